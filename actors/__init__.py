@@ -1,0 +1,1 @@
+"""The product: one folder per owner of state, with its pure rules beside it."""

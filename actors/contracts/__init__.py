@@ -1,0 +1,1 @@
+"""Types that actors share. There are no actors here."""

@@ -1,0 +1,17 @@
+"""How an actor answers an ask whose work may be refused."""
+
+from collections.abc import Awaitable
+from typing import TypeVar
+
+from storage.wording import Refusal
+from supervision.mailbox import Reply
+
+T = TypeVar("T")
+
+
+async def answer(reply: Reply[T], work: Awaitable[T]) -> None:
+    """A refusal goes back to the asker. Anything else is a bug, and crashes the actor."""
+    try:
+        reply(await work)
+    except Refusal as refusal:
+        reply.fail(refusal)

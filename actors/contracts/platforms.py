@@ -1,0 +1,96 @@
+"""One identity per item, from whatever the sources declare."""
+
+import hashlib
+import re
+from collections.abc import Iterable
+from urllib.parse import SplitResult, quote, unquote, urlsplit
+
+from actors.contracts.source import Source
+from storage.records import Identity, clean_text
+from storage.wording import Text
+
+WEB = "web"
+MAX_URL_LENGTH = 2048
+_TRACKING = re.compile(r"(utm_\w+|fbclid|gclid|spm|spm_id_from|vd_source)(=|$)", re.IGNORECASE)
+_DEFAULT_PORTS = {"http": 80, "https": 443}
+
+
+class Platforms:
+    def __init__(self, sources: Iterable[Source]) -> None:
+        self.sources = {source.name: source for source in sources}
+        self._names = {alias: s.name for s in self.sources.values() for alias in (s.name, *s.aliases)}
+        self._names[WEB] = WEB
+
+    def canonical_name(self, name: str) -> str | None:
+        return self._names.get(name.strip().lower())
+
+    def label(self, name: str) -> Text:
+        if name in self.sources:
+            return self.sources[name].label
+        return Text("网页", "Web") if name == WEB else Text(name, name)
+
+    def identify(self, url: str) -> Identity | None:
+        """None for anything but a web address."""
+        parts = split_web_url(url)
+        if parts is None:
+            return None
+        source = next((s for s in self.sources.values() if under(parts.hostname, s.hosts)), None)
+        if source and (identity := source.identify(parts)):
+            return identity
+        return _by_address(source.name if source else WEB, parts)
+
+    def from_id(self, content_id: str, platform: str = "") -> Identity | None:
+        """Read an item key or a bare id. With no platform, only a distinctive id is recognised."""
+        content_id = clean_text(content_id, 200)
+        prefix, _, rest = content_id.partition(":")
+        if rest and (named := self.canonical_name(prefix)):
+            content_id, platform = rest, named
+        if not platform:
+            guesses = (s.from_id(content_id) for s in self.sources.values() if s.distinctive_ids)
+            return next(filter(None, guesses), None)
+        name = self.canonical_name(platform) or clean_text(platform, 40).lower()
+        known = self.sources[name].from_id(content_id) if name in self.sources else None
+        return known or (Identity(name, content_id, "") if content_id else None)
+
+    def bare_title(self, identity: Identity, page_title: str) -> str:
+        """A page's title without the site's name, which would make all its pages look alike."""
+        source = self.sources.get(identity.platform)
+        title = clean_text(page_title, 400)
+        if title.startswith(("http://", "https://")):
+            return ""
+        return re.sub(f"(?:{source.title_suffix})$", "", title) if source and source.title_suffix else title
+
+    def hosts_covers(self, host: str | None) -> bool:
+        return any(under(host, source.cover_hosts) for source in self.sources.values())
+
+
+def under(host: str | None, domains: Iterable[str]) -> bool:
+    return any(f".{host}".endswith(f".{domain}") for domain in domains)
+
+
+def split_web_url(url: str) -> SplitResult | None:
+    if len(url) > MAX_URL_LENGTH:
+        return None
+    try:
+        parts = urlsplit(clean_text(url, MAX_URL_LENGTH))
+        return parts if parts.scheme in _DEFAULT_PORTS and parts.hostname and parts.port != 0 else None
+    except ValueError:
+        return None
+
+
+def web_url(url: str) -> str:
+    """The address if it is one that a page may link to or load, else nothing."""
+    parts = split_web_url(f"https:{url}" if url.startswith("//") else url)
+    return parts.geturl() if parts else ""
+
+
+def _by_address(platform: str, parts: SplitResult) -> Identity:
+    host = parts.netloc.rpartition("@")[2].lower().removesuffix(f":{_DEFAULT_PORTS[parts.scheme]}")
+    query = [pair for pair in parts.query.split("&") if pair and not _TRACKING.match(pair)]
+    # A fragment that is a route names a page; any other only scrolls it.
+    route = parts.fragment if parts.fragment.startswith(("/", "!")) else ""
+    link = SplitResult(parts.scheme, host, parts.path, "&".join(query), route)
+    path = quote(unquote(parts.path, errors="backslashreplace")).rstrip("/")
+    canonical = SplitResult("https", host.removeprefix("www."), path, "&".join(sorted(query)), route)
+    digest = hashlib.sha256(canonical.geturl().encode()).hexdigest()[:24]
+    return Identity(platform, f"url:{digest}", link.geturl(), "article")

@@ -1,0 +1,178 @@
+"""The Source protocol: what a platform declares, and the operations its client may offer."""
+
+from collections.abc import Callable, Mapping, Sequence
+from enum import StrEnum
+from typing import Protocol, runtime_checkable
+from urllib.parse import SplitResult
+
+import httpx
+from attrs import field, frozen
+
+from actors.contracts.world import World
+from storage.database import Database
+from storage.records import Candidate, Event, Identity, Item, Subscription
+from storage.secrets import Secret
+from storage.wording import Cause, Refusal, Text
+
+
+class Trouble(Refusal):
+    """A source cannot do what was asked just now. The sentence is shown as its health."""
+
+    def __init__(self, text: Text) -> None:
+        super().__init__(text, Cause.UPSTREAM)
+
+
+class Blocked(Trouble):
+    """The platform's risk control answered. The source stops, and cools down for at least this long."""
+
+    def __init__(self, text: Text, cool_down_s: float) -> None:
+        super().__init__(text)
+        self.cool_down_s = cool_down_s
+
+
+class LoggedOut(Trouble):
+    """The stored login no longer works."""
+
+
+@frozen
+class Fetched:
+    url: str
+    status: int
+    headers: httpx.Headers
+    body: bytes = field(repr=False)
+    # True if it was redirected, and only by 301 and 308.
+    moved_for_good: bool = False
+
+
+class Identifier(Protocol):
+    def canonical_name(self, name: str) -> str | None: ...
+    def identify(self, url: str) -> Identity | None: ...
+    def from_id(self, content_id: str, platform: str = "") -> Identity | None: ...
+
+
+class Access(Protocol):
+    """All that a source's client is given. Every request is paced, counted and bounded."""
+
+    @property
+    def world(self) -> World: ...
+    @property
+    def database(self) -> Database: ...
+    @property
+    def platforms(self) -> Identifier: ...
+    @property
+    def base_url(self) -> str: ...
+    @property
+    def login(self) -> Secret | None: ...
+
+    async def get(
+        self, url: str, headers: Mapping[str, str], *, slow: bool = False, redirects: bool = False
+    ) -> Fetched:
+        """`url` must be the source's own or one the user gave. `slow` takes the longer gap."""
+
+
+@runtime_checkable
+class Searches(Protocol):
+    async def search(self, text: str, page: int) -> Sequence[Item]: ...
+
+
+@runtime_checkable
+class Relates(Protocol):
+    async def related(self, identity: Identity) -> Sequence[Item]: ...
+
+
+@runtime_checkable
+class Ranks(Protocol):
+    async def ranking(self, section: str) -> Sequence[Item]: ...
+
+
+@runtime_checkable
+class Describes(Protocol):
+    async def describe(self, identities: Sequence[Identity]) -> Sequence[Item]:
+        """Full details of as many of these as is cheap, from the first on."""
+
+
+@frozen
+class Browsed:
+    candidates: Sequence[Candidate]
+    # Whether calling again at once would read more.
+    more: bool = False
+
+
+@runtime_checkable
+class Subscribes(Protocol):
+    async def subscribe(self, address: str, platform: str) -> Subscription:
+        """Check an address that the user gave, and say what to subscribe to."""
+
+    async def browse(self) -> Browsed:
+        """What the subscriptions hold now."""
+
+
+@frozen
+class Login:
+    secret: Secret
+    account_name: str
+
+
+@frozen
+class QrCode:
+    key: str
+    url: str
+
+
+class QrState(StrEnum):
+    WAITING = "waiting"
+    SCANNED = "scanned"
+    EXPIRED = "expired"
+    DONE = "done"
+
+
+@frozen
+class AccountPage:
+    """Events, newest first, and the cursor of the next page if there is one."""
+
+    events: Sequence[Event]
+    next_cursor: str | None
+
+
+@runtime_checkable
+class HasAccount(Protocol):
+    async def start_qr_login(self) -> QrCode: ...
+    async def poll_qr_login(self, key: str) -> QrState | Login: ...
+    async def verify_cookie(self, pasted: Secret) -> Login: ...
+    async def account_lists(self) -> Sequence[str]: ...
+    async def read_account_list(self, name: str, cursor: str) -> AccountPage: ...
+
+
+@frozen
+class Pacing:
+    gap_s: float = 0.0
+    slow_gap_s: float = 0.0
+    daily_requests: int = 10_000
+
+
+@frozen
+class Source:
+    """A platform module's `SOURCE`. With no client, it only gives the platform's links their identity."""
+
+    name: str
+    label: Text
+    summary: Text = Text("", "")
+    aliases: tuple[str, ...] = ()
+    # Its sites and their cover hosts, each matched with its subdomains.
+    hosts: tuple[str, ...] = ()
+    cover_hosts: tuple[str, ...] = ()
+    identify: Callable[[SplitResult], Identity | None] = lambda _url: None
+    from_id: Callable[[str], Identity | None] = lambda _id: None
+    # Whether its ids are unlike any other platform's, so that a bare one can be recognised.
+    distinctive_ids: bool = False
+    # What the site appends to a page's title, as a regular expression.
+    title_suffix: str = ""
+    # A class that takes an `Access`. The protocols that it satisfies are the source's operations.
+    client: Callable[[Access], object] | None = None
+    subscribes_to_files: bool = False
+    ranking_sections: tuple[str, ...] = ()
+    pacing: Pacing = Pacing()
+    share: int = 1
+
+    def offers(self, operations: type) -> bool:
+        return isinstance(self.client, type) and issubclass(self.client, operations)

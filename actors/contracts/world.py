@@ -1,0 +1,49 @@
+"""The one seam to everything outside the actors. The simulation swaps this value and nothing else."""
+
+import random
+import time
+from collections.abc import Awaitable, Callable
+
+import httpx
+import trio
+from attrs import frozen
+
+from storage.database import RunBlocking
+
+DAY_S = 86_400.0
+HOUR_S = 3_600.0
+
+
+@frozen
+class World:
+    now: Callable[[], float]
+    random: random.Random
+    transport: httpx.AsyncBaseTransport
+    # The IP addresses of a host name. Raises OSError.
+    resolve: Callable[[str], Awaitable[list[str]]]
+    blocking: RunBlocking
+
+    def new_id(self) -> str:
+        return f"{self.random.getrandbits(128):032x}"
+
+
+def real_world() -> World:
+    return World(time.time, random.Random(), _LazyTransport(), _resolve, trio.to_thread.run_sync)
+
+
+async def _resolve(host: str) -> list[str]:
+    return [str(address[0]) for *_, address in await trio.socket.getaddrinfo(host, None)]
+
+
+class _LazyTransport(httpx.AsyncBaseTransport):
+    """Loading certificates is slow, and most commands never fetch. No proxy is used."""
+
+    _transport: httpx.AsyncHTTPTransport | None = None
+
+    async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
+        self._transport = self._transport or httpx.AsyncHTTPTransport()
+        return await self._transport.handle_async_request(request)
+
+    async def aclose(self) -> None:
+        if self._transport:
+            await self._transport.aclose()

@@ -1,0 +1,1 @@
+"""Events in, and what they say about the user."""

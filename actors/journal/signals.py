@@ -1,0 +1,119 @@
+"""From events to signals: one signed weight for each item, interest, query or creator."""
+
+from collections.abc import Iterable
+
+from attrs import frozen
+
+from actors.contracts.world import DAY_S
+from storage.records import Basis, Entry, Event, EventKind, Evidence, Item, Verdict
+
+_ACTS = {
+    EventKind.INTEREST: (Basis.INTEREST, 1.0),
+    EventKind.FAVORITE: (Basis.SAVED, 1.0),
+    EventKind.COIN: (Basis.LIKED, 0.95),
+    EventKind.LIKE: (Basis.LIKED, 0.85),
+    EventKind.SHARE: (Basis.LIKED, 0.85),
+    EventKind.COMMENT: (Basis.WATCHED, 0.75),
+    EventKind.FOLLOW: (Basis.FOLLOWED, 0.6),
+    EventKind.SEARCH: (Basis.SEARCHED, 0.5),
+    EventKind.VIEW: (Basis.WATCHED, 0.35),
+    EventKind.CLICK: (Basis.WATCHED, 0.3),
+}
+_VERDICTS = {
+    Verdict.LIKE: (Basis.LIKED, 1.0),
+    Verdict.DISLIKE: (Basis.WATCHED, -1.0),
+    Verdict.DISMISS: (Basis.WATCHED, -0.1),
+}
+QUICK_EXIT_S = 5
+REPEAT_BONUS = 0.05
+
+# How many of the latest events of each kind are learned from. It bounds memory and fitting time.
+WINDOW = dict.fromkeys(_ACTS, 300) | {
+    EventKind.VIEW: 1500,
+    EventKind.FAVORITE: 800,
+    EventKind.FEEDBACK: 800,
+}
+# The user's direct answers, which change the very next batch.
+REACTIONS = (EventKind.FEEDBACK, EventKind.LIKE)
+
+
+@frozen
+class Signal:
+    key: str
+    basis: Basis
+    # Negative for a dislike. Decay is not included.
+    weight: float
+    at_s: float
+    position: int
+    item: Item | None
+    text: str
+
+    @property
+    def evidence(self) -> Evidence:
+        return Evidence(self.basis, self.item.title if self.item else self.text, self.position)
+
+    def weight_at(self, now_s: float) -> float:
+        return self.weight * decay(now_s - self.at_s)
+
+
+def decay(age_s: float) -> float:
+    """A function of age alone. Most of a weight fades by a tenth a week; a quarter lingers for years."""
+    weeks = max(0.0, age_s) / (7 * DAY_S)
+    return float(0.75 * 0.9**weeks + 0.25 * 0.5 ** (weeks / 104))
+
+
+def fold(entries: Iterable[Entry]) -> list[Signal]:
+    """What stands once withdrawals and changes of mind are applied, oldest first."""
+    standing: dict[str, list[Entry]] = {}
+    for entry in sorted(entries, key=lambda entry: (entry.effective_s, entry.position)):
+        event = entry.event
+        if not (key := subject_key(event)):
+            continue
+        acts = standing.setdefault(key, [])
+        if event.verdict is Verdict.RETRACTION:
+            acts[:] = [act for act in acts if not _withdraws(event, act.event)]
+        elif weight := _worth(event)[1]:
+            # A view says nothing against a dislike, but any other change of sign replaces what stood.
+            if weight < 0 or _worth(event)[0] is not Basis.WATCHED:
+                acts[:] = [act for act in acts if _worth(act.event)[1] * weight > 0 or _is_view(act.event)]
+            acts.append(entry)
+    signals = [_summarise(key, acts) for key, acts in standing.items() if acts]
+    return sorted(signals, key=lambda signal: (signal.at_s, signal.position))
+
+
+def subject_key(event: Event) -> str:
+    if EventKind.FOLLOW in (event.kind, event.details.get("retracted_action")):
+        return f"follow {event.text.casefold()}" if event.text else ""
+    if event.kind in (EventKind.INTEREST, EventKind.SEARCH):
+        return f"{event.kind} {event.text.casefold()}" if event.text else ""
+    return event.item.key if event.item else ""
+
+
+def _worth(event: Event) -> tuple[Basis, float]:
+    if event.verdict in _VERDICTS:
+        return _VERDICTS[event.verdict]
+    watched_s = event.details.get("watch_seconds")
+    if _is_view(event) and isinstance(watched_s, int | float) and 0 < watched_s < QUICK_EXIT_S:
+        return Basis.WATCHED, 0.0
+    return _ACTS.get(event.kind, (Basis.WATCHED, 0.0))
+
+
+def _is_view(event: Event) -> bool:
+    return event.kind in (EventKind.VIEW, EventKind.CLICK)
+
+
+def _withdraws(retraction: Event, act: Event) -> bool:
+    if named := retraction.details.get("retracted_action"):
+        return named in (act.kind, act.verdict)
+    return act.kind in (EventKind.FEEDBACK, EventKind.INTEREST)
+
+
+def _summarise(key: str, acts: list[Entry]) -> Signal:
+    against = [act for act in acts if _worth(act.event)[1] < 0]
+    strongest = against[-1] if against else max(reversed(acts), key=lambda act: _worth(act.event)[1])
+    basis, weight = _worth(strongest.event)
+    if not against:
+        weight = min(1.0, weight + REPEAT_BONUS * (len(acts) - 1))
+    about_words = basis in (Basis.INTEREST, Basis.SEARCHED, Basis.FOLLOWED)
+    item = None if about_words else strongest.event.item
+    return Signal(key, basis, weight, acts[-1].effective_s, strongest.position, item, strongest.event.text)

@@ -1,0 +1,1 @@
+"""The owner of config.toml and the secrets file."""

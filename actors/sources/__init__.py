@@ -1,0 +1,1 @@
+"""Platforms, their paced links, account sync and imports."""

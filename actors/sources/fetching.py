@@ -1,0 +1,125 @@
+"""One bounded GET. An address that came from content never reaches the user's own network."""
+
+import ipaddress
+import re
+from collections.abc import Callable, Mapping
+from typing import Any, TypeAlias
+
+import httpx
+import trio
+
+from actors.contracts.source import Fetched, Trouble
+from actors.contracts.world import World
+from storage.wording import Cause, Refusal, Text
+
+TIMEOUT_S = 20.0
+MAX_BYTES = 15 * 1024 * 1024
+MAX_REDIRECTS = 5
+# Proxy apps that are common in China answer every DNS query from this range.
+_PROXY_RANGE = ipaddress.ip_network("198.18.0.0/15")
+_CREDENTIALS = re.compile(
+    r"(?<=//)[^/@]+(?=@)|(?<=[?&])(\w*(?:key|code|token|secret|pass|auth|sig)\w*=)[^&#]*", re.I
+)
+
+Origin: TypeAlias = tuple[str, int | None]
+
+
+async def fetch(
+    world: World,
+    url: str,
+    headers: Mapping[str, str],
+    *,
+    trusted: Callable[[Origin], bool],
+    redirects: bool,
+    max_bytes: int = MAX_BYTES,
+) -> Fetched:
+    """Any status is returned. Only `trusted` origins may be private addresses, at every hop."""
+    try:
+        target = httpx.URL(url)
+        statuses: list[int] = []
+        with trio.fail_after(TIMEOUT_S):
+            while len(statuses) <= MAX_REDIRECTS:
+                fetched = await _get(world, target, headers, trusted(origin(str(target))), max_bytes)
+                if not (redirects and fetched.status in (301, 302, 303, 307, 308)):
+                    moved = bool(statuses) and set(statuses) <= {301, 308}
+                    return Fetched(fetched.url, fetched.status, fetched.headers, fetched.body, moved)
+                statuses.append(fetched.status)
+                target = target.join(fetched.headers.get("location", ""))
+        why = Text("重定向次数过多", "too many redirects")
+    except trio.TooSlowError:
+        why = Text("连接超时", "it timed out")
+    except (httpx.InvalidURL, httpx.UnsupportedProtocol, UnicodeError):
+        why = Text("网址无效", "the address is not valid")
+    except (httpx.HTTPError, OSError) as error:
+        certificate = "CERTIFICATE" in str(error)
+        why = Text("证书验证失败", "its certificate failed verification") if certificate else _NO_CONNECTION
+    site = redacted(url).partition("?")[0]
+    raise Trouble(Text("无法访问 {site}：{why}。", "Could not reach {site}: {why}.").fill(site=site, why=why))
+
+
+_NO_CONNECTION = Text("连接失败，请检查网络", "the connection failed; check your network")
+
+
+def origin(url: str) -> Origin:
+    try:
+        parsed = httpx.URL(url)
+    except httpx.InvalidURL:
+        return "", None
+    return parsed.host, parsed.port
+
+
+def redacted(url: str) -> str:
+    """An address as it may be shown or logged: feeds often carry a key or a password."""
+    return _CREDENTIALS.sub(lambda found: f"{found[1] or ''}****", url)
+
+
+async def _get(
+    world: World, url: httpx.URL, headers: Mapping[str, str], trusted: bool, limit: int
+) -> Fetched:
+    if url.scheme not in ("http", "https") or not url.host:
+        raise httpx.UnsupportedProtocol(url.scheme)
+
+    async def check_peer(step: str, info: dict[str, Any]) -> None:
+        # A name may resolve differently the second time, so look at where we really landed.
+        if step == "connection.connect_tcp.complete" and not trusted:
+            stream = info["return_value"]
+            if not _is_public(stream.get_extra_info("server_addr")[0]):
+                await stream.aclose()
+                raise _private(url)
+
+    if not trusted and not all(map(_is_public, await world.resolve(url.host))):
+        raise _private(url)
+    request = httpx.Request(
+        "GET", url, headers={"Accept-Encoding": "gzip, deflate", **headers}, extensions={"trace": check_peer}
+    )
+    if url.userinfo:
+        request = next(httpx.BasicAuth(url.username, url.password).auth_flow(request))
+    response = await world.transport.handle_async_request(request)
+    body = bytearray()
+    try:
+        async for chunk in response.aiter_bytes():
+            body += chunk
+            if len(body) > limit:
+                size = limit // 2**20
+                raise Refusal(
+                    Text(f"{url.host} 返回的内容超过 {size} MB。", f"{url.host} sent more than {size} MB."),
+                    Cause.TOO_LARGE,
+                )
+    finally:
+        await response.aclose()
+    return Fetched(str(url), response.status_code, response.headers, bytes(body))
+
+
+def _is_public(address: str) -> bool:
+    ip = ipaddress.ip_address(address)
+    ip = getattr(ip, "ipv4_mapped", None) or ip
+    return ip.is_global or ip in _PROXY_RANGE
+
+
+def _private(url: httpx.URL) -> Refusal:
+    return Refusal(
+        Text(
+            f"{url.host} 是内网地址，已拒绝访问。", f"{url.host} is a private address, so it was not fetched."
+        ),
+        Cause.FORBIDDEN,
+    )

@@ -1,0 +1,36 @@
+"""Xiaohongshu: the identity of its links."""
+
+import re
+from urllib.parse import SplitResult, parse_qs, urlencode
+
+from actors.contracts.source import Source
+from storage.records import Identity
+from storage.wording import Text
+
+_NOTE_PATH = re.compile(r"/(?:explore|discovery/item|search_result|user/profile/\w+)/(\w+)")
+
+
+def from_id(note_id: str, query: str = "") -> Identity | None:
+    note_id = note_id.lower()
+    if not re.fullmatch(r"[0-9a-f]{24}", note_id):
+        return None
+    return Identity("xiaohongshu", note_id, f"https://www.xiaohongshu.com/explore/{note_id}{query}", "note")
+
+
+def identify(url: SplitResult) -> Identity | None:
+    note = _NOTE_PATH.match(url.path)
+    # A note does not open without its token, so the link keeps it. The identity ignores it.
+    access = {name: values[0] for name, values in parse_qs(url.query).items() if name.startswith("xsec_")}
+    return from_id(note[1], f"?{urlencode(access)}" if access else "") if note else None
+
+
+SOURCE = Source(
+    "xiaohongshu",
+    Text("小红书", "Xiaohongshu"),
+    aliases=("xhs", "rednote"),
+    hosts=("xiaohongshu.com", "rednote.com"),
+    cover_hosts=("xhscdn.com",),
+    identify=identify,
+    from_id=from_id,
+    title_suffix=" - 小红书",
+)

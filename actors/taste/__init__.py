@@ -1,0 +1,1 @@
+"""Text features and the per-user ranker."""

@@ -1,0 +1,117 @@
+"""Follows the journal, fits the ranker again, and publishes it."""
+
+from collections.abc import Sequence
+from functools import partial
+from sqlite3 import Connection
+from typing import assert_never
+
+import trio
+from attrs import frozen
+
+from actors.contracts.answering import answer
+from actors.contracts.surroundings import Surroundings
+from actors.contracts.world import HOUR_S
+from actors.journal.recorder import Journal
+from actors.journal.signals import WINDOW
+from actors.taste.features import Document, Terms
+from actors.taste.ranker import Taste, fit
+from storage import background, events
+from storage.records import Entry, Item
+from supervision.latest import Latest, wait_for_change
+from supervision.mailbox import Mailbox, Reply
+from supervision.supervisor import Started
+
+# Serving applies new reactions itself, so fitting can wait for a burst of events to end.
+REST_BETWEEN_FITS_S = 2.0
+# Weights fade with time, so a quiet journal is fitted again this often.
+FIT_AT_LEAST_EVERY_S = 12 * HOUR_S
+FIT_TIMEOUT_S = 120.0
+
+
+@frozen
+class _Learn:
+    sample: Sequence[Item]
+    reply: Reply[Taste]
+
+
+@frozen
+class _Look:
+    pass
+
+
+class Learner:
+    def __init__(self, around: Surroundings, journal: Journal) -> None:
+        self.mailbox = Mailbox[_Learn | _Look](16)
+        self.taste = Latest(fit([], Terms.of([]), 0, 0.0))
+        self._around = around
+        self._journal = journal
+
+    async def learn(self, sample: Sequence[Item] = ()) -> Taste:
+        """A taste that covers the whole journal, and has this sample of a source's offer as background."""
+        return await self.mailbox.ask(partial(_Learn, sample), FIT_TIMEOUT_S)
+
+    async def run(self, started: Started) -> None:
+        fitter = _Fitter(self._around, self._journal, self.taste)
+        await fitter.learn(())
+        started()
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(self._watch_journal)
+            async for message in self.mailbox:
+                match message:
+                    case _Learn(sample, reply):
+                        await answer(reply, fitter.learn(sample))
+                    case _Look():
+                        await fitter.learn(())
+                    case _:
+                        assert_never(message)
+
+    async def _watch_journal(self) -> None:
+        watched = (self._journal.position, self._journal.revision)
+        while True:
+            looked_at = tuple(snapshot.value for snapshot in watched)
+            self.mailbox.offer(_Look())
+            await trio.sleep(REST_BETWEEN_FITS_S)
+            with trio.move_on_after(FIT_AT_LEAST_EVERY_S):
+                await wait_for_change(*watched, since=looked_at)
+
+
+class _Fitter:
+    """What one run of the learner remembers between fits."""
+
+    def __init__(self, around: Surroundings, journal: Journal, taste: Latest[Taste]) -> None:
+        self._around = around
+        self._journal = journal
+        self._taste = taste
+        self._background: Terms | None = None
+        self._revision = -1
+        self._fitted_s = 0.0
+
+    async def learn(self, sample: Sequence[Item]) -> Taste:
+        database, world = self._around.database, self._around.world
+        if sample and await database.write(lambda db: background.add(db, sample)):
+            self._background = None
+        if self._background is None:
+            self._background = await database.read(_background_terms)
+        elif not await self._outdated():
+            return self._taste.value
+        revision, now_s = self._journal.revision.value, world.now()
+        entries, position = await database.read(_window)
+        fitting = partial(fit, entries, self._background, position, now_s)
+        self._taste.publish(await world.blocking(fitting, abandon_on_cancel=True))
+        self._revision, self._fitted_s = revision, now_s
+        return self._taste.value
+
+    async def _outdated(self) -> bool:
+        aged = self._around.world.now() - self._fitted_s >= FIT_AT_LEAST_EVERY_S
+        if aged or self._revision != self._journal.revision.value:
+            return True
+        covered = self._taste.value.position
+        return bool(await self._around.database.read(lambda db: events.after(db, covered, WINDOW, 1)))
+
+
+def _window(db: Connection) -> tuple[list[Entry], int]:
+    return events.latest(db, WINDOW), events.last_position(db)
+
+
+def _background_terms(db: Connection) -> Terms:
+    return Terms.of([Document.of(item) for item in background.load(db)])

@@ -1,0 +1,188 @@
+"""One person's taste: an immutable model that scores items and says what each score rests on."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from attrs import evolve, frozen
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from actors.contracts.world import DAY_S
+from actors.journal.signals import REACTIONS, Signal, fold, subject_key
+from actors.taste.features import WIDTH, Document, Floats, Terms, Vectors, weighted_sum
+from actors.taste.overlap import overlap
+from actors.taste.ridge import fit_direction
+from storage.records import Basis, Candidate, Entry, Evidence
+
+# What the user typed counts about as much as their whole history, or a new interest would never show.
+TYPED_GAIN = 1.2
+# The pull of one like or dislike, how it fades, and the most that all of either may pull together.
+REACTION_GAIN = 0.5
+REACTION_HALF_LIFE_S = 3 * DAY_S
+REACTION_LIMIT = 0.8
+REACTIONS_KEPT = 60
+# Anchors are the strongest positive signals: the things that a card can be said to resemble.
+ANCHORS_KEPT = 400
+RESEMBLANCE = 0.04
+# An anchor's ninth-best match counts half, so that one interest cannot crowd out the rest.
+CROWDING = 8
+POPULARITY_GAIN = 0.002
+_CHUNK = 2000
+
+
+@frozen(eq=False)
+class Appraisal:
+    vectors: Vectors
+    # Merit from lasting taste. Add `Taste.lift` for recent reactions.
+    merit: Floats
+    # Rows that resemble the same anchor, or were found for the same cause, share a group. -1 is neither.
+    group: NDArray[np.intp]
+
+
+@frozen(eq=False)
+class Taste:
+    # The last journal event that it knows.
+    position: int
+    signals: tuple[Signal, ...]
+    rarity: Floats
+    direction: Floats
+    reactions: tuple[Entry, ...]
+    nudge: Floats
+    anchors: tuple[Signal, ...]
+    # Transposed: a column for each anchor.
+    anchor_terms: Vectors
+    # The events that still count in favour of something.
+    standing: frozenset[int]
+
+    def appraise(self, candidates: Sequence[Candidate]) -> Appraisal:
+        leads = [self._lead(candidate) for candidate in candidates]
+        documents = [
+            Document.of(c.item, _query_words(lead)) for c, lead in zip(candidates, leads, strict=True)
+        ]
+        vectors = Terms.of(documents).vectors(self.rarity)
+        group = self._nearest_anchor(vectors)
+        causes: dict[Evidence, int] = {}
+        for row, lead in enumerate(leads):
+            if lead and group[row] < 0:
+                group[row] = causes.setdefault(lead, len(self.anchors) + len(causes))
+        views = np.array([c.item.counters.get("views", 0) for c in candidates], np.float32)
+        score = vectors @ self.direction + POPULARITY_GAIN * np.log10(1 + views)
+        discounted = np.where(score > 0, score / (1 + _rank_within(group, score) / CROWDING), score)
+        return Appraisal(vectors, discounted.astype(np.float32), group)
+
+    def lift(self, vectors: Vectors) -> Floats:
+        return np.asarray(vectors @ self.nudge, np.float32)
+
+    def explain(self, candidates: Sequence[Candidate], vectors: Vectors) -> list[Evidence]:
+        """For each, the closest anchor that it visibly shares something with, else why it was looked for."""
+        closeness = (vectors @ self.anchor_terms).toarray()
+        explained = []
+        for candidate, row in zip(candidates, closeness, strict=True):
+            nearest = (self.anchors[a] for a in np.argsort(-row, kind="stable")[:4] if row[a] >= RESEMBLANCE)
+            shared = next(filter(None, (overlap(candidate.item, anchor) for anchor in nearest)), None)
+            explained.append(shared or self._lead(candidate) or Evidence(Basis.EXPLORING))
+        return explained
+
+    def after(self, fresh: Sequence[Entry], now_s: float) -> "Taste":
+        """With reactions that are newer than the fit. It is quick, because it fits nothing."""
+        reactions = _latest_reactions([*self.reactions, *fresh])
+        signals = fold(reactions)
+        touched = {subject_key(entry.event) for entry in fresh}
+        liked = [signal for signal in signals if signal.key in touched and signal.weight > 0]
+        anchors = (*liked, *(anchor for anchor in self.anchors if anchor.key not in touched))
+        withdrawn = {signal.position for signal in self.signals if signal.key in touched}
+        return evolve(
+            self,
+            reactions=reactions,
+            nudge=_nudge(signals, self.rarity, now_s),
+            anchors=anchors,
+            anchor_terms=_anchor_terms(anchors, self.rarity),
+            standing=self.standing - withdrawn,
+        )
+
+    def _lead(self, candidate: Candidate) -> Evidence | None:
+        lead = candidate.lead
+        return lead if lead and (lead.position is None or lead.position in self.standing) else None
+
+    def _nearest_anchor(self, vectors: Vectors) -> NDArray[np.intp]:
+        nearest = np.full(vectors.shape[0], -1, np.intp)
+        for start in range(0, len(nearest) if self.anchors else 0, _CHUNK):
+            closeness = (vectors[start : start + _CHUNK] @ self.anchor_terms).toarray()
+            close = closeness.max(axis=1) >= RESEMBLANCE
+            nearest[start : start + _CHUNK] = np.where(close, closeness.argmax(axis=1), -1)
+        return nearest
+
+
+def fit(entries: Sequence[Entry], background: Terms, position: int, now_s: float) -> Taste:
+    # An item with no title, such as a deleted video, teaches nothing and cannot be named.
+    signals = [signal for signal in fold(entries) if signal.item is None or signal.item.title]
+    own = _terms(signals)
+    everything = Terms.stack([own, background])
+    rarity = everything.rarity()
+    vectors = everything.vectors(rarity)
+    weights = np.zeros(vectors.shape[0], np.float32)
+    weights[: len(signals)] = [signal.weight_at(now_s) for signal in signals]
+    direction = fit_direction(vectors, weights) if signals else np.zeros(WIDTH, np.float32)
+    typed = np.zeros_like(weights)
+    typed[: len(signals)] = [signal.basis is Basis.INTEREST for signal in signals]
+    direction += weighted_sum(vectors, TYPED_GAIN * np.sqrt(typed * np.abs(weights)))
+    positive = [signal for signal in signals if signal.weight > 0]
+    strongest = sorted(positive, key=lambda s: (s.basis is not Basis.INTEREST, -s.weight_at(now_s)))
+    anchors = tuple(strongest[:ANCHORS_KEPT])
+    reactions = _latest_reactions(entries)
+    return Taste(
+        position,
+        tuple(signals),
+        rarity,
+        direction,
+        reactions,
+        _nudge(fold(reactions), rarity, now_s),
+        anchors,
+        _anchor_terms(anchors, rarity),
+        frozenset(signal.position for signal in positive),
+    )
+
+
+def _document(signal: Signal) -> Document:
+    if signal.item:
+        return Document.of(signal.item)
+    if signal.basis is Basis.FOLLOWED:
+        return Document(author=signal.text)
+    return Document(signal.text, is_phrase=True)
+
+
+def _terms(signals: Sequence[Signal]) -> Terms:
+    return Terms.of([_document(signal) for signal in signals])
+
+
+def _anchor_terms(anchors: Sequence[Signal], rarity: Floats) -> Vectors:
+    return csr_array(_terms(anchors).vectors(rarity).T)
+
+
+def _latest_reactions(entries: Sequence[Entry]) -> tuple[Entry, ...]:
+    reactions = {entry.position: entry for entry in entries if entry.event.kind in REACTIONS}
+    return tuple(sorted(reactions.values(), key=lambda e: (e.effective_s, e.position))[-REACTIONS_KEPT:])
+
+
+def _nudge(reactions: Sequence[Signal], rarity: Floats, now_s: float) -> Floats:
+    vectors = _terms(reactions).vectors(rarity)
+    pulls = np.array(
+        [s.weight * 0.5 ** (max(0, now_s - s.at_s) / REACTION_HALF_LIFE_S) for s in reactions], np.float32
+    )
+    pulls *= REACTION_GAIN
+    # Likes and dislikes are limited apart, so that many likes never drown one dislike.
+    for side in (pulls > 0, pulls < 0):
+        pulls[side] /= max(1.0, float(np.linalg.norm(weighted_sum(vectors, pulls * side))) / REACTION_LIMIT)
+    return weighted_sum(vectors, pulls)
+
+
+def _query_words(lead: Evidence | None) -> str:
+    """A platform's answer to a query is about that query, whether or not it repeats the words."""
+    return lead.subject if lead and lead.basis in (Basis.INTEREST, Basis.SEARCHED) else ""
+
+
+def _rank_within(group: NDArray[np.intp], score: Floats) -> NDArray[np.intp]:
+    order = np.lexsort((-score, group))
+    rank = np.empty(len(order), np.intp)
+    rank[order] = np.arange(len(order)) - np.searchsorted(group[order], group[order])
+    return rank

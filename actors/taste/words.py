@@ -1,0 +1,56 @@
+"""Words and phrases in mixed Chinese and Western text, without a dictionary."""
+
+import re
+import unicodedata
+
+# Kana, Chinese characters and Hangul: scripts that are matched by character, not by word.
+CJK_RANGES = ((0x3041, 0x30FA), (0x30FC, 0x30FF), (0x3400, 0x9FFF), (0xAC00, 0xD7A3))
+_CJK = "".join(f"{chr(low)}-{chr(high)}" for low, high in CJK_RANGES)
+_WORD = re.compile(rf"[^\W_{_CJK}]+[+#]*")
+_LINK = re.compile(r"https?://[!-~]+|\bbv1\w{9}\b")
+# Characters that mostly join or point. A phrase is cut at them.
+_JOINING = "的了是这那我你他她它们吗么呢吧啊呀个一不在有就都也很还把被让给和与及或又才却但而之着什怎如何到"
+_PHRASE_RUN = re.compile(rf"(?:(?![{_JOINING}])[{_CJK}])+")
+_FILLER = frozenset(
+    ["a", "about", "after", "all", "an", "and", "any", "are", "as", "at", "be", "best", "but", "by", "can", "com", "did", "do", "does", "ep", "for", "from", "full", "get", "got", "had", "has", "have", "hd", "he", "her", "his", "how", "i", "if", "in", "into", "is", "it", "its", "just", "me", "more", "most", "my", "new", "no", "not", "of", "official", "on", "one", "or", "our", "out", "part", "s", "she", "so", "t", "than", "that", "the", "their", "them", "then", "there", "these", "they", "this", "to", "up", "us", "video", "vs", "was", "we", "were", "what", "when", "where", "which", "who", "why", "will", "with", "www", "you", "your", "视频", "今天", "可以", "自己", "真正", "竟然", "居然", "终于", "原来", "知道", "大家", "现在", "喜欢", "最后", "第二", "第三", "系列", "合集", "完整", "官方", "时候", "起来", "出来"]
+)
+LONGEST_PHRASE = 6
+
+
+def normalise(text: str) -> str:
+    return _LINK.sub(" ", unicodedata.normalize("NFKC", text).casefold())
+
+
+def spaced_words(normalised: str) -> list[str]:
+    """The words of scripts that are written with spaces, less fillers and bare numbers."""
+    return [word for word in _WORD.findall(normalised) if word not in _FILLER and not word.isdigit()]
+
+
+def stem(word: str) -> str:
+    """Just enough that "cooking", "cooks" and "cook" meet."""
+    for ending in ("ing", "ed", "es", "s", "e"):
+        if word.endswith(ending) and len(word) - len(ending) >= 3 and not word.endswith("ss"):
+            return word[: -len(ending)]
+    return word
+
+
+def keywords(text: str) -> set[str]:
+    """Every stretch of the text that could name a subject."""
+    normalised = normalise(text)
+    found = {word for word in spaced_words(normalised) if len(word) > 1}
+    for run in _PHRASE_RUN.findall(normalised):
+        sizes = range(2, min(len(run), LONGEST_PHRASE) + 1)
+        found.update(run[start : start + size] for size in sizes for start in range(len(run) - size + 1))
+    return found - _FILLER
+
+
+def mentions(text: str, phrase: str) -> bool:
+    """Whether the text holds all of the phrase: by word where there are spaces, else by character."""
+    text, phrase = normalise(text), normalise(phrase)
+    stems = {stem(word) for word in _WORD.findall(phrase)}
+    runs = re.findall(f"[{_CJK}]+", phrase)
+    return (
+        bool(stems or runs)
+        and all(run in text for run in runs)
+        and (not stems or stems <= {stem(word) for word in _WORD.findall(text)})
+    )

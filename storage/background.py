@@ -1,0 +1,25 @@
+"""A bounded sample of what sources offer, which the ranker tells the user's taste apart from."""
+
+from collections.abc import Iterable
+from sqlite3 import Connection
+
+from storage.packing import pack, unpack
+from storage.records import Item
+
+SIZE = 2000
+
+
+def add(db: Connection, sample: Iterable[Item]) -> int:
+    """Returns how many were new."""
+    added = db.executemany(
+        "INSERT OR IGNORE INTO background VALUES (NULL, ?, ?)", [(item.key, pack(item)) for item in sample]
+    ).rowcount
+    db.execute(
+        "DELETE FROM background WHERE id IN (SELECT id FROM background ORDER BY id DESC LIMIT -1 OFFSET ?)",
+        (SIZE,),
+    )
+    return added
+
+
+def load(db: Connection) -> list[Item]:
+    return [unpack(item, Item) for (item,) in db.execute("SELECT item FROM background ORDER BY id")]

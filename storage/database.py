@@ -1,0 +1,103 @@
+"""SQLite with one writer lane and separate readers, all off the event loop."""
+
+import sqlite3
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Protocol, TypeVar
+
+import sqlite_utils
+import trio
+
+from storage.home import write_private
+from storage.migrations import FORMAT, migrations
+from storage.wording import Cause, Refusal, Text
+from supervision.lane import Lane
+
+T = TypeVar("T")
+
+READERS = 4
+# Faults of the disk or of another program, as opposed to our own bugs.
+_OUTSIDE_FAULTS = ("FULL", "IOERR", "READONLY", "BUSY", "CANTOPEN", "NOTADB", "CORRUPT")
+
+
+class RunBlocking(Protocol):
+    """Runs a function off the event loop. Only work with no effects may be abandoned when cancelled."""
+
+    def __call__(self, work: Callable[[], T], /, *, abandon_on_cancel: bool = False) -> Awaitable[T]: ...
+
+
+class Database:
+    def __init__(self, path: Path, blocking: RunBlocking) -> None:
+        self._path = path
+        self._blocking = blocking
+        self._lane = Lane()
+        with self._explaining_faults():
+            if path.exists():
+                _refuse_newer_format(path)
+            else:
+                write_private(path, "")
+            self._writer = _connect(path)
+            self._writer.execute("PRAGMA journal_mode = WAL")
+            self._writer.execute("PRAGMA synchronous = FULL")
+            self._writer.execute("PRAGMA foreign_keys = ON")
+            migrations.apply(sqlite_utils.Database(self._writer, execute_plugins=False))
+            self._readers = [_connect(path) for _ in range(READERS)]
+        self._free_readers, self._next_reader = trio.open_memory_channel[sqlite3.Connection](READERS)
+        for reader in self._readers:
+            reader.execute("PRAGMA query_only = ON")
+            self._free_readers.send_nowait(reader)
+
+    async def write(self, change: Callable[[sqlite3.Connection], T], *, urgent: bool = False) -> T:
+        """Run a short function in one durable transaction. `urgent` is for whatever a person is waiting on."""
+        async with self._lane.turn(urgent=urgent):
+            return await self._blocking(lambda: self._transact(self._writer, "BEGIN IMMEDIATE", change))
+
+    async def read(self, query: Callable[[sqlite3.Connection], T]) -> T:
+        reader = await self._next_reader.receive()
+        try:
+            return await self._blocking(lambda: self._transact(reader, "BEGIN", query))
+        finally:
+            self._free_readers.send_nowait(reader)
+
+    def close(self) -> None:
+        for connection in (*self._readers, self._writer):
+            connection.close()
+
+    def _transact(self, db: sqlite3.Connection, begin: str, work: Callable[[sqlite3.Connection], T]) -> T:
+        with self._explaining_faults(), db:
+            db.execute(begin)
+            return work(db)
+
+    @contextmanager
+    def _explaining_faults(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.DatabaseError as error:
+            if not getattr(error, "sqlite_errorname", "").removeprefix("SQLITE_").startswith(_OUTSIDE_FAULTS):
+                raise
+            raise Refusal(
+                Text(
+                    f"数据库 {self._path} 无法使用：{error}。", f"The database {self._path} failed: {error}."
+                ),
+                Cause.UNAVAILABLE,
+            ) from error
+
+
+def _connect(path: Path) -> sqlite3.Connection:
+    # The lane and the reader channel give each connection to one thread at a time.
+    return sqlite3.connect(path, isolation_level=None, check_same_thread=False)
+
+
+def _refuse_newer_format(path: Path) -> None:
+    with closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True)) as db:
+        found = db.execute("PRAGMA user_version").fetchone()[0]
+        applied = migrations.applied(sqlite_utils.Database(db, execute_plugins=False))
+    if max(found, len(applied)) > FORMAT:
+        raise Refusal(
+            Text(
+                f"{path} 来自更新的版本，未作任何改动。请先升级 OpenBiliClaw。",
+                f"{path} was written by a newer release and has been left untouched. Update OpenBiliClaw.",
+            ),
+            Cause.UNAVAILABLE,
+        )

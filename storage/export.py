@@ -1,0 +1,29 @@
+"""Everything the user owns, a page of plain objects at a time."""
+
+import json
+from sqlite3 import Connection
+from typing import Any
+
+PAGE = 1000
+# Each query gives a rising number first, and continues after one.
+_SECTIONS = {
+    "event": "SELECT position, * FROM events WHERE position > ? ORDER BY position",
+    "item": "SELECT rowid, * FROM items WHERE rowid > ? AND (key IN (SELECT item_key FROM seen) "
+    "OR EXISTS (SELECT 1 FROM events WHERE item_key = key)) ORDER BY rowid",
+    "recommendation": "SELECT id, * FROM recommendations WHERE id > ? ORDER BY id",
+    "subscription": "SELECT id, id, source, address, title, state FROM subscriptions WHERE id > ? ORDER BY id",
+}
+_JSON_COLUMNS = ("tags", "counters", "details", "evidence", "state")
+SECTIONS = tuple(_SECTIONS)
+
+
+def page(db: Connection, section: str, after: int) -> tuple[list[dict[str, Any]], int]:
+    """Up to a page of one section, and the number to continue after. An empty page ends the section."""
+    cursor = db.execute(f"{_SECTIONS[section]} LIMIT {PAGE}", (after,))
+    names = [column[0] for column in cursor.description][1:]
+    records = []
+    for number, *values in cursor:
+        record = {n: json.loads(v) if n in _JSON_COLUMNS else v for n, v in zip(names, values, strict=True)}
+        records.append({"type": section, **record})
+        after = number
+    return records, after

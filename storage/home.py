@@ -1,0 +1,83 @@
+"""The home folder: where each file lives, and how a private one is written."""
+
+import os
+import tempfile
+from pathlib import Path
+
+from attrs import frozen
+from platformdirs import user_data_path
+
+from storage.wording import Cause, Refusal, Text
+
+
+@frozen
+class Home:
+    root: Path
+
+    @classmethod
+    def locate(cls, chosen: Path | None = None) -> "Home":
+        named = chosen or os.environ.get("OPENBILICLAW_HOME")
+        root = Path(named).expanduser() if named else user_data_path("OpenBiliClaw", appauthor=False)
+        return cls(root.absolute())
+
+    def create(self) -> None:
+        try:
+            self.root.mkdir(mode=0o700, parents=True, exist_ok=True)
+        except OSError as error:
+            raise cannot_write(self.root, error) from error
+
+    @property
+    def settings(self) -> Path:
+        return self.root / "config.toml"
+
+    @property
+    def secrets(self) -> Path:
+        return self.root / "secrets.json"
+
+    @property
+    def database(self) -> Path:
+        return self.root / "openbiliclaw.db"
+
+    @property
+    def lock(self) -> Path:
+        return self.root / "owner.lock"
+
+    @property
+    def daemon_address(self) -> Path:
+        return self.root / "daemon.json"
+
+    @property
+    def log(self) -> Path:
+        return self.root / "openbiliclaw.log"
+
+    @property
+    def uploads(self) -> Path:
+        return self.root / "uploads"
+
+
+def write_private(path: Path, text: str) -> None:
+    """Replace a file whole or not at all, readable by its owner alone."""
+    try:
+        descriptor, temporary = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
+        try:
+            with os.fdopen(descriptor, "w", encoding="utf-8", newline="") as file:
+                file.write(text)
+                file.flush()
+                os.fsync(file.fileno())
+            Path(temporary).replace(path)
+        finally:
+            Path(temporary).unlink(missing_ok=True)
+    except OSError as error:
+        raise cannot_write(path, error) from error
+
+
+def cannot_write(path: Path, error: OSError) -> Refusal:
+    return Refusal(
+        Text(f"无法写入 {path}：{error.strerror}。", f"Cannot write to {path}: {error.strerror}."),
+        Cause.UNAVAILABLE,
+    )
+
+
+def cannot_read(path: Path | str, error: OSError | EOFError) -> Refusal:
+    why = getattr(error, "strerror", None) or error
+    return Refusal(Text(f"无法读取 {path}：{why}。", f"Cannot read {path}: {why}."))

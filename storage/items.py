@@ -1,0 +1,95 @@
+"""Items: one row per identity."""
+
+import json
+from collections.abc import Iterable, Sequence
+from sqlite3 import Connection
+from typing import Any
+
+from storage.records import Identity, Item
+
+COLUMNS = (
+    "items.platform, items.content_id, items.url, items.content_type, items.title, items.text, items.tags, "
+    "items.author, items.author_id, items.cover_url, items.published_s, items.duration_s, items.counters, "
+    "items.from_source"
+)
+_BLANKS = {
+    "url": "''",
+    "title": "''",
+    "text": "''",
+    "tags": "'[]'",
+    "author": "''",
+    "author_id": "''",
+    "cover_url": "''",
+    "published_s": "NULL",
+    "duration_s": "NULL",
+    "counters": "'{}'",
+}
+# Anything fills a blank; only a source replaces what is already known.
+_MERGE = ", ".join(
+    f"{name} = iif({name} IS {blank} OR (excluded.from_source AND excluded.{name} IS NOT {blank}), "
+    f"excluded.{name}, {name})"
+    for name, blank in _BLANKS.items()
+)
+_SAVE = (
+    f"INSERT INTO items VALUES ({', '.join('?' * 15)}) ON CONFLICT (key) "
+    f"DO UPDATE SET {_MERGE}, from_source = max(from_source, excluded.from_source)"
+)
+
+
+def save(db: Connection, items: Iterable[Item]) -> None:
+    db.executemany(_SAVE, map(_to_row, items))
+
+
+def from_row(row: Sequence[Any]) -> Item:
+    """The item in a row that starts with `COLUMNS`."""
+    title, text, tags, author, author_id, cover_url, published_s, duration_s, counters, from_source = row[
+        4:14
+    ]
+    return Item(
+        Identity(*row[:4]),
+        title,
+        text,
+        json.loads(tags),
+        author,
+        author_id,
+        cover_url,
+        published_s,
+        duration_s,
+        json.loads(counters),
+        bool(from_source),
+    )
+
+
+def undescribed(db: Connection, keys: Iterable[str]) -> set[str]:
+    """Which of these are stored with no more than a history told us."""
+    rows = db.execute(
+        "SELECT key FROM items WHERE NOT from_source AND key IN (SELECT value FROM json_each(?))",
+        (json.dumps(list(keys)),),
+    )
+    return {key for (key,) in rows}
+
+
+def has_cover(db: Connection, url: str) -> bool:
+    query = "SELECT 1 FROM items WHERE cover_url = ? AND cover_url LIKE 'http%'"
+    return db.execute(query, (url,)).fetchone() is not None
+
+
+def _to_row(item: Item) -> tuple[object, ...]:
+    identity = item.identity
+    return (
+        item.key,
+        identity.platform,
+        identity.content_id,
+        identity.url,
+        identity.content_type,
+        item.title,
+        item.text,
+        json.dumps(item.tags, ensure_ascii=False),
+        item.author,
+        item.author_id,
+        item.cover_url,
+        item.published_s,
+        item.duration_s,
+        json.dumps(item.counters),
+        item.from_source,
+    )

@@ -1,0 +1,63 @@
+"""The database's history: append a migration, and never edit one that was released."""
+
+from sqlite_utils import Database, Migrations
+
+migrations = Migrations("openbiliclaw")
+
+# Stored as SQLite's user_version. Each migration sets it to its own number.
+FORMAT = 1
+
+
+@migrations()
+def m001_journal_pool_and_sources(db: Database) -> None:
+    db.executescript("""
+        CREATE TABLE items (
+            key TEXT PRIMARY KEY, platform TEXT NOT NULL, content_id TEXT NOT NULL, url TEXT NOT NULL,
+            content_type TEXT NOT NULL, title TEXT NOT NULL, text TEXT NOT NULL, tags TEXT NOT NULL,
+            author TEXT NOT NULL, author_id TEXT NOT NULL, cover_url TEXT NOT NULL, published_s REAL,
+            duration_s INTEGER, counters TEXT NOT NULL, from_source INTEGER NOT NULL
+        );
+        CREATE INDEX items_by_cover ON items (cover_url) WHERE cover_url LIKE 'http%';
+
+        CREATE TABLE events (
+            position INTEGER PRIMARY KEY AUTOINCREMENT, event_id TEXT NOT NULL UNIQUE, kind TEXT NOT NULL,
+            origin TEXT NOT NULL, at_s REAL, effective_s REAL NOT NULL, item_key TEXT REFERENCES items,
+            text TEXT NOT NULL, verdict TEXT, details TEXT NOT NULL
+        );
+        CREATE INDEX events_by_kind ON events (kind, effective_s);
+        CREATE INDEX events_by_item ON events (item_key);
+
+        CREATE TABLE seen (item_key TEXT PRIMARY KEY, at_s REAL NOT NULL) WITHOUT ROWID;
+
+        CREATE TABLE subscriptions (
+            id INTEGER PRIMARY KEY AUTOINCREMENT, source TEXT NOT NULL, address TEXT NOT NULL,
+            title TEXT NOT NULL, state TEXT NOT NULL, problem TEXT, UNIQUE (source, address)
+        );
+        CREATE TABLE subscription_items (
+            subscription_id INTEGER NOT NULL REFERENCES subscriptions ON DELETE CASCADE,
+            item_key TEXT NOT NULL, item TEXT NOT NULL, first_seen_s REAL NOT NULL,
+            PRIMARY KEY (subscription_id, item_key)
+        );
+
+        CREATE TABLE pool (
+            item_key TEXT PRIMARY KEY REFERENCES items, source TEXT NOT NULL, lead TEXT,
+            subscription_id INTEGER, admitted_s REAL NOT NULL
+        ) WITHOUT ROWID;
+        CREATE INDEX pool_by_age ON pool (admitted_s);
+        CREATE TABLE expired (item_key TEXT PRIMARY KEY, at_s REAL NOT NULL) WITHOUT ROWID;
+
+        CREATE TABLE recommendations (
+            id INTEGER PRIMARY KEY AUTOINCREMENT, item_key TEXT NOT NULL UNIQUE REFERENCES items,
+            source TEXT NOT NULL, evidence TEXT NOT NULL, served_s REAL NOT NULL, page INTEGER NOT NULL,
+            verdict TEXT
+        );
+        CREATE INDEX recommendations_by_page ON recommendations (page);
+
+        CREATE TABLE background (
+            id INTEGER PRIMARY KEY AUTOINCREMENT, item_key TEXT NOT NULL UNIQUE, item TEXT NOT NULL
+        );
+
+        CREATE TABLE notes (owner TEXT PRIMARY KEY, note TEXT NOT NULL) WITHOUT ROWID;
+
+        PRAGMA user_version = 1;
+    """)

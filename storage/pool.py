@@ -1,0 +1,92 @@
+"""The pool of candidates that wait to be served."""
+
+import json
+from collections.abc import Iterable, Sequence
+from sqlite3 import Connection
+
+from storage import items
+from storage.packing import pack, unpack
+from storage.records import Candidate, Evidence
+
+
+def load(db: Connection) -> list[Candidate]:
+    rows = db.execute(
+        f"SELECT {items.COLUMNS}, source, lead, subscription_id FROM pool JOIN items ON items.key = item_key "
+        "WHERE item_key NOT IN (SELECT item_key FROM seen)"
+    )
+    return [
+        Candidate(items.from_row(row), row[-3], row[-2] and unpack(row[-2], Evidence), row[-1])
+        for row in rows
+    ]
+
+
+def unusable(db: Connection, keys: Iterable[str]) -> set[str]:
+    """Which of these are seen, pooled already, or lately expired."""
+    rows = db.execute(
+        "SELECT value FROM json_each(?) WHERE value IN (SELECT item_key FROM seen) "
+        "OR value IN (SELECT item_key FROM pool) OR value IN (SELECT item_key FROM expired)",
+        (json.dumps(list(keys)),),
+    )
+    return {key for (key,) in rows}
+
+
+def admit(db: Connection, candidates: Sequence[Candidate], ceiling: int, now_s: float) -> int:
+    """Add the usable candidates, in order, while the pool is under its ceiling. Returns how many."""
+    room = max(0, ceiling - db.execute("SELECT count(*) FROM pool").fetchone()[0])
+    refused = unusable(db, (candidate.item.key for candidate in candidates))
+    usable = {c.item.key: c for c in candidates if c.item.key not in refused}
+    admitted = list(usable.values())[:room]
+    items.save(db, (candidate.item for candidate in admitted))
+    db.executemany(
+        "INSERT INTO pool VALUES (?, ?, ?, ?, ?)",
+        [(c.item.key, c.source, c.lead and pack(c.lead), c.subscription_id, now_s) for c in admitted],
+    )
+    return len(admitted)
+
+
+def seen_after(db: Connection, position: int) -> list[str]:
+    """Pooled items that events after this journal position have shown to be seen."""
+    rows = db.execute(
+        "SELECT item_key FROM events NOT INDEXED CROSS JOIN pool USING (item_key) "
+        "CROSS JOIN seen USING (item_key) WHERE position > ?",
+        (position,),
+    )
+    return [key for (key,) in rows]
+
+
+def admitted_before(db: Connection, cutoff_s: float) -> list[str]:
+    return [key for (key,) in db.execute("SELECT item_key FROM pool WHERE admitted_s < ?", (cutoff_s,))]
+
+
+def unwanted(db: Connection, sources: Iterable[str]) -> list[str]:
+    """Entries that were seen elsewhere, or came from another source than these, or a removed subscription."""
+    rows = db.execute(
+        "SELECT item_key FROM pool WHERE item_key IN (SELECT item_key FROM seen) "
+        "OR source NOT IN (SELECT value FROM json_each(?)) "
+        "OR (subscription_id IS NOT NULL AND subscription_id NOT IN (SELECT id FROM subscriptions))",
+        (json.dumps(list(sources)),),
+    )
+    return [key for (key,) in rows]
+
+
+def remove(db: Connection, key: str) -> None:
+    """Drop an entry, and its item too if nothing else refers to it."""
+    db.execute("DELETE FROM pool WHERE item_key = ?", (key,))
+    db.execute(
+        "DELETE FROM items WHERE key = :key AND NOT EXISTS (SELECT 1 FROM events WHERE item_key = :key) "
+        "AND NOT EXISTS (SELECT 1 FROM recommendations WHERE item_key = :key)",
+        {"key": key},
+    )
+
+
+def expire(db: Connection, key: str, now_s: float) -> None:
+    """Drop an entry and note it, so that the next search does not simply bring it back."""
+    remove(db, key)
+    db.execute("INSERT OR REPLACE INTO expired VALUES (?, ?)", (key, now_s))
+
+
+def pardon_expired(db: Connection, cutoff_s: float, limit: int) -> int:
+    return db.execute(
+        "DELETE FROM expired WHERE item_key IN (SELECT item_key FROM expired WHERE at_s < ? LIMIT ?)",
+        (cutoff_s, limit),
+    ).rowcount

@@ -1,0 +1,71 @@
+"""What was served and how it was received. Each write here spans the pool and the journal at once."""
+
+from collections.abc import Sequence
+from sqlite3 import Connection
+from typing import Any
+
+from storage import events, items
+from storage.packing import pack, unpack
+from storage.records import Candidate, Event, Evidence, Receipt, Recommendation, Verdict
+
+_SELECT = (
+    f"SELECT {items.COLUMNS}, id, source, evidence, served_s, verdict "
+    "FROM recommendations JOIN items ON items.key = item_key"
+)
+
+
+def serve(
+    db: Connection, picks: Sequence[tuple[Candidate, Evidence]], now_s: float, *, new_page: bool
+) -> list[Recommendation]:
+    """Move picks from the pool to the seen list. One that was seen or removed meanwhile is left out."""
+    page = db.execute("SELECT coalesce(max(page), 0) FROM recommendations").fetchone()[0] + new_page
+    served = []
+    for candidate, evidence in picks:
+        key = candidate.item.key
+        pooled = db.execute("DELETE FROM pool WHERE item_key = ?", (key,)).rowcount
+        if pooled and events.mark_seen(db, key, now_s):
+            number = db.execute(
+                "INSERT INTO recommendations VALUES (NULL, ?, ?, ?, ?, ?, NULL)",
+                (key, candidate.source, pack(evidence), now_s, page),
+            ).lastrowid
+            assert number is not None
+            served.append(Recommendation(number, candidate.item, candidate.source, evidence, now_s))
+    return served
+
+
+def react(db: Connection, number: int, event: Event, now_s: float) -> Receipt:
+    """Record feedback on a card, and keep the card's standing verdict in step with it."""
+    receipt = events.append_request(db, event, now_s)
+    if not receipt.duplicate and event.verdict not in (None, Verdict.COMMENT):
+        standing = None if event.verdict is Verdict.RETRACTION else event.verdict
+        db.execute("UPDATE recommendations SET verdict = ? WHERE id = ?", (standing, number))
+    return receipt
+
+
+def get(db: Connection, number: int) -> Recommendation | None:
+    row = db.execute(f"{_SELECT} WHERE id = ?", (number,)).fetchone()
+    return row and _from_row(row)
+
+
+def current_page(db: Connection, limit: int) -> list[Recommendation]:
+    """The last cards served since the latest reshuffle, in the order they were served."""
+    rows = db.execute(
+        f"{_SELECT} WHERE page = (SELECT max(page) FROM recommendations) ORDER BY id DESC LIMIT ?", (limit,)
+    )
+    return [_from_row(row) for row in rows][::-1]
+
+
+def count(db: Connection) -> int:
+    return int(db.execute("SELECT count(*) FROM recommendations").fetchone()[0])
+
+
+def _from_row(row: Sequence[Any]) -> Recommendation:
+    number, source, evidence, served_s, verdict = row[-5:]
+    return Recommendation(
+        number,
+        items.from_row(row),
+        source,
+        unpack(evidence, Evidence),
+        served_s,
+        verdict and Verdict(verdict),
+    )

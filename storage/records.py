@@ -1,0 +1,188 @@
+"""The frozen records that are stored. Text is cleaned and bounded as a record is made."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping
+from enum import StrEnum
+from typing import Any
+
+from attrs import field, frozen
+
+from storage.wording import Text
+
+# Control characters, and the halves of emoji that UTF-8 cannot encode.
+_UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\ud800-\udfff\ufeff]")
+MAX_TAGS = 25
+
+
+def clean_text(text: str, limit: int) -> str:
+    return " ".join(_UNPRINTABLE.sub("", text[: limit * 4]).split())[:limit]
+
+
+def _line(limit: int) -> Callable[[str], str]:
+    return lambda text: clean_text(text, limit)
+
+
+def _tags(tags: Iterable[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(filter(None, (clean_text(tag, 60) for tag in tags))))[:MAX_TAGS]
+
+
+@frozen
+class Identity:
+    """What an item is, however its address was spelled."""
+
+    platform: str
+    content_id: str
+    url: str
+    content_type: str = "video"
+
+    @property
+    def key(self) -> str:
+        return f"{self.platform}:{self.content_id}"
+
+
+@frozen
+class Item:
+    identity: Identity
+    title: str = field(default="", converter=_line(300))
+    text: str = field(default="", converter=_line(1000))
+    tags: tuple[str, ...] = field(default=(), converter=_tags)
+    author: str = field(default="", converter=_line(100))
+    author_id: str = field(default="", converter=_line(100))
+    cover_url: str = ""
+    published_s: float | None = None
+    duration_s: int | None = None
+    # views, likes, comments, favorites, shares, danmaku: whichever the platform gave.
+    counters: Mapping[str, int] = field(factory=dict)
+    # True when a source gave these details. Those never give way to a page title from a history.
+    from_source: bool = False
+
+    @property
+    def key(self) -> str:
+        return self.identity.key
+
+
+class EventKind(StrEnum):
+    VIEW = "view"
+    CLICK = "click"
+    SCROLL = "scroll"
+    HOVER = "hover"
+    PAUSE = "pause"
+    SEEK = "seek"
+    SEARCH = "search"
+    SNAPSHOT = "snapshot"
+    LIKE = "like"
+    COIN = "coin"
+    FAVORITE = "favorite"
+    SHARE = "share"
+    FOLLOW = "follow"
+    COMMENT = "comment"
+    DISCUSSION_REPLY = "discussion_reply"
+    PUBLISH = "publish"
+    DIALOGUE = "dialogue"
+    RESHUFFLE = "reshuffle"
+    FEEDBACK = "feedback"
+    INTEREST = "interest"
+
+
+class Verdict(StrEnum):
+    LIKE = "like"
+    DISLIKE = "dislike"
+    COMMENT = "comment"
+    DISMISS = "dismiss"
+    RETRACTION = "retraction"
+
+
+@frozen
+class Event:
+    """One thing the user did. Recording the same `event_id` again adds nothing."""
+
+    event_id: str
+    kind: EventKind
+    origin: str
+    at_s: float | None
+    item: Item | None = None
+    # The query, typed interest, followed creator, bookmark folder or note.
+    text: str = field(default="", converter=_line(500))
+    verdict: Verdict | None = None
+    details: Mapping[str, Any] = field(factory=dict)
+
+    @property
+    def shows_item_seen(self) -> bool:
+        return self.item is not None and self.kind not in (EventKind.HOVER, EventKind.SNAPSHOT)
+
+
+@frozen
+class Entry:
+    """An event at its place in the journal."""
+
+    position: int
+    # When it happened, or when it was recorded if that is unknown.
+    effective_s: float
+    event: Event
+
+
+@frozen
+class Receipt:
+    position: int
+    duplicate: bool
+
+
+class Basis(StrEnum):
+    """What a recommendation rests on."""
+
+    LIKED = "liked"
+    SAVED = "saved"
+    WATCHED = "watched"
+    SEARCHED = "searched"
+    INTEREST = "interest"
+    FOLLOWED = "followed"
+    SUBSCRIBED = "subscribed"
+    EXPLORING = "exploring"
+
+
+@frozen
+class Evidence:
+    """The facts behind a reason. They are put into words when read, in the reader's language."""
+
+    basis: Basis
+    # The past title, typed interest, query, creator or feed.
+    subject: str = ""
+    position: int | None = None
+    # What the card has in common with the subject: at most one of these.
+    shared_creator: str = ""
+    shared_topic: str = ""
+    shared_words: str = ""
+
+
+@frozen
+class Candidate:
+    """An item, and how it was found."""
+
+    item: Item
+    source: str
+    # Why it was looked for, if it was: the query's cause, or the subscription.
+    lead: Evidence | None = None
+    subscription_id: int | None = None
+
+
+@frozen
+class Recommendation:
+    id: int
+    item: Item
+    source: str
+    evidence: Evidence
+    served_s: float
+    verdict: Verdict | None = None
+
+
+@frozen
+class Subscription:
+    """A feed or catalogue that a source reads."""
+
+    source: str
+    address: str
+    title: str = field(default="", converter=_line(200))
+    id: int = 0
+    # The source's own notes on it, such as validators and the next poll.
+    state: Mapping[str, Any] = field(factory=dict)
+    problem: Text | None = None

@@ -1,0 +1,54 @@
+"""Words for people, always in both languages, and the failures that are told in them."""
+
+import locale
+import os
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import Literal, TypeAlias
+
+Language: TypeAlias = Literal["zh", "en"]
+
+
+# A dataclass rather than attrs, so that `--help` starts without importing attrs.
+@dataclass(frozen=True)
+class Text:
+    zh: str
+    en: str
+
+    def say(self, language: Language) -> str:
+        return self.zh if language == "zh" else self.en
+
+    def fill(self, **values: object) -> "Text":
+        """Put values into `{name}` holes. A value that is itself a Text goes in in the same language."""
+
+        def filled(language: Language) -> str:
+            said = {name: v.say(language) if isinstance(v, Text) else v for name, v in values.items()}
+            return self.say(language).format(**said)
+
+        return Text(filled("zh"), filled("en"))
+
+
+class Cause(Enum):
+    INVALID = auto()
+    FORBIDDEN = auto()
+    MISSING = auto()
+    CONFLICT = auto()
+    TOO_LARGE = auto()
+    UPSTREAM = auto()
+    UNAVAILABLE = auto()
+
+
+class Refusal(Exception):
+    """An expected failure, with a sentence that names the cause. It never costs an actor a restart."""
+
+    def __init__(self, text: Text, cause: Cause = Cause.INVALID) -> None:
+        super().__init__(text.en)
+        self.text = text
+        self.cause = cause
+
+
+def system_language() -> Language:
+    named = next(filter(None, map(os.environ.get, ("LC_ALL", "LC_MESSAGES", "LANG"))), None)
+    # Windows sets none of those, and spells its locale "Chinese (Simplified)_China".
+    name = named or locale.getlocale()[0] or ""
+    return "zh" if name.lower().startswith(("zh", "chinese")) else "en"

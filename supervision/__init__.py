@@ -1,0 +1,1 @@
+"""Actors on trio: mailboxes, supervisors, news and snapshots. Knows nothing about the product."""

@@ -1,0 +1,45 @@
+"""An immutable snapshot that one owner publishes and anyone reads without asking."""
+
+from collections.abc import Callable
+from typing import Any, Generic, TypeVar
+
+import trio
+
+T = TypeVar("T")
+
+
+class Latest(Generic[T]):
+    def __init__(self, value: T) -> None:
+        self._value = value
+        self._waiters: dict[trio.Event, None] = {}
+
+    @property
+    def value(self) -> T:
+        return self._value
+
+    def publish(self, value: T) -> None:
+        self._value = value
+        for waiter in self._waiters:
+            waiter.set()
+
+
+async def wait_until(condition: Callable[[], object], *snapshots: Latest[Any]) -> None:
+    """Sleep until the condition holds, testing it again whenever one of the snapshots is published."""
+    await trio.lowlevel.checkpoint()
+    while not condition():
+        published = trio.Event()
+        for snapshot in snapshots:
+            snapshot._waiters[published] = None
+        try:
+            await published.wait()
+        finally:
+            for snapshot in snapshots:
+                del snapshot._waiters[published]
+
+
+async def wait_for_change(*snapshots: Latest[Any], since: tuple[object, ...]) -> None:
+    """Sleep until one of the snapshots is no longer the value that the caller last worked from."""
+    await wait_until(
+        lambda: any(snapshot.value is not old for snapshot, old in zip(snapshots, since, strict=True)),
+        *snapshots,
+    )

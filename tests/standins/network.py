@@ -1,0 +1,69 @@
+"""The far side of the network: ASGI apps, served in-process on virtual time or on a real socket."""
+
+import random
+import threading
+from contextlib import contextmanager
+from functools import partial
+
+import httpx
+import hypercorn.trio
+import trio
+from hypercorn import Config
+
+from actors.contracts.world import World
+
+EPOCH_S = 1_800_000_000.0
+
+
+class InProcessNetwork(httpx.AsyncBaseTransport):
+    """Routes by host name to ASGI apps. No socket is ever opened."""
+
+    def __init__(self, hosts):
+        self.hosts = hosts
+
+    async def handle_async_request(self, request):
+        if request.url.host not in self.hosts:
+            raise httpx.ConnectError("no such host")
+        return await httpx.ASGITransport(self.hosts[request.url.host]).handle_async_request(request)
+
+    async def resolve(self, host):
+        """Names that end in .lan, and loopback itself, are private. Others get an address that counts as public."""
+        return ["127.0.0.1" if host in ("localhost", "127.0.0.1") or host.endswith(".lan") else "198.18.0.1"]
+
+
+async def run_inline(work, *, abandon_on_cancel=False):
+    """A thread would look idle to the virtual clock. Like one, this cannot be cancelled once begun."""
+    await trio.lowlevel.checkpoint()
+    result = work()
+    await trio.lowlevel.cancel_shielded_checkpoint()
+    return result
+
+
+def virtual_world(hosts=None, seed=0):
+    network = InProcessNetwork({} if hosts is None else hosts)
+    return World(
+        lambda: EPOCH_S + trio.current_time(), random.Random(seed), network, network.resolve, run_inline
+    )
+
+
+@contextmanager
+def on_socket(app):
+    """Serve an ASGI app on a loopback port from a thread, and yield its address."""
+    ready, running = threading.Event(), {}
+
+    async def serve():
+        config = Config()
+        config.bind, config.errorlog = ["127.0.0.1:0"], None
+        async with trio.open_nursery() as nursery:
+            urls = await nursery.start(partial(hypercorn.trio.serve, app, config))
+            running.update(url=urls[0], token=trio.lowlevel.current_trio_token(), scope=nursery.cancel_scope)
+            ready.set()
+
+    thread = threading.Thread(target=trio.run, args=(serve,), daemon=True)
+    thread.start()
+    assert ready.wait(20), "the stand-in did not start"
+    try:
+        yield running["url"]
+    finally:
+        running["token"].run_sync_soon(running["scope"].cancel)
+        thread.join(10)
