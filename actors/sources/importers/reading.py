@@ -1,5 +1,6 @@
 """What every importer yields."""
 
+from collections.abc import Iterator
 from typing import TypeAlias
 
 from attrs import frozen
@@ -29,3 +30,12 @@ class Unfinished:
 
 
 Record: TypeAlias = Event | Feed | Skipped | Unfinished
+# Each record with the fraction of the file that is done.
+Reading: TypeAlias = Iterator[tuple[Record, float]]
+
+CUT_SHORT = Unfinished(
+    Text(
+        "文件不完整，只导入了中断之前的部分。",
+        "The file is cut short, so only what came before the break was imported.",
+    )
+)
