@@ -49,13 +49,16 @@ def read_contents(file: io.BufferedReader, name: str) -> Contents:
     return contents
 
 
-def read_stream(stream: io.BufferedIOBase, name: str) -> Contents:
+def read_stream(stream: io.BufferedIOBase, name: str, enough: int | None = None) -> Contents:
+    """Read to the end, or until there are `enough` bytes."""
     gathered = io.BytesIO()
     try:
         while piece := stream.read1(_PIECE_BYTES):
             gathered.write(piece)
             if gathered.tell() > MAX_BYTES:
                 raise too_large(name, MAX_BYTES)
+            if enough and gathered.tell() >= enough:
+                break
     except (EOFError, zlib.error, gzip.BadGzipFile, BadZipFile):
         return Contents(gathered.getvalue(), whole=False)
     return Contents(gathered.getvalue(), whole=True)

@@ -1,0 +1,123 @@
+"""Zip archives, read in place."""
+
+import io
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import PurePosixPath
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
+
+from actors.contracts.platforms import Platforms
+from actors.sources.importers import contents
+from actors.sources.importers.formats import OPENING_BYTES, not_accepted, read_document, reader_for
+from actors.sources.importers.reading import Reading, Unfinished
+from storage.wording import Cause, Refusal, Text
+
+MARKS = (b"PK\x03\x04", b"PK\x05\x06")
+MAX_TOTAL_BYTES = 1024 * contents.MEGABYTE
+MAX_EXAMINED = 2000
+
+_SUFFIXES = (".json", ".html", ".htm", ".csv", ".opml")
+_ENCRYPTED_FLAG = 1
+# What zipfile raises, by one route or another, for a damaged archive.
+_FAULTS = (BadZipFile, EOFError, zlib.error, OSError, ValueError, NotImplementedError, OverflowError)
+
+
+def read(file: io.BufferedReader, name: str, platforms: Platforms) -> Reading:
+    with _explaining_damage(name):
+        archive = ZipFile(file)
+    with archive:
+        members, unfinished = _choose(archive, name)
+        total, before = sum(member.file_size for member in members), 0
+        for member in members:
+            try:
+                for record, done in read_document(_unpack(archive, member), _label(member), platforms):
+                    if isinstance(record, Unfinished):
+                        unfinished = _damaged(member)
+                    else:
+                        yield record, (before + done * member.file_size) / total
+            except Refusal:
+                unfinished = _damaged(member)
+            before += member.file_size
+    if unfinished:
+        yield unfinished, 1.0
+
+
+def _choose(archive: ZipFile, name: str) -> tuple[list[ZipInfo], Unfinished | None]:
+    """The members to read, and word of any too damaged to tell. All refusing is done here."""
+    possible = [member for member in archive.infolist() if _may_be_needed(member)]
+    _check_openable(possible, name)
+    members, unfinished = [], None
+    for member in possible:
+        try:
+            opening = _unpack(archive, member, OPENING_BYTES)
+        except Refusal:
+            opening = contents.Contents(b"", whole=False)
+        if reader_for(opening.data):
+            members.append(member)
+        elif not opening.whole:
+            unfinished = _damaged(member)
+    if not members:
+        nothing = Text(
+            f"{name} 里没有可导入的文件。如果导出分成了多个压缩包，请试试其他几个。",
+            f"{name} holds nothing to import. If the export came as several archives, try the others.",
+        )
+        raise not_accepted(unfinished.reason if unfinished else nothing)
+    for member in members:
+        if member.file_size > contents.MAX_BYTES:
+            raise contents.too_large(_label(member), contents.MAX_BYTES)
+    if sum(member.file_size for member in members) > MAX_TOTAL_BYTES:
+        raise contents.too_large(name, MAX_TOTAL_BYTES)
+    return members, unfinished
+
+
+def _may_be_needed(member: ZipInfo) -> bool:
+    """Names only rule members out. Takeout also holds mail and messages, which are never opened."""
+    path = PurePosixPath(member.filename.replace("\\", "/").lower())
+    if "__macosx" in path.parts or path.suffix not in _SUFFIXES or not member.file_size:
+        return False
+    # The product's name is in its folder's name in every language.
+    return "takeout" not in path.parts[:-2] or "youtube" in str(path)
+
+
+def _check_openable(members: list[ZipInfo], name: str) -> None:
+    if any(member.flag_bits & _ENCRYPTED_FLAG for member in members):
+        raise not_accepted(Text(f"{name} 已加密，请先解压。", f"{name} is encrypted, so unpack it first."))
+    # zipfile cannot unpack the other methods a bounded piece at a time.
+    if any(member.compress_type not in (ZIP_STORED, ZIP_DEFLATED) for member in members):
+        raise not_accepted(
+            Text(
+                f"{name} 的压缩方式不受支持，请先解压。",
+                f"{name} is compressed in a way that is not supported, so unpack it first.",
+            )
+        )
+    if len(members) > MAX_EXAMINED:
+        raise Refusal(
+            Text(
+                f"{name} 里的文档超过 {MAX_EXAMINED} 个，请解压后只导入需要的文件。",
+                f"{name} holds more than {MAX_EXAMINED} documents. Unpack it and import the ones you need.",
+            ),
+            Cause.TOO_LARGE,
+        )
+
+
+def _unpack(archive: ZipFile, member: ZipInfo, enough: int | None = None) -> contents.Contents:
+    with _explaining_damage(_label(member)), archive.open(member) as stream:
+        assert isinstance(stream, io.BufferedIOBase)
+        return contents.read_stream(stream, _label(member), enough)
+
+
+@contextmanager
+def _explaining_damage(name: str) -> Iterator[None]:
+    try:
+        yield
+    except _FAULTS as error:
+        raise not_accepted(contents.DAMAGED.fill(name=name)) from error
+
+
+def _damaged(member: ZipInfo) -> Unfinished:
+    return Unfinished(contents.DAMAGED.fill(name=_label(member)))
+
+
+def _label(member: ZipInfo) -> str:
+    return PurePosixPath(member.filename).name
