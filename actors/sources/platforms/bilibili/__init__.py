@@ -1,0 +1,45 @@
+"""Bilibili: search, related videos and rankings for anyone, and the user's own lists after a login."""
+
+from actors.contracts.source import Pacing, Source
+from actors.sources.platforms.bilibili.client import BilibiliClient
+from actors.sources.platforms.bilibili.identity import NAME, from_id, identify
+from actors.sources.platforms.bilibili.parsing import COVER_HOSTS
+from storage.wording import Text
+
+_RANKINGS = {
+    "everything": "0",
+    "knowledge": "1010",
+    "technology": "1012",
+    "games": "1008",
+    "music": "1003",
+    "food": "1020",
+    "animation": "1005",
+    "film": "1001",
+    "sport": "1018",
+    "animals": "1024",
+    "entertainment": "1002",
+    "cars": "1013",
+    "fashion": "1014",
+    "dance": "1004",
+    "remixes": "1007",
+}
+
+SOURCE = Source(
+    NAME,
+    Text("哔哩哔哩", "Bilibili"),
+    summary=Text(
+        "按你的兴趣在哔哩哔哩上搜索视频，不需要登录。",
+        "Searches Bilibili for videos about your interests, with no login needed.",
+    ),
+    aliases=("bili",),
+    hosts=("bilibili.com", "b23.tv", "bili2233.cn"),
+    cover_hosts=COVER_HOSTS,
+    identify=identify,
+    from_id=from_id,
+    distinctive_ids=True,
+    title_suffix=r" ?[_-] ?哔哩哔哩(?:_?bilibili(?:_.*)?| ?\(゜-゜\)つロ ?干杯~-bilibili|视频)?",
+    client=BilibiliClient,
+    ranking_sections=tuple(_RANKINGS.values()),
+    pacing=Pacing(gap_s=1, slow_gap_s=5, daily_requests=600),
+    share=5,
+)

@@ -1,0 +1,89 @@
+"""The envelope around every answer, and what its statuses and codes mean."""
+
+import json
+
+from attrs import field, frozen
+
+from actors.contracts.source import Blocked, Fetched, Trouble
+from actors.sources.platforms.bilibili.fields import Fields, Unreadable
+from storage.wording import Text
+
+NOT_LOGGED_IN = -101
+
+_RISK_CHECK_FAILED = -352
+_BANNED = -102
+_ADDRESS_BLOCKED = Text(
+    "哔哩哔哩暂时拦截了来自这个网络的请求。", "Bilibili is blocking requests from this network for now."
+)
+_TOO_FAST = Text("哔哩哔哩提示请求过于频繁。", "Bilibili says that requests are coming too fast.")
+# HTTP statuses and the envelope's codes together, each with its cool-down in seconds.
+_BLOCKS = {
+    412: (_ADDRESS_BLOCKED, 1800),
+    -412: (_ADDRESS_BLOCKED, 1800),
+    429: (_TOO_FAST, 600),
+    -509: (_TOO_FAST, 600),
+    -799: (_TOO_FAST, 600),
+}
+
+
+@frozen
+class Answer:
+    code: int
+    body: Fields = field(repr=False)
+    # The `name=value` of each cookie that it set.
+    cookies: list[str] = field(repr=False)
+
+    @property
+    def challenged(self) -> bool:
+        """Risk control wants a captcha. It may say so with code 0, which must not pass for no results."""
+        data = self.body.raw("data")
+        only_voucher = isinstance(data, dict) and data.keys() == {"v_voucher"}
+        return self.code == _RISK_CHECK_FAILED or only_voucher
+
+    def data(self) -> object:
+        """What a successful answer holds."""
+        if self.code == _BANNED:
+            raise Trouble(Text("这个哔哩哔哩账号已被封停。", "This Bilibili account is suspended."))
+        if self.code != 0:
+            raise Trouble(
+                Text(
+                    f"哔哩哔哩没有完成请求（错误码 {self.code}）。",
+                    f"Bilibili did not carry out the request (code {self.code}).",
+                )
+            )
+        if "data" not in self.body:
+            raise Unreadable
+        return self.body.raw("data")
+
+    def fields(self) -> Fields:
+        return Fields(self.data())
+
+
+def read_answer(fetched: Fetched) -> Answer:
+    check_not_blocked(fetched.status)
+    if fetched.status != 200:
+        raise Trouble(
+            Text(
+                f"哔哩哔哩返回了错误（HTTP {fetched.status}）。",
+                f"Bilibili answered with an error (HTTP {fetched.status}).",
+            )
+        )
+    try:
+        body = Fields(json.loads(fetched.body))
+    except (ValueError, RecursionError):
+        # The decoder's error holds the body, which may hold a login.
+        raise Unreadable from None
+    code = body.raw("code")
+    if type(code) is not int:
+        raise Unreadable
+    check_not_blocked(code)
+    return Answer(code, body, cookies_set(fetched))
+
+
+def check_not_blocked(status_or_code: int) -> None:
+    if status_or_code in _BLOCKS:
+        raise Blocked(*_BLOCKS[status_or_code])
+
+
+def cookies_set(fetched: Fetched) -> list[str]:
+    return [header.partition(";")[0] for header in fetched.headers.get_list("set-cookie")]

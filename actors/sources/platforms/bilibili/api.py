@@ -1,0 +1,101 @@
+"""Requests made the way Bilibili's own pages make them: with a device cookie, and signed where needed."""
+
+from actors.contracts.platforms import split_web_url
+from actors.contracts.source import Access, Blocked
+from actors.contracts.world import HOUR_S
+from actors.sources.platforms.bilibili import cookies, wbi
+from actors.sources.platforms.bilibili.answers import Answer, check_not_blocked, cookies_set, read_answer
+from actors.sources.platforms.bilibili.fields import required
+from storage.secrets import Secret
+from storage.wording import Text
+
+API = "https://api.bilibili.com"
+PASSPORT = "https://passport.bilibili.com"
+NAV = "/x/web-interface/nav"
+KEY_LIFE_S = HOUR_S
+CHALLENGE_COOL_DOWN_S = 600
+
+_TICKET_HOSTS = ("passport.bilibili.com", "passport.biligame.com")
+_BROWSER = {
+    "User-Agent": (
+        "Mozilla/5.0 (Windows NT 10.0; Win64; x64) AppleWebKit/537.36 "
+        "(KHTML, like Gecko) Chrome/140.0.0.0 Safari/537.36"
+    ),
+    "Referer": "https://www.bilibili.com/",
+}
+
+
+class Api:
+    def __init__(self, access: Access) -> None:
+        self._access = access
+        self._device = ""
+        self._key = ""
+        self._key_fetched_s = 0.0
+
+    async def call(
+        self,
+        path: str,
+        parameters: wbi.Parameters,
+        *,
+        signed: bool = False,
+        slow: bool = False,
+        login: Secret | None = None,
+    ) -> Answer:
+        """A challenge may only mean that the keys were changed, so it gets one more try with new ones."""
+        for _ in range(2):
+            headers = {**_BROWSER, "Cookie": await self._cookie(login)}
+            if signed:
+                query = wbi.sign(parameters, await self._signing_key(), self._access.world.now())
+            else:
+                query = wbi.encode(parameters)
+            url = self._url(API, path, query)
+            answer = read_answer(await self._access.get(url, headers, slow=slow))
+            if not answer.challenged:
+                return answer
+            self._key = ""
+        raise _challenged()
+
+    async def call_passport(self, path: str, parameters: wbi.Parameters) -> Answer:
+        return await self._call_plainly(self._url(PASSPORT, path, wbi.encode(parameters)))
+
+    async def redeem_ticket(self, address: str) -> list[str]:
+        """The cookies that a login ticket is good for. The address came in an answer, so it is checked."""
+        parts = split_web_url(address)
+        if parts is None or parts.scheme != "https" or parts.netloc not in _TICKET_HOSTS:
+            return []
+        url = self._url(f"https://{parts.netloc}", parts.path, parts.query)
+        fetched = await self._access.get(url, _BROWSER)
+        check_not_blocked(fetched.status)
+        return cookies_set(fetched)
+
+    async def _cookie(self, login: Secret | None) -> str:
+        if login and "; buvid3=" in login.value:
+            return login.value
+        if not self._device:
+            answer = await self._call_plainly(self._url(API, "/x/web-frontend/getbuvid"))
+            self._device = required(cookies.encoded(answer.fields().text("buvid")))
+        return f"{login.value}; buvid3={self._device}" if login else f"buvid3={self._device}"
+
+    async def _signing_key(self) -> str:
+        if not (self._key and 0 <= self._access.world.now() - self._key_fetched_s < KEY_LIFE_S):
+            # The code says "not logged in", but the pictures come all the same.
+            pictures = (await self.call(NAV, {})).body.part("data").part("wbi_img")
+            self._key = required(wbi.mixin_key(pictures.text("img_url"), pictures.text("sub_url")))
+            self._key_fetched_s = self._access.world.now()
+        return self._key
+
+    async def _call_plainly(self, url: str) -> Answer:
+        answer = read_answer(await self._access.get(url, _BROWSER))
+        if answer.challenged:
+            raise _challenged()
+        return answer
+
+    def _url(self, site: str, path: str, query: str = "") -> str:
+        return f"{self._access.base_url or site}{path}{'?' if query else ''}{query}"
+
+
+def _challenged() -> Blocked:
+    return Blocked(
+        Text("哔哩哔哩的风控要求人机验证。", "Bilibili's risk control is asking for a captcha."),
+        CHALLENGE_COOL_DOWN_S,
+    )

@@ -1,0 +1,86 @@
+"""Reading JSON that nobody promised to keep the same."""
+
+import re
+from collections.abc import Callable
+from typing import TypeVar
+
+from actors.contracts.source import Trouble
+from storage.wording import Text
+
+T = TypeVar("T")
+
+# The year 3000. Anything later is in another unit, or is no time at all.
+_LATEST_S = 32_503_680_000
+
+
+class Unreadable(Trouble):
+    def __init__(self) -> None:
+        super().__init__(
+            Text(
+                "看不懂哔哩哔哩返回的内容，它的接口可能变了。",
+                "Bilibili's answer could not be understood; its interface may have changed.",
+            )
+        )
+
+
+class Fields:
+    """A JSON object. What is absent or of the wrong type reads as empty, unless it is required."""
+
+    def __init__(self, value: object) -> None:
+        self._values: dict[str, object] = value if isinstance(value, dict) else {}
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._values
+
+    def raw(self, name: str) -> object:
+        return self._values.get(name)
+
+    def part(self, name: str) -> "Fields":
+        return Fields(self.raw(name))
+
+    def text(self, name: str) -> str:
+        value = self.raw(name)
+        return value if isinstance(value, str) else ""
+
+    def count(self, name: str) -> int | None:
+        """A whole number from zero up. Hidden counters come as -1 or "--"."""
+        value = self.raw(name)
+        digits = str(value) if isinstance(value, int | str) else ""
+        return int(digits) if re.fullmatch(r"[0-9]{1,18}", digits) else None
+
+    def time(self, name: str) -> int | None:
+        seconds = self.count(name)
+        return seconds if seconds and seconds < _LATEST_S else None
+
+    def rows(self, name: str) -> list[object]:
+        """A list that must be there, though an empty one may be spelled null."""
+        if name not in self:
+            raise Unreadable
+        return as_rows(self.raw(name))
+
+
+def required(value: T | None) -> T:
+    if value is None or value == "":
+        raise Unreadable
+    return value
+
+
+def as_rows(value: object) -> list[object]:
+    if value is None:
+        return []
+    if not isinstance(value, list):
+        raise Unreadable
+    return value
+
+
+def read_rows(rows: list[object], read: Callable[[Fields], T | None]) -> list[T]:
+    """`read` gives None for a row that is not wanted. A bad row is skipped; all bad means a new format."""
+    readable: list[T | None] = []
+    for row in rows:
+        try:
+            readable.append(read(Fields(row)))
+        except Unreadable:
+            continue
+    if rows and not readable:
+        raise Unreadable
+    return [found for found in readable if found is not None]

@@ -1,0 +1,156 @@
+"""From Bilibili's rows to items and events."""
+
+import html
+import re
+
+from actors.contracts.platforms import split_web_url, under, web_url
+from actors.sources.platforms.bilibili.fields import Fields, required
+from actors.sources.platforms.bilibili.identity import NAME, from_aid, from_id
+from storage.records import Event, EventKind, Identity, Item
+
+COVER_HOSTS = ("hdslb.com", "biliimg.com")
+# A shorter watch would be read as a quick exit, and imported history never counts against a video.
+LEAST_WATCH_S = 5
+
+_WATCHED_TO_THE_END = -1
+_FAVORITE_IS_VIDEO = 2
+_REMOVED_TITLE = "已失效视频"
+
+
+def video(row: Fields) -> Item:
+    """The form that details, related videos and rankings share."""
+    owner = row.part("owner")
+    return Item(
+        _identity(row, "aid"),
+        title=required(row.text("title")),
+        text=_description(row.text("desc")),
+        tags=(row.text("tname"), row.text("tname_v2")),
+        author=owner.text("name"),
+        author_id=str(owner.count("mid") or ""),
+        cover_url=_cover(row.text("pic")),
+        published_s=row.time("pubdate"),
+        duration_s=row.count("duration") or None,
+        counters=_counters(
+            row.part("stat"),
+            views="view",
+            likes="like",
+            comments="reply",
+            favorites="favorite",
+            shares="share",
+            danmaku="danmaku",
+        ),
+        from_source=True,
+    )
+
+
+def search_result(row: Fields) -> Item | None:
+    if required(row.text("type")) != "video":
+        return None
+    return Item(
+        _identity(row, "aid"),
+        title=required(_unmarked(row.text("title"))),
+        text=_description(_unmarked(row.text("description"))),
+        tags=(row.text("typename"), *row.text("tag").split(",")),
+        author=row.text("author"),
+        author_id=str(row.count("mid") or ""),
+        cover_url=_cover(row.text("pic")),
+        published_s=row.time("pubdate"),
+        duration_s=_seconds(row.text("duration")),
+        counters=_counters(
+            row, views="play", likes="like", comments="review", favorites="favorites", danmaku="video_review"
+        ),
+        from_source=True,
+    )
+
+
+def view_event(row: Fields) -> Event | None:
+    watched = row.part("history")
+    if required(watched.text("business")) != "archive":
+        return None
+    item = Item(
+        _identity(watched, "oid"),
+        title=required(row.text("title")),
+        tags=(row.text("tag_name"),),
+        author=row.text("author_name"),
+        author_id=str(row.count("author_mid") or ""),
+        cover_url=_cover(row.text("cover")),
+        duration_s=row.count("duration") or None,
+    )
+    if item.title == _REMOVED_TITLE:
+        return None
+    watched_s = item.duration_s if row.raw("progress") == _WATCHED_TO_THE_END else row.count("progress")
+    details = {}
+    if watched_s and watched_s >= LEAST_WATCH_S:
+        details["watch_seconds"] = watched_s
+        if item.duration_s:
+            details["video_duration_seconds"] = item.duration_s
+    at_s = required(row.time("view_at"))
+    event_id = _event_id(EventKind.VIEW, item.identity.content_id, at_s)
+    return Event(event_id, EventKind.VIEW, NAME, at_s, item, details=details)
+
+
+def favorite_event(row: Fields) -> Event | None:
+    # The lowest bit of `attr` is set whoever removed the video.
+    removed = (row.count("attr") or 0) & 1 or row.text("title") == _REMOVED_TITLE
+    if required(row.count("type")) != _FAVORITE_IS_VIDEO or removed:
+        return None
+    uploader = row.part("upper")
+    item = Item(
+        _identity(row, "id"),
+        title=required(row.text("title")),
+        text=_description(row.text("intro")),
+        author=uploader.text("name"),
+        author_id=str(uploader.count("mid") or ""),
+        cover_url=_cover(row.text("cover")),
+        published_s=row.time("pubtime"),
+        duration_s=row.count("duration") or None,
+        counters=_counters(row.part("cnt_info"), views="play", favorites="collect", danmaku="danmaku"),
+    )
+    at_s = row.time("fav_time")
+    event_id = _event_id(EventKind.FAVORITE, item.identity.content_id, at_s)
+    return Event(event_id, EventKind.FAVORITE, NAME, at_s, item)
+
+
+def follow_event(row: Fields) -> Event:
+    at_s = row.time("mtime")
+    event_id = _event_id(EventKind.FOLLOW, str(required(row.count("mid"))), at_s)
+    return Event(event_id, EventKind.FOLLOW, NAME, at_s, text=required(row.text("uname")))
+
+
+def _event_id(kind: EventKind, subject: str, at_s: int | None) -> str:
+    return f"{NAME}:{kind}:{subject}:{at_s or 0}"
+
+
+def _identity(row: Fields, aid_field: str) -> Identity:
+    # Some rows leave the BV id blank.
+    return required(from_id(row.text("bvid")) or from_aid(row.count(aid_field) or 0))
+
+
+def _counters(row: Fields, **their_names: str) -> dict[str, int]:
+    return {ours: count for ours, theirs in their_names.items() if (count := row.count(theirs)) is not None}
+
+
+def _cover(address: str) -> str:
+    parts = split_web_url(web_url(address))
+    if parts is None:
+        return ""
+    return (parts._replace(scheme="https") if under(parts.hostname, COVER_HOSTS) else parts).geturl()
+
+
+def _description(text: str) -> str:
+    # The site puts a dash where the uploader wrote nothing.
+    return "" if text == "-" else text
+
+
+def _unmarked(text: str) -> str:
+    # Cut first: `unescape` fails on a character reference of thousands of digits.
+    return html.unescape(re.sub(r"</?em\b[^>]*>", "", text[:4000]))
+
+
+def _seconds(clock: str) -> int | None:
+    if not re.fullmatch(r"[0-9]{1,6}(:[0-9]{1,2}){1,2}", clock):
+        return None
+    seconds = 0
+    for part in clock.split(":"):
+        seconds = seconds * 60 + int(part)
+    return seconds or None
