@@ -18,10 +18,14 @@ MAX_REDIRECTS = 5
 # Proxy apps that are common in China answer every DNS query from this range.
 _PROXY_RANGE = ipaddress.ip_network("198.18.0.0/15")
 _CREDENTIALS = re.compile(
-    r"(?<=//)[^/@]+(?=@)|(?<=[?&])(\w*(?:key|code|token|secret|pass|auth|sig)\w*=)[^&#]*", re.I
+    r"(?<=//)[^/?#]+(?=@)|(?<=[?&])([\w-]*(?:key|code|token|secret|pass|auth|sig)[\w-]*=)[^&#]*", re.I
 )
 
 Origin: TypeAlias = tuple[str, int | None]
+
+
+class Unreachable(Trouble):
+    """No answer came from the address."""
 
 
 async def fetch(
@@ -44,17 +48,21 @@ async def fetch(
                     moved = bool(statuses) and set(statuses) <= {301, 308}
                     return Fetched(fetched.url, fetched.status, fetched.headers, fetched.body, moved)
                 statuses.append(fetched.status)
-                target = target.join(fetched.headers.get("location", ""))
+                target = _redirected(target, fetched.headers.get("location", ""))
         why = Text("重定向次数过多", "too many redirects")
     except trio.TooSlowError:
         why = Text("连接超时", "it timed out")
-    except (httpx.InvalidURL, httpx.UnsupportedProtocol, UnicodeError):
+    except (httpx.InvalidURL, httpx.UnsupportedProtocol, ValueError):
         why = Text("网址无效", "the address is not valid")
+    except httpx.DecodingError:
+        why = Text("返回的内容无法解压", "what it sent could not be decompressed")
     except (httpx.HTTPError, OSError) as error:
         certificate = "CERTIFICATE" in str(error)
         why = Text("证书验证失败", "its certificate failed verification") if certificate else _NO_CONNECTION
     site = redacted(url).partition("?")[0]
-    raise Trouble(Text("无法访问 {site}：{why}。", "Could not reach {site}: {why}.").fill(site=site, why=why))
+    raise Unreachable(
+        Text("无法访问 {site}：{why}。", "Could not reach {site}: {why}.").fill(site=site, why=why)
+    )
 
 
 _NO_CONNECTION = Text("连接失败，请检查网络", "the connection failed; check your network")
@@ -63,9 +71,9 @@ _NO_CONNECTION = Text("连接失败，请检查网络", "the connection failed; 
 def origin(url: str) -> Origin:
     try:
         parsed = httpx.URL(url)
-    except httpx.InvalidURL:
+        return parsed.host, parsed.port
+    except (httpx.InvalidURL, UnicodeError):
         return "", None
-    return parsed.host, parsed.port
 
 
 def redacted(url: str) -> str:
@@ -73,11 +81,22 @@ def redacted(url: str) -> str:
     return _CREDENTIALS.sub(lambda found: f"{found[1] or ''}****", url)
 
 
+def _redirected(url: httpx.URL, location: str) -> httpx.URL:
+    target = url.join(location)
+    # A password follows a redirect within its own site, unless that drops encryption.
+    stays = origin(str(target)) == origin(str(url)) and target.scheme in (url.scheme, "https")
+    return (
+        target.copy_with(userinfo=url.userinfo) if stays and url.userinfo and not target.userinfo else target
+    )
+
+
 async def _get(
     world: World, url: httpx.URL, headers: Mapping[str, str], trusted: bool, limit: int
 ) -> Fetched:
     if url.scheme not in ("http", "https") or not url.host:
         raise httpx.UnsupportedProtocol(url.scheme)
+    if url.port is not None and not 0 < url.port < 2**16:
+        raise httpx.InvalidURL("no such port")
 
     async def check_peer(step: str, info: dict[str, Any]) -> None:
         # A name may resolve differently the second time, so look at where we really landed.
@@ -97,6 +116,9 @@ async def _get(
     response = await world.transport.handle_async_request(request)
     body = bytearray()
     try:
+        # Compressed twice, one small chunk could fill memory before the limit is checked.
+        if "," in response.headers.get("content-encoding", ""):
+            raise httpx.DecodingError("compressed more than once")
         async for chunk in response.aiter_bytes():
             body += chunk
             if len(body) > limit:

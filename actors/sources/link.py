@@ -97,8 +97,15 @@ class Link:
         return self._settings.secrets.value.get(self.source.name)
 
     async def get(
-        self, url: str, headers: Mapping[str, str], *, slow: bool = False, redirects: bool = False
+        self,
+        url: str,
+        headers: Mapping[str, str],
+        *,
+        slow: bool = False,
+        redirects: bool = False,
+        public_only: bool = False,
     ) -> Fetched:
+        """`public_only` is for an address that came from content, and so may not be a private one."""
         pacing, standing, now_s = self.source.pacing, self.standing.value, self.world.now()
         # Never longer than the gap, in case the clock was set back.
         waits = [min(pacing.gap_s, standing.last_request_s + pacing.gap_s - now_s), 0]
@@ -113,7 +120,8 @@ class Link:
             last_request_s=now_s,
             last_slow_request_s=now_s if slow else standing.last_slow_request_s,
         )
-        return await fetch(self.world, url, headers, trusted=origin(url).__eq__, redirects=redirects)
+        trusted = [] if public_only else [origin(url)]
+        return await fetch(self.world, url, headers, trusted=trusted.__contains__, redirects=redirects)
 
     async def run(self, started: Started) -> None:
         assert self.source.client is not None

@@ -1,0 +1,73 @@
+"""Why one address gave no feed, in words for the user."""
+
+import re
+
+from actors.contracts.source import Fetched, Trouble
+from actors.contracts.world import DAY_S
+from actors.sources.fetching import redacted
+from actors.sources.platforms.feeds.dates import read_date
+from storage.wording import Text
+
+
+class FeedFailure(Trouble):
+    """The fault of one address, as opposed to a reason for the whole source to stop."""
+
+    def __init__(self, text: Text, wait_s: float = 0.0) -> None:
+        super().__init__(text)
+        self.wait_s = wait_s
+
+
+class NoAnswer(FeedFailure):
+    """The server was not reached."""
+
+
+class Gone(FeedFailure):
+    """The feed was withdrawn for good."""
+
+
+BROKEN = Text("{site} 的订阅源已损坏或不完整，无法读取。", "The feed at {site} is damaged or cut short.")
+NOT_A_FEED = Text("{site} 返回的不是订阅源。", "{site} sent something that is not a feed.")
+NONE_FOUND = Text(
+    "{site} 不是订阅源，在该网站上也没有找到订阅源。",
+    "{site} is not a feed, and no feed was found on that site.",
+)
+TOO_SLOW = Text("读取 {site} 的订阅源用时过长。", "Reading a feed from {site} took too long.")
+_BOT_CHECK = Text(
+    "{site} 要求人机验证，订阅程序无法通过。",
+    "{site} asks for a check that only a person in a browser can pass.",
+)
+_LOCKED = Text(
+    "{site} 拒绝访问（HTTP {status}），可能需要登录或密钥。",
+    "{site} refused access (HTTP {status}); it may need a login or a key.",
+)
+_MISSING = Text("{site} 不存在（HTTP {status}）。", "{site} was not found (HTTP {status}).")
+_GONE = Text(
+    "{site} 已永久关闭（HTTP {status}），不会再检查。",
+    "{site} has closed for good (HTTP {status}), and will not be checked again.",
+)
+_BUSY = Text("{site} 要求稍后再试（HTTP {status}）。", "{site} asked to be tried later (HTTP {status}).")
+_ERROR = Text("{site} 返回了错误（HTTP {status}）。", "{site} answered with an error (HTTP {status}).")
+_BY_STATUS = {401: _LOCKED, 403: _LOCKED, 404: _MISSING, 429: _BUSY, 503: _BUSY}
+_CHALLENGE_PAGE = re.compile(rb"<html.*<title>\s*(?:Just a moment\.\.\.|Attention Required! \|)", re.I | re.S)
+
+
+def about(url: str, sentence: Text, **values: object) -> Text:
+    # The query goes too, because a key may be under any name.
+    return sentence.fill(site=redacted(url).partition("?")[0], **values)
+
+
+def check_answer(url: str, answer: Fetched, now_s: float) -> None:
+    """Raise unless the server gave the document."""
+    status = answer.status
+    if answer.headers.get("cf-mitigated") == "challenge" or _CHALLENGE_PAGE.search(answer.body[:2048]):
+        raise FeedFailure(about(url, _BOT_CHECK), DAY_S)
+    if status == 410:
+        raise Gone(about(url, _GONE, status=status))
+    if not 200 <= status < 300:
+        wait_s = DAY_S if status in (401, 403) else _retry_after_s(answer, now_s)
+        raise FeedFailure(about(url, _BY_STATUS.get(status, _ERROR), status=status), wait_s)
+
+
+def _retry_after_s(answer: Fetched, now_s: float) -> float:
+    stated = answer.headers.get("retry-after", "").strip()
+    return float(stated) if stated.isdecimal() else (read_date(stated) or now_s) - now_s
