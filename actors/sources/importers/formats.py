@@ -59,7 +59,7 @@ def _text(data: bytes) -> str:
 
 def _reader_for(opening: str) -> Reader | None:
     # Another kind of archive, or a database, may hold text that would be recognised.
-    if "\0" in opening[:200]:
+    if "\0\0" in opening[:200]:
         return None
     return next((reader for recognises, reader in _FORMATS if recognises(opening)), None)
 

@@ -14,7 +14,7 @@ from actors.sources.importers.takeout_verbs import split_verb
 
 _RECORD_START = re.compile(r"<div\s[^<>]*\bouter-cell", re.IGNORECASE)
 _EMPTY = re.compile(r"""<body>\s*<div class=["']mdl-grid["']>\s*</div>\s*</body>""", re.IGNORECASE)
-_CELL = re.compile(r"content-cell([^<>]*+)>((?:[^<]++|<(?!/?div))*+</div\s*>)", re.IGNORECASE)
+_CELL = re.compile(r"content-cell([^<>]{0,300}+)>((?:[^<]++|<(?!/?div))*+</div\s*>)", re.IGNORECASE)
 _END = re.compile(r"</(?:body|html)\s*>", re.IGNORECASE)
 _HEADING = re.compile(r"<b\s*>", re.IGNORECASE)
 

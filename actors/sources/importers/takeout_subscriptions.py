@@ -94,9 +94,8 @@ def _by_cells(rows: list[list[str]], delimiter: str) -> _Layout | None:
     if not linked and not pairs:
         return None
     columns = {n for row in listed for n, cell in enumerate(row) if cell and not _CHANNEL.fullmatch(cell)}
-    if not columns:
-        return None
     # The title follows the link, unless the columns were moved.
     link_column = listed[0].index(channels[0].string)
-    title_column = min((n for n in columns if n > link_column), default=max(columns))
+    last_column = max(columns, default=len(listed[0]))
+    title_column = min((n for n in columns if n > link_column), default=last_column)
     return _Layout(delimiter, rows.index(listed[0]), title_column)

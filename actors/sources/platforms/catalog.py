@@ -24,6 +24,7 @@ _LARGEST_COUNT = 2**63 - 1
 
 _NOT_JSON = Text("不是有效的 JSON", "is not valid JSON")
 _NOT_OBJECT = Text("不是 JSON 对象", "is not a JSON object")
+_AN_ARRAY = Text("是 JSON 数组，而不是对象", "opens a JSON array, not an object")
 _NO_TITLE = Text("没有 title", "has no title")
 _NO_IDENTITY = Text("既没有 id，也没有 http(s) 的 url", "has neither an id nor an http(s) url")
 
@@ -90,8 +91,11 @@ class _Catalogue:
         )
 
     def _parse(self, written: str) -> _Line | Text:
+        if written.lstrip().startswith("["):
+            return _AN_ARRAY
         try:
-            fields = json.loads(written)
+            # Lines copied out of an array keep their commas.
+            fields = json.loads(written.rstrip().removesuffix(","))
         except (ValueError, RecursionError):
             return _NOT_JSON
         if not isinstance(fields, dict):
