@@ -1,0 +1,1 @@
+"""Ways in. They parse, ask an actor and render, and hold no rules."""

@@ -1,0 +1,1 @@
+"""OpenBiliClaw: a local-first content friend for one person."""

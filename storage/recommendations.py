@@ -55,8 +55,13 @@ def current_page(db: Connection, limit: int) -> list[Recommendation]:
     return [_from_row(row) for row in rows][::-1]
 
 
-def count(db: Connection) -> int:
-    return int(db.execute("SELECT count(*) FROM recommendations").fetchone()[0])
+def counts(db: Connection) -> tuple[int, int]:
+    """How many cards were ever served, and how many on the current page await an answer."""
+    served, unanswered = db.execute(
+        "SELECT coalesce(max(id), 0), coalesce(sum(verdict IS NULL), 0) FROM recommendations "
+        "WHERE page = (SELECT max(page) FROM recommendations)"
+    ).fetchone()
+    return served, unanswered
 
 
 def _from_row(row: Sequence[Any]) -> Recommendation:

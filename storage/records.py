@@ -1,7 +1,7 @@
 """The frozen records that are stored. Text is cleaned and bounded as a record is made."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from enum import StrEnum
 from typing import Any
 
@@ -18,8 +18,16 @@ def clean_text(text: str, limit: int) -> str:
     return " ".join(_UNPRINTABLE.sub("", text[: limit * 4]).split())[:limit]
 
 
-def _line(limit: int) -> Callable[[str], str]:
-    return lambda text: clean_text(text, limit)
+def _name(text: str) -> str:
+    return clean_text(text, 100)
+
+
+def _title(text: str) -> str:
+    return clean_text(text, 300)
+
+
+def _passage(text: str) -> str:
+    return clean_text(text, 1000)
 
 
 def _tags(tags: Iterable[str]) -> tuple[str, ...]:
@@ -43,11 +51,11 @@ class Identity:
 @frozen
 class Item:
     identity: Identity
-    title: str = field(default="", converter=_line(300))
-    text: str = field(default="", converter=_line(1000))
+    title: str = field(default="", converter=_title)
+    text: str = field(default="", converter=_passage)
     tags: tuple[str, ...] = field(default=(), converter=_tags)
-    author: str = field(default="", converter=_line(100))
-    author_id: str = field(default="", converter=_line(100))
+    author: str = field(default="", converter=_name)
+    author_id: str = field(default="", converter=_name)
     cover_url: str = ""
     published_s: float | None = None
     duration_s: int | None = None
@@ -102,7 +110,7 @@ class Event:
     at_s: float | None
     item: Item | None = None
     # The query, typed interest, followed creator, bookmark folder or note.
-    text: str = field(default="", converter=_line(500))
+    text: str = field(default="", converter=_passage)
     verdict: Verdict | None = None
     details: Mapping[str, Any] = field(factory=dict)
 
@@ -181,7 +189,7 @@ class Subscription:
 
     source: str
     address: str
-    title: str = field(default="", converter=_line(200))
+    title: str = field(default="", converter=_title)
     id: int = 0
     # The source's own notes on it, such as validators and the next poll.
     state: Mapping[str, Any] = field(factory=dict)

@@ -2,7 +2,8 @@
 
 import logging
 import math
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from contextlib import asynccontextmanager
 from enum import StrEnum
 from typing import Any, TypeAlias
 
@@ -120,6 +121,21 @@ class Supervisor:
             if slot.child.subtree and slot.child.subtree.kill(name):
                 return True
         return False
+
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        """Run as the root for the length of this block. Giving up, or the block's own error, is raised bare."""
+        try:
+            async with trio.open_nursery() as nursery:
+                started = trio.Event()
+                nursery.start_soon(self.run, started.set)
+                await started.wait()
+                yield
+                nursery.cancel_scope.cancel()
+        except BaseExceptionGroup as group:
+            if len(group.exceptions) > 1:
+                raise
+            raise group.exceptions[0] from group.exceptions[0].__cause__
 
     async def run(self, started: Started) -> None:
         for slot in self._slots:

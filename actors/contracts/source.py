@@ -65,9 +65,15 @@ class Access(Protocol):
     def login(self) -> Secret | None: ...
 
     async def get(
-        self, url: str, headers: Mapping[str, str], *, slow: bool = False, redirects: bool = False
+        self,
+        url: str,
+        headers: Mapping[str, str],
+        *,
+        slow: bool = False,
+        redirects: bool = False,
+        public_only: bool = False,
     ) -> Fetched:
-        """`url` must be the source's own or one the user gave. `slow` takes the longer gap."""
+        """`slow` takes the longer gap. Set `public_only` unless `url` is the source's own or the user's."""
 
 
 @runtime_checkable

@@ -3,12 +3,15 @@
 import random
 import time
 from collections.abc import Awaitable, Callable
+from typing import TypeVar
 
 import httpx
 import trio
 from attrs import frozen
 
 from storage.database import RunBlocking
+
+T = TypeVar("T")
 
 DAY_S = 86_400.0
 HOUR_S = 3_600.0
@@ -28,7 +31,11 @@ class World:
 
 
 def real_world() -> World:
-    return World(time.time, random.Random(), _LazyTransport(), _resolve, trio.to_thread.run_sync)
+    return World(time.time, random.Random(), _LazyTransport(), _resolve, _in_thread)
+
+
+async def _in_thread(work: Callable[[], T], /, *, abandon_on_cancel: bool = False) -> T:
+    return await trio.to_thread.run_sync(work, abandon_on_cancel=abandon_on_cancel)
 
 
 async def _resolve(host: str) -> list[str]:

@@ -96,6 +96,18 @@ class Link:
             return None
         return self._settings.secrets.value.get(self.source.name)
 
+    @property
+    def problem(self) -> Text | None:
+        standing, now_s = self.standing.value, self.world.now()
+        if now_s < standing.cool_until_s:
+            return cooling_down(self.source, standing, now_s)
+        if standing.login_expired:
+            expired = Text(
+                "{source}的登录已过期，请重新登录。", "Your {source} login has expired. Log in again."
+            )
+            return standing.problem or expired.fill(source=self.source.label)
+        return standing.problem
+
     async def get(
         self,
         url: str,

@@ -119,7 +119,7 @@ def _characters(texts: Sequence[str], phrases: NDArray[np.bool_]) -> Vectors:
     single, pair = np.flatnonzero(counted & (alone | ~phrases[rows])), np.flatnonzero(starts_pair)
     terms = np.concatenate([codes[single], codes[pair] << 16 | codes[pair + 1]]).astype(np.uint64)
     columns = terms * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(64 - BITS)
-    weights = np.repeat(np.float32([SINGLE_CHARACTER_WEIGHT**2, 1]), [len(single), len(pair)])
+    weights = np.repeat(np.array([SINGLE_CHARACTER_WEIGHT**2, 1], np.float32), [len(single), len(pair)])
     return _matrix(weights, np.concatenate([rows[single], rows[pair]]), columns, len(texts))
 
 

@@ -88,7 +88,8 @@ class _Fitter:
 
     async def learn(self, sample: Sequence[Item]) -> Taste:
         database, world = self._around.database, self._around.world
-        if sample and await database.write(lambda db: background.add(db, sample)):
+        added = await database.write(lambda db: background.add(db, sample)) if sample else 0
+        if added:
             self._background = None
         if self._background is None:
             self._background = await database.read(_background_terms)

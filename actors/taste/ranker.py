@@ -66,7 +66,7 @@ class Taste:
             if lead and group[row] < 0:
                 group[row] = causes.setdefault(lead, len(self.anchors) + len(causes))
         views = np.array([c.item.counters.get("views", 0) for c in candidates], np.float32)
-        score = vectors @ self.direction + POPULARITY_GAIN * np.log10(1 + views)
+        score = (vectors @ self.direction + POPULARITY_GAIN * np.log10(1 + views)).astype(np.float32)
         discounted = np.where(score > 0, score / (1 + _rank_within(group, score) / CROWDING), score)
         return Appraisal(vectors, discounted.astype(np.float32), group)
 
@@ -125,7 +125,7 @@ def fit(entries: Sequence[Entry], background: Terms, position: int, now_s: float
     direction = fit_direction(vectors, weights) if signals else np.zeros(WIDTH, np.float32)
     typed = np.zeros_like(weights)
     typed[: len(signals)] = [signal.basis is Basis.INTEREST for signal in signals]
-    direction += weighted_sum(vectors, TYPED_GAIN * np.sqrt(typed * np.abs(weights)))
+    direction += weighted_sum(vectors, np.float32(TYPED_GAIN) * np.sqrt(typed * np.abs(weights)))
     positive = [signal for signal in signals if signal.weight > 0]
     strongest = sorted(positive, key=lambda s: (s.basis is not Basis.INTEREST, -s.weight_at(now_s)))
     anchors = tuple(strongest[:ANCHORS_KEPT])

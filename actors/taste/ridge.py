@@ -13,7 +13,7 @@ def fit_direction(vectors: Vectors, targets: Floats) -> Floats:
     rows, _ = compact(vectors)
 
     def centred(values: Floats) -> Floats:
-        return values - values.mean()
+        return values - np.float32(values.mean())
 
     # With a background the mean is removed, which is the intercept. With none there is nothing to contrast.
     centre = centred if (targets == 0).any() else np.asarray

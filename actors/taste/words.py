@@ -11,9 +11,15 @@ _LINK = re.compile(r"https?://[!-~]+|\bbv1\w{9}\b")
 # Characters that mostly join or point. A phrase is cut at them.
 _JOINING = "的了是这那我你他她它们吗么呢吧啊呀个一不在有就都也很还把被让给和与及或又才却但而之着什怎如何到"
 _PHRASE_RUN = re.compile(rf"(?:(?![{_JOINING}])[{_CJK}])+")
-_FILLER = frozenset(
-    ["a", "about", "after", "all", "an", "and", "any", "are", "as", "at", "be", "best", "but", "by", "can", "com", "did", "do", "does", "ep", "for", "from", "full", "get", "got", "had", "has", "have", "hd", "he", "her", "his", "how", "i", "if", "in", "into", "is", "it", "its", "just", "me", "more", "most", "my", "new", "no", "not", "of", "official", "on", "one", "or", "our", "out", "part", "s", "she", "so", "t", "than", "that", "the", "their", "them", "then", "there", "these", "they", "this", "to", "up", "us", "video", "vs", "was", "we", "were", "what", "when", "where", "which", "who", "why", "will", "with", "www", "you", "your", "视频", "今天", "可以", "自己", "真正", "竟然", "居然", "终于", "原来", "知道", "大家", "现在", "喜欢", "最后", "第二", "第三", "系列", "合集", "完整", "官方", "时候", "起来", "出来"]
-)
+_FILLER_WORDS = """
+a about after all an and any are as at be best but by can com did do does ep for from full get got had has
+have hd he her his how i if in into is it its just me more most my new no not of official on one or our out
+part s she so t than that the their them then there these they this to up us video vs was we were what when
+where which who why will with www you your
+视频 今天 可以 自己 真正 竟然 居然 终于 原来 知道 大家 现在 喜欢 最后 第二 第三 系列 合集
+完整 官方 时候 起来 出来
+"""
+_FILLER = frozenset(_FILLER_WORDS.split())
 LONGEST_PHRASE = 6
 
 

@@ -52,7 +52,7 @@ class Reader:
         headers = {**_HEADERS, **(validators or {})}
         try:
             async with self._turns[origin(address.url)[0]]:
-                answer = await self._access.get(  # type: ignore[call-arg]
+                answer = await self._access.get(
                     address.url, headers, redirects=True, public_only=address.public_only
                 )
         except Unreachable as unreachable:

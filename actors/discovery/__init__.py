@@ -1,0 +1,1 @@
+"""Finding candidates: what to ask each source, and which answers to keep."""

@@ -1,0 +1,157 @@
+"""One round of discovery: plan, fetch, sift and admit."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import assert_never
+
+from attrs import field, frozen
+
+from actors.contracts.news import PoolRestocked, Progress, RoundFailed, RoundStarted
+from actors.contracts.source import Describes, Ranks, Relates, Searches, Subscribes
+from actors.contracts.surroundings import Surroundings
+from actors.discovery import planner
+from actors.discovery.planner import Query, Ranking, Related, Run, Search
+from actors.discovery.sieve import sift
+from actors.journal.recorder import Journal
+from actors.pool.keeper import PoolKeeper
+from actors.soul.profiler import Profiler
+from actors.sources.link import Link
+from actors.taste.learner import Learner
+from storage import items, notes, pool, subscriptions
+from storage.records import Candidate, Item
+from storage.wording import Refusal, Text
+
+UNEXPLAINED_SHARE = 0.1
+
+
+@frozen
+class Harvest:
+    found: int = 0
+    admitted: int = 0
+    problem: Text | None = None
+    # Whether another round straight away could bring something else.
+    more: bool = False
+
+
+@frozen
+class _Note:
+    runs: Mapping[str, Run] = field(factory=dict)
+    # The journal position of the taste that the last round served.
+    position: int = 0
+    newest_subscription: int = 0
+    finished_s: float | None = None
+
+
+@frozen
+class Collaborators:
+    journal: Journal
+    learner: Learner
+    profiler: Profiler
+    keeper: PoolKeeper
+
+
+class Rounds:
+    def __init__(self, around: Surroundings, link: Link, others: Collaborators) -> None:
+        self._around, self._link, self._others = around, link, others
+        self._source, self._keeper = link.source, others.keeper
+        self._note_name = f"producer:{link.source.name}"
+        self._note = _Note()
+
+    async def load(self) -> None:
+        self._note = await self._around.database.read(lambda db: notes.load(db, self._note_name, _Note))
+
+    @property
+    def last_finished_s(self) -> float | None:
+        return self._note.finished_s
+
+    @property
+    def taste_moved(self) -> bool:
+        return self._others.profiler.profile.value.change_since(self._note.position) >= 1
+
+    async def has_new_subscription(self) -> bool:
+        return await self._newest_subscription() > self._note.newest_subscription
+
+    async def _newest_subscription(self) -> int:
+        added = await self._around.database.read(lambda db: subscriptions.load(db, self._source.name))
+        return max((subscription.id for subscription in added), default=0)
+
+    @property
+    def untried_interest(self) -> bool:
+        typed = (i for i in self._others.profiler.profile.value.interests if i.typed)
+        return any(Search(i.name, 1, i.evidence).key not in self._note.runs for i in typed)
+
+    async def run(self, wanted: int, report: Callable[[Progress], None]) -> Harvest:
+        around, name = self._around, self._source.name
+        around.news.publish(RoundStarted(name))
+        offered: list[Candidate] = []
+        newest_subscription = await self._newest_subscription()
+        runs = planner.recent(self._note.runs, around.world.now())
+        position, problem, more = self._note.position, None, False
+        try:
+            report(self._progress(Text("正在查看{source}…", "Looking through {source}…")))
+            await self._describe_history()
+            profile = await self._others.profiler.current()
+            if self._source.offers(Subscribes):
+                browsed = await self._link.use(Subscribes, lambda client: client.browse())
+                offered, more = [*browsed.candidates], browsed.more
+            for query in planner.plan(self._source, profile, runs, want_rankings=self._unexplained_room > 0):
+                if isinstance(query, Search):
+                    searching = Text("正在{source}搜索“{text}”…", "Searching {source} for “{text}”…")
+                    report(self._progress(searching, text=query.text))
+                found = await self._fetch(query)
+                offered += (Candidate(item, name, query.lead) for item in found)
+                runs, more = planner.ran(runs, query, around.world.now(), exhausted=not found), True
+            position = profile.position
+        except Refusal as refusal:
+            # What was fetched before the failure is still worth keeping.
+            problem = refusal.text
+            around.news.publish(RoundFailed(name, problem))
+        admitted = await self._admit(offered, wanted) if offered else 0
+        self._note = _Note(runs, position, newest_subscription, around.world.now())
+        await around.database.write(lambda db: notes.save(db, self._note_name, self._note))
+        around.news.publish(PoolRestocked(len(offered), admitted))
+        return Harvest(len(offered), admitted, problem, more)
+
+    def _progress(self, message: Text, text: str = "") -> Progress:
+        return Progress("discovery", message.fill(source=self._source.label, text=text))
+
+    async def _describe_history(self) -> None:
+        """A bookmark has only a title. Its creator and topic, once known, make it far better evidence."""
+        if not self._source.offers(Describes):
+            return
+        signals = (await self._others.profiler.current()).signals
+        known = {signal.item.key: signal.item.identity for signal in reversed(signals) if signal.item}
+        bare = await self._around.database.read(lambda db: items.undescribed(db, known))
+        identities = [identity for key, identity in known.items() if key in bare]
+        if identities and (described := await self._link.use(Describes, lambda c: c.describe(identities))):
+            await self._others.journal.enrich(described)
+
+    async def _fetch(self, query: Query) -> Sequence[Item]:
+        match query:
+            case Search(text, page):
+                return await self._link.use(Searches, lambda client: client.search(text, page))
+            case Related(seed):
+                return await self._link.use(Relates, lambda client: client.related(seed))
+            case Ranking(section):
+                return await self._link.use(Ranks, lambda client: client.ranking(section))
+            case _:
+                assert_never(query)
+
+    @property
+    def _unexplained_room(self) -> int:
+        target = self._around.settings.value.pool.target
+        if not self._others.learner.taste.value.anchors:
+            return target
+        return math.ceil(UNEXPLAINED_SHARE * target) - self._keeper.stock.value.unexplained
+
+    async def _admit(self, offered: Sequence[Candidate], wanted: int) -> int:
+        world = self._around.world
+        # Enough of a large catalogue to know what is common in it, without replacing all other background.
+        sample = world.random.sample(offered, min(len(offered), 100 + len(offered) // 20, 1500))
+        taste = await self._others.learner.learn([candidate.item for candidate in sample])
+        unusable = await self._around.database.read(
+            lambda db: pool.unusable(db, (c.item.key for c in offered))
+        )
+        sifting = partial(sift, offered, unusable, taste, wanted, self._unexplained_room)
+        return await self._keeper.restock(await world.blocking(sifting, abandon_on_cancel=True))

@@ -1,0 +1,24 @@
+"""Of everything that a source offered, the few that are worth a place in the pool."""
+
+from collections.abc import Collection, Sequence
+
+import numpy as np
+
+from actors.taste.ranker import Taste
+from storage.records import Candidate
+
+
+def sift(
+    offered: Sequence[Candidate], unusable: Collection[str], taste: Taste, wanted: int, unexplained: int
+) -> list[Candidate]:
+    """The best `wanted`, of which at most `unexplained` have nothing in the user's history behind them."""
+    unique: dict[str, Candidate] = {}
+    for candidate in offered:
+        if candidate.item.title and candidate.item.key not in unusable:
+            unique.setdefault(candidate.item.key, candidate)
+    candidates = list(unique.values())
+    appraisal = taste.appraise(candidates)
+    order = np.argsort(-(appraisal.merit + taste.lift(appraisal.vectors)), kind="stable")
+    explained = appraisal.group[order] >= 0
+    rows = [*order[explained], *order[~explained][: max(0, unexplained)]]
+    return [candidates[row] for row in rows[:wanted]]

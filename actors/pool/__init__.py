@@ -1,0 +1,1 @@
+"""The pool of candidates: admission, serving, reasons and upkeep."""

@@ -1,0 +1,261 @@
+"""The pool keeper: it states demand, admits, serves and takes feedback. It never waits for a fit."""
+
+from collections.abc import Collection, Mapping, Sequence
+from functools import partial
+from sqlite3 import Connection
+from typing import TypeAlias, assert_never
+
+import trio
+from attrs import evolve, field, frozen
+
+from actors.contracts.answering import answer
+from actors.contracts.surroundings import Surroundings
+from actors.journal.recorder import Journal
+from actors.journal.signals import REACTIONS
+from actors.pool.shares import demand
+from actors.pool.shelf import Shelf
+from actors.taste.ranker import REACTIONS_KEPT, Taste
+from storage import events, pool, recommendations
+from storage.records import Candidate, Event, EventKind, Evidence, Receipt, Recommendation
+from storage.wording import Cause, Refusal, Text
+from supervision.latest import Latest, wait_for_change, wait_until
+from supervision.mailbox import Mailbox, Reply
+from supervision.supervisor import Started
+
+# Better candidates come in before the maintainer trims the weakest, but never past this many targets.
+CEILING = 2
+PAGE_LIMIT = 100
+RESTOCK_TIMEOUT_S = 120.0
+
+
+@frozen
+class Stock:
+    by_source: Mapping[str, int] = field(factory=dict)
+    by_platform: Mapping[str, int] = field(factory=dict)
+    demand: Mapping[str, int] = field(factory=dict)
+    # Entries that nothing in the user's history points to.
+    unexplained: int = 0
+    served: int = 0
+    unanswered: int = 0
+
+    @property
+    def available(self) -> int:
+        return sum(self.by_source.values())
+
+
+@frozen
+class Order:
+    count: int
+    platform: str = ""
+    excluded: Collection[str] = ()
+    # A reshuffle starts a new page and is recorded as one neutral event.
+    reshuffle: bool = False
+
+
+@frozen
+class _Serve:
+    order: Order
+    reply: Reply[list[Recommendation]]
+
+
+@frozen
+class _ShowPage:
+    first_batch: int
+    reply: Reply[list[Recommendation]]
+
+
+@frozen
+class _React:
+    number: int
+    event: Event
+    reply: Reply[Receipt]
+
+
+@frozen
+class _Restock:
+    candidates: Sequence[Candidate]
+    reply: Reply[int]
+
+
+@frozen
+class _Look:
+    pass
+
+
+_Message: TypeAlias = _Serve | _ShowPage | _React | _Restock | _Look
+
+
+class PoolKeeper:
+    def __init__(self, around: Surroundings, journal: Journal, taste: Latest[Taste]) -> None:
+        self.mailbox = Mailbox[_Message](64)
+        self.stock = Latest(Stock())
+        self.shelf = Latest(Shelf.arrange([], taste.value))
+        self.resting = Latest(frozenset[str]())
+        self.around, self.journal, self.taste = around, journal, taste
+
+    async def serve(self, order: Order) -> list[Recommendation]:
+        return await self.mailbox.ask(partial(_Serve, order))
+
+    async def current_page(self, first_batch: int) -> list[Recommendation]:
+        """What was served since the last reshuffle. If all of it has been answered, a new batch too."""
+        return await self.mailbox.ask(partial(_ShowPage, first_batch))
+
+    async def react(self, number: int, event: Event) -> Receipt:
+        """Record an event about a served card. The card supplies the event's item."""
+        return await self.mailbox.ask(partial(_React, number, event))
+
+    async def restock(self, candidates: Sequence[Candidate] = ()) -> int:
+        """Admit these and read the pool's table again. Returns how many got in, once they can be served."""
+        return await self.mailbox.ask(partial(_Restock, candidates), RESTOCK_TIMEOUT_S)
+
+    def set_resting(self, source: str, *, resting: bool) -> None:
+        """A producer says whether it has anything to give, which decides whether its share is lent."""
+        if resting != (source in self.resting.value):
+            self.resting.publish(self.resting.value ^ {source})
+
+    async def run(self, started: Started) -> None:
+        await _Keeping(self).run(started)
+
+
+class _Keeping:
+    """One run of the keeper. Children do the slow work; only the loop changes the shelf."""
+
+    def __init__(self, keeper: PoolKeeper) -> None:
+        self._keeper = keeper
+        self._around, self._journal, self._shelf = keeper.around, keeper.journal, keeper.shelf
+        self._database, self._now = keeper.around.database, keeper.around.world.now
+        # Changes to the pool's table so far, and how many of them each shelf has seen.
+        self._revision = Latest(0)
+        self._arranged = Latest[tuple[int, Shelf] | None](None)
+        self._adopted = Latest(-1)
+        self._served_meanwhile: set[str] = set()
+        self._counts = (0, 0)
+
+    async def run(self, started: Started) -> None:
+        self._counts = await self._database.read(recommendations.counts)
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(self._keep_arranging)
+            await wait_until(lambda: self._arranged.value, self._arranged)
+            await self._catch_up()
+            started()
+            nursery.start_soon(self._watch)
+            async for message in self._keeper.mailbox:
+                await self._catch_up()
+                match message:
+                    case _Serve(order, reply):
+                        await answer(reply, self._serve(order))
+                    case _ShowPage(first_batch, reply):
+                        await answer(reply, self._show_page(first_batch))
+                    case _React(number, event, reply):
+                        await answer(reply, self._react(number, event))
+                    case _Restock(candidates, reply):
+                        nursery.start_soon(self._answer_restock, candidates, reply)
+                    case _Look():
+                        pass
+                    case _:
+                        assert_never(message)
+
+    async def _watch(self) -> None:
+        watched = (self._arranged, self._journal.position, self._around.settings, self._keeper.resting)
+        while True:
+            looked_at = tuple(snapshot.value for snapshot in watched)
+            self._keeper.mailbox.offer(_Look())
+            await wait_for_change(*watched, since=looked_at)
+
+    async def _keep_arranging(self) -> None:
+        while True:
+            revision, taste = self._revision.value, self._keeper.taste.value
+            arranging = partial(Shelf.arrange, await self._database.read(pool.load), taste)
+            shelf = await self._around.world.blocking(arranging, abandon_on_cancel=True)
+            self._arranged.publish((revision, shelf))
+            await wait_for_change(self._revision, self._keeper.taste, since=(revision, taste))
+
+    async def _catch_up(self) -> None:
+        """Adopt the newest shelf, and apply to it whatever the journal holds that it has not seen."""
+        revision, shelf = self._adopted.value, self._shelf.value
+        if self._arranged.value:
+            revision, shelf = self._arranged.value
+            self._arranged.publish(None)
+            self._served_meanwhile &= shelf.rows.keys()
+            shelf = shelf.without(self._served_meanwhile)
+        if (position := self._journal.position.value) > shelf.position:
+            since = shelf.position
+            seen, reactions = await self._database.read(
+                lambda db: (pool.seen_after(db, since), events.after(db, since, REACTIONS, REACTIONS_KEPT))
+            )
+            shelf = shelf.after(reactions, self._now()) if reactions else shelf
+            shelf = evolve(shelf.without(seen), position=position)
+        self._publish(shelf)
+        self._adopted.publish(revision)
+
+    def _publish(self, shelf: Shelf) -> None:
+        self._shelf.publish(shelf)
+        shares, target = self._around.shares, self._around.settings.value.pool.target
+        live = shelf.from_sources(shares).live
+        held = shelf.sources.count(live)
+        stock = Stock(
+            held,
+            shelf.platforms.count(live),
+            demand(target, shares, held, self._keeper.resting.value),
+            int((live & (shelf.appraisal.group < 0)).sum()),
+            *self._counts,
+        )
+        if stock != self._keeper.stock.value:
+            self._keeper.stock.publish(stock)
+
+    async def _answer_restock(self, candidates: Sequence[Candidate], reply: Reply[int]) -> None:
+        await answer(reply, self._restock(candidates))
+
+    async def _restock(self, candidates: Sequence[Candidate]) -> int:
+        ceiling, now_s = CEILING * self._around.settings.value.pool.target, self._now()
+        admitting = partial(pool.admit, candidates=candidates, ceiling=ceiling, now_s=now_s)
+        admitted = await self._database.write(admitting) if candidates else 0
+        self._revision.publish(revision := self._revision.value + 1)
+        await wait_until(lambda: self._adopted.value >= revision, self._adopted)
+        return admitted
+
+    async def _serve(self, order: Order) -> list[Recommendation]:
+        served: list[Recommendation] = []
+        # A pick can turn out to have been seen or trimmed a moment ago, so go on until the batch is whole.
+        while len(served) < order.count:
+            shelf = self._shelf.value.from_sources(self._around.shares).without(order.excluded)
+            picks = (shelf.on_platform(order.platform) if order.platform else shelf).pick(
+                order.count - len(served)
+            )
+            if not picks:
+                break
+            batch, position, self._counts = await self._database.write(
+                partial(self._commit, picks, order.reshuffle and not served), urgent=True
+            )
+            served += batch
+            self._served_meanwhile.update(card.item.key for card in batch)
+            self._publish(self._shelf.value.without(candidate.item.key for candidate, _ in picks))
+            self._journal.advance(position)
+        return served
+
+    def _commit(
+        self, picks: Sequence[tuple[Candidate, Evidence]], reshuffle: bool, db: Connection
+    ) -> tuple[list[Recommendation], int, tuple[int, int]]:
+        now_s = self._now()
+        batch = recommendations.serve(db, picks, now_s, new_page=reshuffle)
+        if reshuffle and batch:
+            events.append(db, Event(f"reshuffle:{batch[0].id}", EventKind.RESHUFFLE, "feed", now_s), now_s)
+        return batch, events.last_position(db), recommendations.counts(db)
+
+    async def _show_page(self, first_batch: int) -> list[Recommendation]:
+        page = await self._database.read(lambda db: recommendations.current_page(db, PAGE_LIMIT))
+        if all(card.verdict for card in page):
+            page += await self._serve(Order(first_batch))
+        return page
+
+    async def _react(self, number: int, event: Event) -> Receipt:
+        def record(db: Connection) -> tuple[Receipt, tuple[int, int]]:
+            if (card := recommendations.get(db, number)) is None:
+                missing = Text(f"没有编号为 {number} 的推荐。", f"There is no recommendation {number}.")
+                raise Refusal(missing, Cause.MISSING)
+            receipt = recommendations.react(db, number, evolve(event, item=card.item), self._now())
+            return receipt, recommendations.counts(db)
+
+        receipt, self._counts = await self._database.write(record, urgent=True)
+        self._journal.advance(receipt.position)
+        return receipt

@@ -1,0 +1,84 @@
+"""Expires and trims the pool, in transactions so small that serving never notices."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import partial
+from sqlite3 import Connection
+
+import trio
+from attrs import frozen
+
+from actors.contracts.answering import answer
+from actors.contracts.surroundings import Surroundings
+from actors.contracts.world import DAY_S, HOUR_S
+from actors.pool.keeper import RESTOCK_TIMEOUT_S, PoolKeeper
+from actors.pool.shares import surplus
+from storage import pool
+from storage.wording import Refusal
+from supervision.latest import wait_until
+from supervision.mailbox import Mailbox, Reply
+from supervision.supervisor import Started
+
+STALE_AFTER_S = 14 * DAY_S
+MAX_CHANGES = 50
+# Expiring an entry changes three rows: the entry, its item and the note that it expired.
+ENTRIES_PER_TRANSACTION = MAX_CHANGES // 3
+
+
+@frozen
+class _Sweep:
+    reply: Reply[None]
+
+
+class Maintainer:
+    def __init__(self, around: Surroundings, keeper: PoolKeeper) -> None:
+        self.mailbox = Mailbox[_Sweep](8)
+        self._around = around
+        self._keeper = keeper
+
+    async def sweep(self) -> None:
+        await self.mailbox.ask(_Sweep, RESTOCK_TIMEOUT_S)
+
+    async def run(self, started: Started) -> None:
+        started()
+        async with trio.open_nursery() as nursery:
+            if self._around.scheduled:
+                nursery.start_soon(self._schedule)
+            async for message in self.mailbox:
+                await answer(message.reply, self._sweep())
+
+    async def _schedule(self) -> None:
+        stock, settings = self._keeper.stock, self._around.settings
+        # An earlier run may have died between removing entries and telling the keeper.
+        await self._keeper.restock()
+        while True:
+            # A refusal, such as a full disk, is left for the next sweep.
+            with suppress(Refusal):
+                await self.sweep()
+            await trio.sleep(1)
+            with trio.move_on_after(HOUR_S):
+                await wait_until(lambda: stock.value.available > settings.value.pool.target, stock, settings)
+
+    async def _sweep(self) -> None:
+        database, shares, now_s = self._around.database, self._around.shares, self._around.world.now()
+        cutoff_s = now_s - STALE_AFTER_S
+        stale, unwanted = await database.read(
+            lambda db: (pool.admitted_before(db, cutoff_s), pool.unwanted(db, shares))
+        )
+        shelf = self._keeper.shelf.value.without(stale + unwanted)
+        over = surplus(self._around.settings.value.pool.target, shares, shelf.sources.count(shelf.live))
+        trimmed = shelf.weakest(over) if over else []
+        await self._in_small_steps(stale, partial(pool.expire, now_s=now_s))
+        await self._in_small_steps(unwanted + trimmed, pool.remove)
+        while await database.write(lambda db: pool.pardon_expired(db, cutoff_s, MAX_CHANGES)):
+            pass
+        if stale or unwanted or trimmed:
+            await self._keeper.restock()
+
+    async def _in_small_steps(self, keys: Sequence[str], change: Callable[[Connection, str], None]) -> None:
+        def step(some: Sequence[str], db: Connection) -> None:
+            for key in some:
+                change(db, key)
+
+        for start in range(0, len(keys), ENTRIES_PER_TRANSACTION):
+            await self._around.database.write(partial(step, keys[start : start + ENTRIES_PER_TRANSACTION]))

@@ -1,0 +1,96 @@
+"""A card's evidence in words, with no model. Each sentence says only what the evidence holds."""
+
+import unicodedata
+
+from storage.records import Basis, Evidence, Recommendation
+from storage.wording import Text
+
+SUBJECT_WIDTH = 56
+
+_DID = {
+    Basis.LIKED: Text("喜欢过", "liked"),
+    Basis.SAVED: Text("收藏过", "saved"),
+    Basis.WATCHED: Text("看过", "watched"),
+}
+_SAME_CREATOR = (
+    Text(
+        "你{did} {creator} 的《{subject}》，这是另一作。",
+        "You {did} “{subject}” by {creator}. Here is another.",
+    ),
+    Text(
+        "同样出自 {creator}，你{did}的《{subject}》也是。",
+        "Also from {creator}, whose “{subject}” you {did}.",
+    ),
+    Text("{creator} 的作品，你{did}《{subject}》。", "More from {creator}, since you {did} “{subject}”."),
+)
+_SAME_TOPIC = (
+    Text("和你{did}的《{subject}》一样是{topic}。", "More on {topic}, like “{subject}”, which you {did}."),
+    Text("你{did}《{subject}》，再来点{topic}。", "You {did} “{subject}”, and this is {topic} too."),
+    Text("也是{topic}，接着你{did}的《{subject}》看。", "Another {topic} pick to follow “{subject}”."),
+)
+_RESEMBLES = (
+    Text("因为你{did}《{subject}》。", "Because you {did} “{subject}”."),
+    Text("顺着你{did}的《{subject}》找到的。", "Picks up from “{subject}”, which you {did}."),
+    Text("你{did}《{subject}》，这个可能也合口味。", "You {did} “{subject}”, so this may suit you too."),
+)
+_NEAR_PHRASE = (
+    Text("讲到了{words}，离你的“{subject}”不远。", "It touches on {words}, not far from your “{subject}”."),
+    Text("你提过“{subject}”，这个和{words}有关。", "You mentioned “{subject}”, and this involves {words}."),
+)
+_BY_BASIS = {
+    Basis.INTEREST: (
+        Text("你说过对“{subject}”感兴趣。", "You said you are into “{subject}”."),
+        Text("为你的兴趣“{subject}”挑的。", "Picked for your interest in “{subject}”."),
+        Text("你想看“{subject}”，试试这个。", "You asked for “{subject}”. Try this one."),
+    ),
+    Basis.SEARCHED: (
+        Text("你搜过“{subject}”。", "You searched for “{subject}”."),
+        Text("接着你搜过的“{subject}”。", "Following up on your search for “{subject}”."),
+    ),
+    Basis.FOLLOWED: (
+        Text("来自你关注的 {subject}。", "From {subject}, whom you follow."),
+        Text("你关注了 {subject}，这个还没看过。", "You follow {subject}, and this is not in your history."),
+    ),
+    Basis.SUBSCRIBED: (
+        Text("来自你订阅的“{subject}”。", "From “{subject}”, which you subscribe to."),
+        Text("你订阅的“{subject}”里的一篇。", "An entry in your subscription “{subject}”."),
+    ),
+    Basis.EXPLORING: (
+        Text("不在你已知的口味里，换个方向看看。", "Outside the tastes I know of, for a change."),
+        Text(
+            "你的记录里没有类似的，也许是个新发现。", "Nothing in your history points here. It may be a find."
+        ),
+    ),
+}
+
+
+def reason(card: Recommendation) -> Text:
+    evidence = card.evidence
+    wordings = _wordings(evidence)
+    # By number, so that neighbours differ and a card always reads the same.
+    return wordings[card.id % len(wordings)].fill(
+        did=_DID.get(evidence.basis, ""),
+        subject=_shortened(evidence.subject),
+        creator=evidence.shared_creator,
+        topic=evidence.shared_topic,
+        words=evidence.shared_words,
+    )
+
+
+def _wordings(evidence: Evidence) -> tuple[Text, ...]:
+    if evidence.shared_creator:
+        return _SAME_CREATOR
+    if evidence.shared_topic:
+        return _SAME_TOPIC
+    if evidence.shared_words:
+        return _NEAR_PHRASE
+    return _BY_BASIS.get(evidence.basis, _RESEMBLES)
+
+
+def _shortened(title: str) -> str:
+    width = 0
+    for length, character in enumerate(title):
+        width += 2 if unicodedata.east_asian_width(character) in "WF" else 1
+        if width > SUBJECT_WIDTH:
+            return title[:length].rstrip() + "…"
+    return title

@@ -1,0 +1,107 @@
+"""The pool as serving sees it: scored, in memory and immutable."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping, Sequence
+
+import numpy as np
+from attrs import evolve, frozen
+from numpy.typing import NDArray
+
+from actors.pool.diversity import pick_diverse
+from actors.taste.features import Floats
+from actors.taste.ranker import Appraisal, Taste
+from storage.records import Candidate, Entry, Evidence
+
+SHORTLIST_PER_CARD = 8
+
+
+@frozen(eq=False)
+class _Labels:
+    """One name for each row, coded as numbers so that counting and filtering are quick."""
+
+    names: list[str]
+    codes: NDArray[np.intp]
+
+    @classmethod
+    def of(cls, labels: Sequence[str]) -> "_Labels":
+        names = sorted(set(labels))
+        return cls(names, np.array([names.index(label) for label in labels], np.intp))
+
+    def among(self, wanted: Collection[str]) -> NDArray[np.bool_]:
+        return np.array([name in wanted for name in self.names], bool)[self.codes]
+
+    def count(self, rows: NDArray[np.bool_]) -> dict[str, int]:
+        counts = np.bincount(self.codes[rows], minlength=len(self.names))
+        return {name: int(count) for name, count in zip(self.names, counts, strict=True) if count}
+
+
+@frozen(eq=False)
+class Shelf:
+    # The last journal event that it reflects.
+    position: int
+    taste: Taste
+    candidates: Sequence[Candidate]
+    rows: Mapping[str, int]
+    sources: _Labels
+    platforms: _Labels
+    appraisal: Appraisal
+    merit: Floats
+    live: NDArray[np.bool_]
+
+    @classmethod
+    def arrange(cls, candidates: Sequence[Candidate], taste: Taste) -> "Shelf":
+        appraisal = taste.appraise(candidates)
+        return cls(
+            taste.position,
+            taste,
+            candidates,
+            {candidate.item.key: row for row, candidate in enumerate(candidates)},
+            _Labels.of([candidate.source for candidate in candidates]),
+            _Labels.of([candidate.item.identity.platform for candidate in candidates]),
+            appraisal,
+            appraisal.merit + taste.lift(appraisal.vectors),
+            np.ones(len(candidates), bool),
+        )
+
+    def without(self, keys: Iterable[str]) -> "Shelf":
+        live = self.live.copy()
+        live[[self.rows[key] for key in keys if key in self.rows]] = False
+        return evolve(self, live=live)
+
+    def from_sources(self, sources: Collection[str]) -> "Shelf":
+        return evolve(self, live=self.live & self.sources.among(sources))
+
+    def on_platform(self, platform: str) -> "Shelf":
+        return evolve(self, live=self.live & self.platforms.among([platform]))
+
+    def after(self, reactions: Sequence[Entry], now_s: float) -> "Shelf":
+        taste = self.taste.after(reactions, now_s)
+        return evolve(self, taste=taste, merit=self.appraisal.merit + taste.lift(self.appraisal.vectors))
+
+    def pick(self, count: int) -> list[tuple[Candidate, Evidence]]:
+        """The next batch: what fits the user first, and anything else only when that runs out."""
+        fits = (self.appraisal.group >= 0) & (self.merit > 0)
+        rows = self._pick_among(self.live & fits, count)
+        rows += self._pick_among(self.live & ~fits, count - len(rows))
+        picked = [self.candidates[row] for row in rows]
+        evidence = self.taste.explain(picked, self.appraisal.vectors[rows]) if rows else []
+        return list(zip(picked, evidence, strict=True))
+
+    def weakest(self, counts: Mapping[str, int]) -> list[str]:
+        """The keys of each source's least promising entries."""
+        left, keys = Counter(counts), []
+        for row in np.lexsort((self.merit, self.appraisal.group >= 0)):
+            candidate = self.candidates[row]
+            if self.live[row] and left[candidate.source] > 0:
+                left[candidate.source] -= 1
+                keys.append(candidate.item.key)
+        return keys
+
+    def _pick_among(self, eligible: NDArray[np.bool_], count: int) -> list[int]:
+        rows = np.flatnonzero(eligible)
+        if not count or not len(rows):
+            return []
+        rows = rows[np.argsort(-self.merit[rows], kind="stable")[: max(count, 10) * SHORTLIST_PER_CARD]]
+        topics = [(self.candidates[row].item.tags or ("",))[0] for row in rows.tolist()]
+        group, vectors = self.appraisal.group[rows], self.appraisal.vectors[rows]
+        return [int(rows[index]) for index in pick_diverse(self.merit[rows], vectors, group, topics, count)]

@@ -1,0 +1,80 @@
+"""Imports one file at a time, in small committed steps, showing how far it has come."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import islice
+from pathlib import Path
+
+from attrs import Factory, define, frozen
+
+from actors.contracts.answering import answer
+from actors.contracts.news import Progress
+from actors.contracts.surroundings import Surroundings
+from actors.contracts.world import HOUR_S
+from actors.journal.recorder import Journal
+from actors.sources.importers.files import read_file
+from actors.sources.importers.reading import Feed, Record, Skipped, Unfinished
+from storage import subscriptions
+from storage.records import Event, Subscription
+from storage.wording import Text
+from supervision.mailbox import Mailbox, Reply
+from supervision.supervisor import Started
+
+RECORDS_PER_STEP = 250
+
+
+@define
+class Tally:
+    imported: int = 0
+    duplicates: int = 0
+    feeds: int = 0
+    skipped: Counter[Text] = Factory(Counter)
+    unfinished: list[Text] = Factory(list)
+
+
+@frozen
+class _Import:
+    path: Path
+    name: str
+    reply: Reply[Tally]
+
+
+class Importer:
+    def __init__(self, around: Surroundings, journal: Journal, feed_source: str) -> None:
+        self.mailbox = Mailbox[_Import](8)
+        self.feed_source = feed_source
+        self._around, self._journal = around, journal
+
+    async def import_file(self, path: Path, name: str) -> Tally:
+        return await self.mailbox.ask(partial(_Import, path, name), HOUR_S)
+
+    async def run(self, started: Started) -> None:
+        started()
+        async for message in self.mailbox:
+            with self._around.work.track() as report:
+                await answer(message.reply, self._import(message.path, message.name, report))
+
+    async def _import(self, path: Path, name: str, report: Callable[[Progress], None]) -> Tally:
+        tally, message = Tally(), Text(f"正在导入 {name}…", f"Importing {name}…")
+        report(Progress("import", message, 0.0))
+        next_step = partial(_take, read_file(path, name, self._around.platforms))
+        while step := await self._around.world.blocking(next_step, abandon_on_cancel=True):
+            await self._store([record for record, _ in step], tally)
+            report(Progress("import", message, step[-1][1]))
+        return tally
+
+    async def _store(self, records: Sequence[Record], tally: Tally) -> None:
+        receipts = await self._journal.record([record for record in records if isinstance(record, Event)])
+        added = [not receipt.duplicate for receipt in receipts]
+        if feeds := [Subscription(self.feed_source, r.url, r.title) for r in records if isinstance(r, Feed)]:
+            added += await self._around.database.write(lambda db: [subscriptions.add(db, f) for f in feeds])
+        tally.imported += sum(added)
+        tally.duplicates += len(added) - sum(added)
+        tally.feeds += len(feeds)
+        tally.skipped.update(record.reason for record in records if isinstance(record, Skipped))
+        tally.unfinished += [record.reason for record in records if isinstance(record, Unfinished)]
+
+
+def _take(records: Iterator[tuple[Record, float]]) -> list[tuple[Record, float]]:
+    return list(islice(records, RECORDS_PER_STEP))

@@ -1,0 +1,129 @@
+"""Wires the core actors together, and hands each its collaborators."""
+
+from collections.abc import AsyncIterator, Iterable
+from contextlib import asynccontextmanager, closing
+
+from attrs import frozen
+
+from actors.contracts.news import News, WorkBoard
+from actors.contracts.platforms import Platforms
+from actors.contracts.source import HasAccount, Source, Subscribes
+from actors.contracts.surroundings import Surroundings
+from actors.contracts.world import World
+from actors.discovery.producer import Producer
+from actors.discovery.rounds import Collaborators
+from actors.journal.recorder import Journal
+from actors.pool.keeper import PoolKeeper
+from actors.pool.maintainer import Maintainer
+from actors.settings.keeper import SettingsKeeper
+from actors.soul.profiler import Profiler
+from actors.sources.account_sync import AccountSync
+from actors.sources.importers.importer import Importer
+from actors.sources.link import Link
+from actors.sources.platforms import built_in_sources
+from actors.taste.learner import Learner
+from storage.database import Database
+from storage.home import Home
+from storage.settings_file import load_settings
+from storage.wording import Text
+from supervision.broadcast import Broadcast
+from supervision.latest import Latest
+from supervision.supervisor import Child, Ration, State, Strategy, Supervisor
+
+# A source's crash can take a whole round to recur, so its ration is counted over longer.
+SOURCE_RATION = Ration(restarts=4, within_s=600.0, first_delay_s=1.0, longest_delay_s=30.0)
+SOURCE_PARKED_S = 15 * 60.0
+
+
+@frozen
+class Supply:
+    """The actors of one source."""
+
+    link: Link
+    account: AccountSync | None
+    producer: Producer
+    supervisor: Supervisor
+
+    @property
+    def broken(self) -> Text:
+        return Text(
+            "{source}出了故障，稍后会自动重试。详情见 openbiliclaw.log。",
+            "{source} hit a fault and will be tried again later. The details are in openbiliclaw.log.",
+        ).fill(source=self.link.source.label)
+
+    @property
+    def problem(self) -> Text | None:
+        """What the user should know about this source, if anything is wrong."""
+        if any(actor.state is State.STOPPED for actor in self.supervisor.statistics()):
+            return self.broken
+        return self.link.problem or (self.account.problem if self.account and self.link.login else None)
+
+
+class Tree:
+    def __init__(self, home: Home, around: Surroundings) -> None:
+        self.home, self.around = home, around
+        self.settings = SettingsKeeper(around, home)
+        self.journal = Journal(around)
+        self.learner = Learner(around, self.journal)
+        self.profiler = Profiler(around, self.learner)
+        self.keeper = PoolKeeper(around, self.journal, self.learner.taste)
+        self.maintainer = Maintainer(around, self.keeper)
+        self.supplies = {s.name: self._supply(s) for s in around.platforms.sources.values() if s.client}
+        self.importer = Importer(around, self.journal, self.subscriber(files=False).link.source.name)
+        sources = [supply.supervisor.as_child(SOURCE_PARKED_S) for supply in self.supplies.values()]
+        self.supervisor = Supervisor(
+            "core",
+            [
+                Child("settings", self.settings.run, self.settings.mailbox),
+                Child("journal", self.journal.run, self.journal.mailbox),
+                Child("learner", self.learner.run, self.learner.mailbox),
+                Child("profiler", self.profiler.run),
+                Child("keeper", self.keeper.run, self.keeper.mailbox),
+                Child("maintainer", self.maintainer.run, self.maintainer.mailbox, park_s=SOURCE_PARKED_S),
+                Child("importer", self.importer.run, self.importer.mailbox, park_s=60.0),
+                Supervisor("sources", sources, ration=Ration(restarts=0)).as_child(),
+            ],
+        )
+
+    @property
+    def is_set_up(self) -> bool:
+        """Whether the user has told us anything to go on: an interest, a history or feeds."""
+        return bool(self.profiler.profile.value.signals) or self.importer.feed_source in self.around.shares
+
+    def subscriber(self, *, files: bool) -> Supply:
+        """The source that takes local files, or the one that takes web addresses."""
+        return next(
+            supply
+            for supply in self.supplies.values()
+            if supply.link.source.offers(Subscribes) and supply.link.source.subscribes_to_files == files
+        )
+
+    def _supply(self, source: Source) -> Supply:
+        link = Link(self.around, source, self.settings)
+        producer = Producer(
+            self.around, link, Collaborators(self.journal, self.learner, self.profiler, self.keeper)
+        )
+        account = AccountSync(self.around, link, self.journal) if source.offers(HasAccount) else None
+        children = [
+            Child(f"{source.name}.link", link.run, link.mailbox),
+            *([Child(f"{source.name}.account", account.run, account.mailbox)] if account else []),
+            Child(f"{source.name}.producer", producer.run, producer.mailbox),
+        ]
+        return Supply(
+            link, account, producer, Supervisor(source.name, children, Strategy.REST_FOR_ONE, SOURCE_RATION)
+        )
+
+
+@asynccontextmanager
+async def open_tree(
+    home: Home, world: World, *, scheduled: bool, extra_sources: Iterable[Source] = ()
+) -> AsyncIterator[Tree]:
+    """The tree of a home that this process owns, ready to be supervised."""
+    news = Broadcast[News]()
+    settings = Latest(load_settings(home))
+    platforms = Platforms([*built_in_sources(), *extra_sources])
+    with closing(Database(home.database, world.blocking)) as database:
+        async with world.transport:
+            yield Tree(
+                home, Surroundings(world, database, platforms, settings, news, WorkBoard(news), scheduled)
+            )

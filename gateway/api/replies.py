@@ -1,0 +1,38 @@
+"""JSON replies, in the language of the request."""
+
+from quart import Response, request
+from quart.wrappers import BaseRequestWebsocket
+
+from actors.tree import Tree
+from gateway.operations import wire
+from gateway.operations.performing import language_for
+from storage.wording import Cause, Language, Refusal, system_language
+
+_STATUS = {
+    Cause.INVALID: 422,
+    Cause.FORBIDDEN: 403,
+    Cause.MISSING: 404,
+    Cause.CONFLICT: 409,
+    Cause.TOO_LARGE: 413,
+    Cause.UPSTREAM: 502,
+    Cause.UNAVAILABLE: 503,
+}
+
+
+def json_reply(body: object, status: int = 200) -> Response:
+    return Response(wire.encode(body), status, mimetype="application/json")
+
+
+def refusal_reply(tree: Tree, refusal: Refusal) -> Response:
+    if isinstance(refusal, wire.BadFields):
+        return json_reply(
+            {"detail": [{"loc": ["body", *at], "msg": fault} for at, fault in refusal.faults]}, 422
+        )
+    return json_reply({"detail": refusal.text.say(language_of(tree, request))}, _STATUS[refusal.cause])
+
+
+def language_of(tree: Tree, asked: BaseRequestWebsocket) -> Language:
+    first = asked.headers.get("Accept-Language", "").strip().lower()
+    return language_for(
+        tree, system_language() if first in ("", "*") else "zh" if first.startswith("zh") else "en"
+    )

@@ -1,0 +1,88 @@
+"""A route for every operation in the table, and the upload that feeds the import operation."""
+
+import hmac
+import json
+import shutil
+from contextlib import suppress
+from functools import partial
+
+import trio
+from quart import Quart, Response, request
+from werkzeug.exceptions import HTTPException
+
+from actors.tree import Tree
+from gateway.api.replies import json_reply, language_of, refusal_reply
+from gateway.operations import table
+from gateway.operations.performing import perform
+from storage.home import cannot_write
+from storage.wording import Cause, Refusal, Text
+
+MAX_JSON_BYTES = 8 * 2**20
+MAX_UPLOAD_BYTES = 512 * 2**20
+
+
+def add_routes(app: Quart, tree: Tree, token: str) -> None:
+    # Anything here was left by a daemon that was killed during an upload.
+    shutil.rmtree(tree.home.uploads, ignore_errors=True)
+    for operation in table.OPERATIONS.values():
+        view = partial(_operate, operation, tree, token)
+        app.add_url_rule(f"/api{operation.path}", operation.name, view, methods=[operation.method])
+    app.add_url_rule("/api/import/upload", "upload", partial(_upload, tree), methods=["POST"])
+
+    @app.errorhandler(Refusal)
+    async def refused(refusal: Refusal) -> Response:
+        return refusal_reply(tree, refusal)
+
+    @app.errorhandler(HTTPException)
+    async def failed(error: HTTPException) -> Response:
+        return json_reply({"detail": error.name}, error.code or 500)
+
+
+async def _operate(operation: table.Operation, tree: Tree, token: str) -> Response:
+    offered = request.headers.get("Authorization", "").encode()
+    if operation.needs_token and not hmac.compare_digest(offered, f"Bearer {token}".encode()):
+        return json_reply({"error": "local_only"}, 403)
+    payload = request.args.to_dict() if operation.method == "GET" else await _json_body()
+    return json_reply(await perform(operation, tree, payload, language_of(tree, request)))
+
+
+async def _json_body() -> object:
+    body = bytearray()
+    async for chunk in request.body:
+        body += chunk
+        if len(body) > MAX_JSON_BYTES:
+            raise _too_large(MAX_JSON_BYTES)
+    try:
+        return json.loads(body) if body.strip() else {}
+    except (ValueError, RecursionError):
+        raise Refusal(Text("请求内容不是有效的 JSON。", "The request body is not valid JSON.")) from None
+
+
+async def _upload(tree: Tree) -> Response:
+    """The body is the file itself. It waits in the home, not in memory, and is deleted afterwards."""
+    if (request.content_length or 0) > MAX_UPLOAD_BYTES:
+        raise _too_large(MAX_UPLOAD_BYTES)
+    path = tree.home.uploads / tree.around.world.new_id()
+    try:
+        try:
+            path.parent.mkdir(mode=0o700, exist_ok=True)
+            async with await trio.open_file(path, "wb") as file:
+                async for chunk in request.body:
+                    await file.write(chunk)
+                    if await file.tell() > MAX_UPLOAD_BYTES:
+                        raise _too_large(MAX_UPLOAD_BYTES)
+        except OSError as error:
+            raise cannot_write(path, error) from error
+        payload = {"path": str(path), "name": request.args.get("name", "upload")}
+        return json_reply(await perform(table.IMPORT, tree, payload, language_of(tree, request)))
+    finally:
+        # On Windows a reader may still hold it open. The next start clears it.
+        with suppress(OSError):
+            path.unlink()
+
+
+def _too_large(limit: int) -> Refusal:
+    size = limit // 2**20
+    return Refusal(
+        Text(f"内容超过了 {size} MB 的上限。", f"That is over the limit of {size} MB."), Cause.TOO_LARGE
+    )

@@ -1,0 +1,78 @@
+"""The runtime stream. Clients fetch again on every frame, so news is merged and never sent in a flood."""
+
+from typing import Any, assert_never
+
+import trio
+from quart import Quart, websocket
+
+from actors.contracts import news
+from actors.tree import Tree
+from gateway.api.replies import language_of
+from gateway.operations import table, wire
+from gateway.operations.handlers.cards import timestamp
+from gateway.operations.performing import perform
+from storage.wording import Language
+
+HEARTBEAT_S = 20.0
+MERGE_FOR_S = 0.25
+GOING_AWAY = 1001
+
+
+def add_stream(app: Quart, tree: Tree, stopping: trio.Event) -> None:
+    @app.websocket("/api/runtime-stream")
+    async def stream() -> None:
+        with tree.around.news.listen(256) as heard:
+            await websocket.accept()
+            async with trio.open_nursery() as nursery:
+                nursery.start_soon(_relay, tree, heard, language_of(tree, websocket))
+                nursery.start_soon(_discard_incoming)
+                await stopping.wait()
+                nursery.cancel_scope.cancel()
+        await websocket.close(GOING_AWAY)
+
+
+async def _discard_incoming() -> None:
+    while True:
+        await websocket.receive()
+
+
+async def _relay(tree: Tree, heard: trio.MemoryReceiveChannel[news.News], language: Language) -> None:
+    while True:
+        batch: list[news.News] = []
+        with trio.move_on_after(HEARTBEAT_S) as gathering:
+            async for item in heard:
+                batch.append(item)
+                gathering.deadline = min(gathering.deadline, trio.current_time() + MERGE_FOR_S)
+        status = await perform(table.STATUS, tree, {}, language)
+        frames = {frame["type"]: frame for frame in (_frame(item, batch, status, language) for item in batch)}
+        heartbeat = {"type": "runtime.heartbeat", "sent_at": timestamp(tree.around.world.now())}
+        for frame in frames.values() or [heartbeat]:
+            # Some clients read the flat fields, and some only what is under "data".
+            await websocket.send(wire.encode({**frame, "data": frame}).decode())
+
+
+def _frame(
+    item: news.News, batch: list[news.News], status: dict[str, Any], language: Language
+) -> dict[str, Any]:
+    available = status["pool_available_count"]
+    counts = {"pool_available_count": available, "pool_raw_count": available, "pool_pending_count": 0}
+    match item:
+        case news.RoundStarted(source):
+            return {"type": "refresh.started", "source": source, **counts}
+        case news.RoundFailed(source, problem):
+            return {"type": "refresh.failed", "source": source, "message": problem.say(language), **counts}
+        case news.PoolRestocked(found, admitted):
+            harvest = {"last_discovered_count": found, "last_replenished_count": admitted}
+            topics = status["recent_pool_topics"]
+            return {"type": "refresh.pool_updated", **counts, **harvest, "recent_pool_topics": topics}
+        case news.EventsAdded():
+            return {
+                "type": "activity.added",
+                "count": sum(n.count for n in batch if isinstance(n, news.EventsAdded)),
+            }
+        case news.ProfileUpdated():
+            return {"type": "profile_updated"}
+        case news.WorkChanged():
+            return {"type": "pool_status", "work": status["work"], **counts}
+        case _:
+            assert_never(item)

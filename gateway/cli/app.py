@@ -1,0 +1,258 @@
+"""Every command and flag. The work is in the modules that each imports."""
+
+import io
+import os
+import sys
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from storage.wording import Text, system_language
+
+
+def _help(zh: str, en: str) -> str:
+    return Text(zh, en).say(system_language())
+
+
+def _group(zh: str, en: str) -> typer.Typer:
+    # Typer's own tracebacks print local variables, which may hold secrets.
+    return typer.Typer(
+        help=_help(zh, en), add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False
+    )
+
+
+app = _group(
+    "在你电脑上运行的内容朋友。不带命令时直接启动。",
+    "A content friend that runs on your computer. With no command, it starts.",
+)
+sources = _group("管理内容来源。", "Choose where to look.")
+interests = _group(
+    "查看或删除兴趣。用 init --interest 添加。", "See or remove interests. Add them with init --interest."
+)
+app.add_typer(sources, name="sources")
+app.add_typer(interests, name="interests")
+
+AsJson = Annotated[
+    bool, typer.Option("--json", help=_help("只输出一个 JSON 对象。", "Print one JSON object."))
+]
+Port = Annotated[int | None, typer.Option(min=0, max=65535, help=_help("默认 8420。", "8420 unless set."))]
+NoBrowser = Annotated[
+    bool, typer.Option("--no-browser", help=_help("不打开浏览器。", "Do not open a browser."))
+]
+
+
+@app.callback(invoke_without_command=True)
+def start(
+    context: typer.Context,
+    home: Annotated[
+        Path | None, typer.Option(help=_help("数据文件夹。", "The folder that holds your data."))
+    ] = None,
+) -> None:
+    context.obj = home
+    if context.invoked_subcommand is None:
+        serve(context)
+
+
+@app.command(help=_help("启动后台服务并打开页面。", "Run the daemon and open its page."))
+def serve(
+    context: typer.Context,
+    host: Annotated[str | None, typer.Option(help=_help("本机地址。", "A loopback address."))] = None,
+    port: Port = None,
+    no_browser: NoBrowser = False,
+) -> None:
+    from gateway.cli import serving
+
+    serving.serve(context.obj, host, port, open_browser=not no_browser)
+
+
+@app.command(
+    help=_help("用示例内容离线试用，不碰你的数据。", "Try it offline on samples, leaving your data alone.")
+)
+def demo(port: Port = None, no_browser: NoBrowser = False) -> None:
+    from gateway.cli import serving
+
+    serving.demo(port, open_browser=not no_browser)
+
+
+@app.command(help=_help("引导设置。给出选项时不再提问。", "Guided set-up. With flags, it asks nothing."))
+def init(
+    context: typer.Context,
+    interest: Annotated[
+        list[str] | None, typer.Option(help=_help("一个兴趣，可重复。", "An interest; repeatable."))
+    ] = None,
+    source: Annotated[
+        list[str] | None, typer.Option(help=_help("要打开的来源。", "A source to turn on."))
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    from gateway.cli import session, set_up
+
+    if interest or source or as_json:
+        session.run(context.obj, as_json, set_up.from_flags, interest or [], source or [])
+    else:
+        set_up.guided(context.obj)
+
+
+@app.command(
+    "import", help=_help("导入观看记录、书签或 OPML。", "Import a watch history, bookmarks or OPML.")
+)
+def import_files(context: typer.Context, files: list[Path], as_json: AsJson = False) -> None:
+    from gateway.cli import data, session
+
+    session.run(context.obj, as_json, data.import_files, files)
+
+
+@app.command(help=_help("把你的全部数据以 JSON Lines 输出。", "Print everything you own, as JSON Lines."))
+def export(context: typer.Context) -> None:
+    from gateway.cli import data, session
+
+    session.run(context.obj, False, data.export)
+
+
+@app.command(help=_help("现在就去各个来源找内容。", "Look through your sources now."))
+def discover(
+    context: typer.Context,
+    source: Annotated[str, typer.Option(help=_help("只用这个来源。", "Only this source."))] = "",
+    as_json: AsJson = False,
+) -> None:
+    from gateway.cli import cards, session
+
+    session.run(context.obj, as_json, cards.discover, source)
+
+
+@app.command(help=_help("给出一批新的推荐。", "Show a new batch of recommendations."))
+def recommend(
+    context: typer.Context,
+    limit: Annotated[int, typer.Option(min=1, max=100)] = 10,
+    refresh: Annotated[
+        bool, typer.Option("--refresh", help=_help("先去找新内容。", "Discover first."))
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
+    from gateway.cli import cards, session
+
+    session.run(context.obj, as_json, cards.recommend, limit, refresh)
+
+
+@app.command(help=_help("按编号评价一条推荐。", "Say what you made of a recommendation, by its number."))
+def feedback(
+    context: typer.Context,
+    number: int,
+    verdict: Literal["like", "dislike", "dismiss", "retraction"],
+    as_json: AsJson = False,
+) -> None:
+    from gateway.cli import cards, session
+
+    session.run(context.obj, as_json, cards.feedback, number, verdict)
+
+
+@app.command(help=_help("检查安装、数据和来源。", "Check the set-up, your data and your sources."))
+def doctor(
+    context: typer.Context,
+    live: Annotated[
+        bool, typer.Option("--live", help=_help("实际访问每个已打开的来源。", "Try each source that is on."))
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
+    from gateway.cli import doctor as checking
+
+    checking.doctor(context.obj, live=live, as_json=as_json)
+
+
+@interests.command("list", help=_help("列出兴趣和权重。", "List interests and their weights."))
+def list_interests(context: typer.Context, as_json: AsJson = False) -> None:
+    from gateway.cli import session, set_up
+
+    session.run(context.obj, as_json, set_up.list_interests)
+
+
+@interests.command("remove", help=_help("删除一个你填写过的兴趣。", "Remove an interest that you typed."))
+def remove_interest(context: typer.Context, text: str, as_json: AsJson = False) -> None:
+    from gateway.cli import session, set_up
+
+    session.run(context.obj, as_json, set_up.remove_interest, text)
+
+
+@sources.command("list", help=_help("列出来源及其状态。", "List sources and how they are."))
+def list_sources(context: typer.Context, as_json: AsJson = False) -> None:
+    from gateway.cli import session, source_commands
+
+    session.run(context.obj, as_json, source_commands.listing)
+
+
+@sources.command(
+    help=_help("添加订阅源、网站或本地目录文件。", "Add a feed, a site or a local catalogue file.")
+)
+def add(
+    context: typer.Context,
+    url_or_file: str,
+    platform: Annotated[
+        str, typer.Option(help=_help("目录里的 id 属于哪个平台。", "Whose ids a catalogue holds."))
+    ] = "",
+    as_json: AsJson = False,
+) -> None:
+    from gateway.cli import session, source_commands
+
+    session.run(context.obj, as_json, source_commands.add, url_or_file, platform)
+
+
+@sources.command(help=_help("按编号删除订阅源或目录。", "Remove a feed or catalogue, by its number."))
+def remove(context: typer.Context, number: int, as_json: AsJson = False) -> None:
+    from gateway.cli import session, source_commands
+
+    session.run(context.obj, as_json, source_commands.remove, number)
+
+
+@sources.command(help=_help("打开一个来源。", "Turn a source on."))
+def enable(context: typer.Context, name: str, as_json: AsJson = False) -> None:
+    from gateway.cli import session, source_commands
+
+    session.run(context.obj, as_json, source_commands.switch, name, True)
+
+
+@sources.command(help=_help("关闭一个来源。", "Turn a source off."))
+def disable(context: typer.Context, name: str, as_json: AsJson = False) -> None:
+    from gateway.cli import session, source_commands
+
+    session.run(context.obj, as_json, source_commands.switch, name, False)
+
+
+@sources.command(
+    help=_help("扫码登录，并读取历史、收藏和关注。", "Log in by QR code, and read the account's lists.")
+)
+def login(
+    context: typer.Context,
+    name: str,
+    cookie: Annotated[
+        bool, typer.Option("--cookie", help=_help("改为粘贴 Cookie。", "Paste a cookie instead."))
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
+    from gateway.cli import session, source_commands
+
+    pasted = source_commands.ask_cookie() if cookie else None
+    session.run(context.obj, as_json, source_commands.login, name, pasted)
+
+
+@sources.command(help=_help("退出登录并删除 Cookie。", "Log out, and delete the cookie."))
+def logout(context: typer.Context, name: str, as_json: AsJson = False) -> None:
+    from gateway.cli import session, source_commands
+
+    session.run(context.obj, as_json, source_commands.log_out, name)
+
+
+@sources.command(help=_help("现在读取账号的新记录。", "Read what is new in the account now."))
+def sync(context: typer.Context, name: str, as_json: AsJson = False) -> None:
+    from gateway.cli import session, source_commands
+
+    session.run(context.obj, as_json, source_commands.sync, name)
+
+
+def main() -> None:
+    # Our arrays are small, and idle BLAS threads cost memory and CPU.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    app(prog_name="openbiliclaw")

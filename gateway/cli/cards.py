@@ -1,0 +1,46 @@
+"""`discover`, `recommend` and `feedback`."""
+
+import uuid
+
+from gateway.cli.session import Session
+from gateway.cli.terminal import Json, Outcome
+from gateway.operations import table
+from storage.wording import Text
+
+
+async def discover(session: Session, source: str) -> Outcome:
+    result = await session.call_with_progress(table.DISCOVER, source=source)
+    summary = Text(
+        "看了 {found} 条，留下 {admitted} 条，现在有 {available} 条可推荐。",
+        "Looked at {found}, kept {admitted}; {available} are ready.",
+    ).fill(**result)
+    problems = result["problems"]
+    if problems and not result["found"] and not result["available"]:
+        return Outcome(result, problems[1:], failure=problems[0])
+    return Outcome(result, [*problems, summary])
+
+
+async def recommend(session: Session, limit: int, refresh: bool) -> Outcome:
+    status = await session.call(table.STATUS)
+    if status["sources_on"] and (refresh or status["pool_available_count"] < limit):
+        for problem in (await session.call_with_progress(table.DISCOVER))["problems"]:
+            session.terminal.tell(problem)
+    result = await session.call(table.APPEND, limit=limit)
+    nothing = Text(
+        "暂时没有可推荐的。可以添加兴趣（init --interest），或打开一个来源（sources list）。",
+        "Nothing to recommend yet. Add an interest (init --interest) or turn on a source (sources list).",
+    )
+    return Outcome(result, [_card(card) for card in result["items"]] or [nothing])
+
+
+async def feedback(session: Session, number: int, verdict: str) -> Outcome:
+    result = await session.call(
+        table.FEEDBACK, recommendation_id=number, feedback_type=verdict, request_id=uuid.uuid4().hex
+    )
+    return Outcome(result, [Text("记下了，下一批就会不同。", "Noted. The next batch will reflect it.")])
+
+
+def _card(card: Json) -> str:
+    byline = " · ".join(filter(None, (card["up_name"], card["platform_label"], card["topic_label"])))
+    details = filter(None, (byline, card["expression"], card["content_url"]))
+    return "\n".join((f"{card['id']:>4}  {card['title']}", *(f"      {line}" for line in details), ""))

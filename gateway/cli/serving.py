@@ -1,0 +1,84 @@
+"""`serve` and `demo`."""
+
+import socket
+import tempfile
+import threading
+import webbrowser
+from functools import partial
+from pathlib import Path
+
+import trio
+
+from actors.tree import Tree
+from gateway.cli.terminal import Outcome, Terminal, keep_log
+from gateway.daemon import Launch, run_daemon
+from gateway.demo.samples import SAMPLE_SOURCE, fill_with_samples
+from storage.home import Home
+from storage.ownership import claim
+from storage.settings import ServerSettings
+from storage.wording import Cause, Refusal, Text
+
+
+def serve(chosen_home: Path | None, host: str | None, port: int | None, *, open_browser: bool) -> None:
+    terminal = Terminal(Home.locate(chosen_home))
+    _run(terminal, Launch(partial(_greet, terminal, open_browser), host, port))
+
+
+def demo(port: int | None, *, open_browser: bool) -> None:
+    with tempfile.TemporaryDirectory(prefix="openbiliclaw-demo-", ignore_cleanup_errors=True) as folder:
+        terminal = Terminal(Home(Path(folder)))
+
+        async def fill_and_greet(tree: Tree, url: str) -> None:
+            await fill_with_samples(tree)
+            terminal.tell(
+                Text(
+                    "这是演示：内容都是示例，退出后不留下任何数据。",
+                    "This is a demo: it shows samples, and keeps nothing.",
+                )
+            )
+            await _greet(terminal, open_browser, tree, url)
+
+        _run(
+            terminal,
+            Launch(
+                fill_and_greet, port=_spare_port() if port is None else port, sample_sources=[SAMPLE_SOURCE]
+            ),
+        )
+
+
+def _run(terminal: Terminal, launch: Launch) -> None:
+    with terminal.reporting_failure(), claim(terminal.home) as daemon:
+        if daemon:
+            running = Text(
+                f"OpenBiliClaw 已经在运行：{daemon.url}", f"OpenBiliClaw is already running at {daemon.url}"
+            )
+            raise Refusal(running, Cause.CONFLICT)
+        keep_log(terminal.home)
+        trio.run(run_daemon, terminal.home, launch)
+
+
+async def _greet(terminal: Terminal, open_browser: bool, _tree: Tree, url: str) -> None:
+    terminal.finish(
+        Outcome(
+            {},
+            [
+                Text(
+                    f"OpenBiliClaw 已启动：{url} （按 Ctrl+C 停止）",
+                    f"OpenBiliClaw is at {url} (Ctrl+C stops it)",
+                )
+            ],
+        )
+    )
+    if open_browser:
+        # Some browsers do not return until they are closed.
+        threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
+
+
+def _spare_port() -> int:
+    """The usual port, unless the real daemon is on it."""
+    usual = ServerSettings()
+    try:
+        socket.create_server((usual.host, usual.port)).close()
+    except OSError:
+        return 0
+    return usual.port

@@ -1,0 +1,121 @@
+"""How a command reaches the actors: through the running daemon, or by owning the home for a moment."""
+
+import json
+import ssl
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
+from functools import partial
+from pathlib import Path
+from typing import Any, TypeAlias, TypeVarTuple
+
+import httpx
+import trio
+from attrs import frozen
+
+from gateway.cli.terminal import Json, Outcome, Terminal, keep_log, progress_display
+from gateway.operations import table
+from gateway.operations.table import Operation
+from storage.home import Home
+from storage.ownership import DaemonAddress, claim
+from storage.wording import Cause, Refusal, Text
+
+Arguments = TypeVarTuple("Arguments")
+_Call: TypeAlias = Callable[[Operation, Json], Awaitable[Json]]
+
+PROGRESS_EVERY_S = 0.25
+
+
+@frozen
+class Session:
+    terminal: Terminal
+    _call: _Call
+
+    async def call(self, operation: Operation, **request: Any) -> Json:
+        return await self._call(operation, request)
+
+    async def call_with_progress(self, operation: Operation, **request: Any) -> Json:
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(self._show_progress)
+            try:
+                outcome: Json | Refusal = await self._call(operation, request)
+            except Refusal as refusal:
+                outcome = refusal
+            nursery.cancel_scope.cancel()
+        if isinstance(outcome, Refusal):
+            raise outcome
+        return outcome
+
+    async def _show_progress(self) -> None:
+        with progress_display() as show:
+            while True:
+                await trio.sleep(PROGRESS_EVERY_S)
+                try:
+                    show((await self.call(table.STATUS))["work"])
+                except Refusal:
+                    return  # The call that is being watched reports the failure.
+
+
+def run(
+    chosen_home: Path | None,
+    as_json: bool,
+    command: Callable[[Session, *Arguments], Awaitable[Outcome]],
+    *arguments: *Arguments,
+) -> None:
+    terminal = Terminal(Home.locate(chosen_home), as_json)
+    with terminal.reporting_failure():
+        outcome = in_session(terminal, lambda session: command(session, *arguments))
+    terminal.finish(outcome)
+
+
+def in_session(terminal: Terminal, command: Callable[[Session], Awaitable[Outcome]]) -> Outcome:
+    async def connected(daemon: DaemonAddress | None) -> Outcome:
+        async with _over_http(daemon, terminal) if daemon else _in_process(terminal) as call:
+            return await command(Session(terminal, call))
+
+    with claim(terminal.home) as daemon:
+        return trio.run(connected, daemon)
+
+
+@asynccontextmanager
+async def _in_process(terminal: Terminal) -> AsyncIterator[_Call]:
+    from actors.contracts.world import real_world
+    from actors.tree import open_tree
+    from gateway.operations.performing import perform
+
+    keep_log(terminal.home)
+    async with open_tree(terminal.home, real_world(), scheduled=False) as tree, tree.supervisor.running():
+        yield lambda operation, request: perform(operation, tree, request, terminal.language)
+
+
+@asynccontextmanager
+async def _over_http(daemon: DaemonAddress, terminal: Terminal) -> AsyncIterator[_Call]:
+    async with httpx.AsyncClient(
+        base_url=f"{daemon.url}/api",
+        headers={"Authorization": f"Bearer {daemon.token}", "Accept-Language": terminal.language},
+        timeout=httpx.Timeout(None, connect=10),
+        # Loopback needs neither a proxy nor the time it takes to load certificates.
+        trust_env=False,
+        verify=ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT),
+    ) as client:
+        yield partial(_request, client, daemon)
+
+
+async def _request(
+    client: httpx.AsyncClient, daemon: DaemonAddress, operation: Operation, request: Json
+) -> Json:
+    try:
+        if operation.method == "GET":
+            response = await client.get(operation.path, params=request)
+        else:
+            response = await client.post(operation.path, content=json.dumps(request))
+        body: Json = response.json()
+    except (httpx.HTTPError, ValueError) as error:
+        lost = Text(
+            f"与 {daemon.url} 的后台服务失去了联系。", f"Lost contact with the daemon at {daemon.url}."
+        )
+        raise Refusal(lost, Cause.UNAVAILABLE) from error
+    if response.is_success:
+        return body
+    detail = body.get("detail") or body.get("error")
+    said = "; ".join(fault["msg"] for fault in detail) if isinstance(detail, list) else str(detail)
+    raise Refusal(Text(said, said))

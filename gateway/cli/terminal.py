@@ -1,0 +1,108 @@
+"""What a command prints: results on stdout, and progress and failures on stderr."""
+
+import logging
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from logging.handlers import RotatingFileHandler
+from typing import Any, TypeAlias
+
+import typer
+from attrs import frozen
+
+from gateway.operations.wire import encode
+from storage.home import Home
+from storage.settings_file import load_settings
+from storage.wording import Language, Refusal, Text, system_language
+from supervision.supervisor import GaveUp
+
+Json: TypeAlias = dict[str, Any]
+
+
+@frozen
+class Outcome:
+    # What `--json` prints, and what people read instead.
+    result: Json
+    lines: Sequence[str | Text] = ()
+    failure: str | Text | None = None
+
+
+class Terminal:
+    def __init__(self, home: Home, as_json: bool = False) -> None:
+        self.home, self._as_json = home, as_json
+        try:
+            chosen = load_settings(home).language
+        except Refusal:
+            chosen = "auto"  # The command reports the mistake when it needs the settings.
+        self.language: Language = system_language() if chosen == "auto" else chosen
+
+    def said(self, line: str | Text) -> str:
+        return line.say(self.language) if isinstance(line, Text) else line
+
+    def tell(self, line: str | Text) -> None:
+        print(self.said(line), file=sys.stderr, flush=True)
+
+    def finish(self, outcome: Outcome) -> None:
+        for line in [encode(outcome.result).decode()] if self._as_json else outcome.lines:
+            print(self.said(line), flush=True)
+        if outcome.failure:
+            self.tell(outcome.failure)
+            raise typer.Exit(1)
+
+    @contextmanager
+    def reporting_failure(self) -> Iterator[None]:
+        try:
+            yield
+        except (Refusal, GaveUp) as error:
+            stopped = Text(
+                "因故障停止（{error}）。详情见 {log}。", "Stopped by a fault ({error}). See {log}."
+            )
+            why = error.text if isinstance(error, Refusal) else stopped.fill(error=error, log=self.home.log)
+            self.finish(Outcome({"ok": False, "error": self.said(why)}, failure=why))
+
+
+def keep_log(home: Home) -> None:
+    handler = RotatingFileHandler(home.log, maxBytes=2**20, backupCount=1, encoding="utf-8", delay=True)
+    logging.basicConfig(
+        handlers=[handler], format="%(asctime)s %(levelname)s %(name)s: %(message)s", force=True
+    )
+    # Only our own notes below a warning: libraries log addresses, which may hold keys.
+    logging.getLogger("actors").setLevel(logging.INFO)
+
+
+@contextmanager
+def progress_display() -> Iterator[Callable[[Sequence[Json]], None]]:
+    """Yield a function that shows the daemon's current work: as bars in a terminal, else as lines."""
+    if not sys.stderr.isatty():
+        yield _line_printer()
+        return
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TaskID, TaskProgressColumn, TextColumn
+
+    columns = (TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn())
+    with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bars:
+        tasks: dict[str, TaskID] = {}
+
+        def show(work: Sequence[Json]) -> None:
+            fractions = {line["message"]: line["fraction"] for line in work}
+            for message in tasks.keys() - fractions.keys():
+                bars.remove_task(tasks.pop(message))
+            for message, fraction in fractions.items():
+                if message not in tasks:
+                    tasks[message] = bars.add_task(message, total=None if fraction is None else 1)
+                bars.update(tasks[message], completed=fraction)
+
+        yield show
+
+
+def _line_printer() -> Callable[[Sequence[Json]], None]:
+    printed: set[str] = set()
+
+    def show(work: Sequence[Json]) -> None:
+        for line in work:
+            text = line["message"] + (f" {int(line['fraction'] * 10) * 10}%" if line["fraction"] else "")
+            if text not in printed:
+                printed.add(text)
+                print(text, file=sys.stderr, flush=True)
+
+    return show

@@ -1,0 +1,1 @@
+"""The offline demo: a small catalogue and history, all invented."""

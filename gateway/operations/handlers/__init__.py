@@ -1,0 +1,1 @@
+"""What each operation does. Unlike the table, these import the actors."""

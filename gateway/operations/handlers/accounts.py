@@ -1,0 +1,57 @@
+"""Logging in to a platform, and reading the account's own lists."""
+
+import segno
+
+from actors.contracts.source import HasAccount, Login, QrState
+from actors.sources.link import Link
+from actors.tree import Tree
+from gateway.operations import shapes
+from gateway.operations.handlers.sources import named_supply, switch
+from storage.secrets import Secret
+from storage.wording import Refusal, Text
+
+
+async def start_qr_login(tree: Tree, request: shapes.SourceName) -> shapes.QrLogin:
+    link = named_supply(tree, request.name).link
+    code = await link.use(HasAccount, lambda client: client.start_qr_login(), asked_by_user=True)
+    return shapes.QrLogin(code.key, code.url, segno.make_qr(code.url).svg_data_uri(scale=5, light="#fff"))
+
+
+async def poll_qr_login(tree: Tree, request: shapes.QrPoll) -> shapes.LoginState:
+    link = named_supply(tree, request.name).link
+    outcome = await link.use(HasAccount, lambda client: client.poll_qr_login(request.key), asked_by_user=True)
+    return (
+        await _keep(tree, link, outcome) if isinstance(outcome, Login) else shapes.LoginState(outcome.value)
+    )
+
+
+async def cookie_login(tree: Tree, request: shapes.CookieLogin) -> shapes.LoginState:
+    link, pasted = named_supply(tree, request.name).link, Secret(request.cookie)
+    return await _keep(
+        tree, link, await link.use(HasAccount, lambda c: c.verify_cookie(pasted), asked_by_user=True)
+    )
+
+
+async def log_out(tree: Tree, request: shapes.SourceName) -> shapes.Done:
+    await named_supply(tree, request.name).link.set_login(None)
+    return shapes.Done()
+
+
+async def sync(tree: Tree, request: shapes.SourceName) -> shapes.SyncResult:
+    supply = named_supply(tree, request.name)
+    if supply.account is None or supply.link.login is None:
+        raise Refusal(
+            Text("还没有登录{source}。", "You are not logged in to {source}.").fill(
+                source=supply.link.source.label
+            )
+        )
+    synced = await supply.account.sync()
+    if synced.problem:
+        return shapes.SyncResult(synced.imported, "partial", synced.problem)
+    return shapes.SyncResult(synced.imported, "complete" if synced.imported else "empty", None)
+
+
+async def _keep(tree: Tree, link: Link, login: Login) -> shapes.LoginState:
+    await link.set_login(login)
+    await switch(tree, shapes.SwitchRequest(link.source.name, enabled=True))
+    return shapes.LoginState(QrState.DONE.value, login.account_name)

@@ -1,0 +1,71 @@
+"""The checks of `doctor` that need the running actors."""
+
+from actors.contracts.source import Ranks, Searches, Subscribes
+from actors.tree import Supply, Tree
+from gateway.operations import shapes
+from gateway.operations.handlers.status import actors
+from storage import subscriptions
+from storage.wording import Refusal, Text
+from supervision.supervisor import State
+
+
+async def check(tree: Tree, request: shapes.CheckRequest) -> shapes.Checks:
+    checks = [await _database(tree), await _actors(tree), _source_names(tree)]
+    for name in tree.around.shares:
+        checks.append(await _source(tree, tree.supplies[name], live=request.live))
+    return shapes.Checks(checks)
+
+
+async def _database(tree: Tree) -> shapes.Check:
+    verdict = await tree.around.database.read(lambda db: db.execute("PRAGMA quick_check(1)").fetchone()[0])
+    detail = (
+        Text("完好。", "Intact.") if verdict == "ok" else Text(f"已损坏：{verdict}", f"Damaged: {verdict}")
+    )
+    return shapes.Check("database", verdict == "ok", detail)
+
+
+async def _actors(tree: Tree) -> shapes.Check:
+    listed = (await actors(tree, shapes.Nothing())).items
+    down = ", ".join(f"{a.name} ({a.last_error or a.state})" for a in listed if a.state != State.RUNNING)
+    detail = (
+        Text(f"未在运行：{down}", f"Not running: {down}") if down else Text("全部在运行。", "All running.")
+    )
+    return shapes.Check("actors", not down, detail)
+
+
+def _source_names(tree: Tree) -> shapes.Check:
+    if unknown := ", ".join(sorted(tree.around.settings.value.sources.keys() - tree.supplies.keys())):
+        detail = Text(
+            f"config.toml 里有不存在的来源：{unknown}。", f"config.toml names unknown sources: {unknown}."
+        )
+        return shapes.Check("sources", False, detail)
+    on = ", ".join(tree.around.shares)
+    detail = Text(f"已打开：{on}。", f"On: {on}.") if on else Text("还没有打开任何来源。", "None is on yet.")
+    return shapes.Check("sources", True, detail)
+
+
+async def _source(tree: Tree, supply: Supply, *, live: bool) -> shapes.Check:
+    name = supply.link.source.name
+    try:
+        if live:
+            await _try_once(supply)
+    except Refusal as refusal:
+        return shapes.Check(name, False, refusal.text)
+    added = await tree.around.database.read(lambda db: subscriptions.load(db, name))
+    problem = supply.problem or next(filter(None, (subscription.problem for subscription in added)), None)
+    fine = (
+        Text("刚刚试过，正常。", "Answered just now.")
+        if live
+        else Text("没有已知问题。", "No known problem.")
+    )
+    return shapes.Check(name, problem is None, problem or fine)
+
+
+async def _try_once(supply: Supply) -> None:
+    link, source = supply.link, supply.link.source
+    if source.offers(Searches):
+        await link.use(Searches, lambda client: client.search(source.label.zh, 1))
+    if source.offers(Ranks):
+        await link.use(Ranks, lambda client: client.ranking(source.ranking_sections[0]))
+    if source.offers(Subscribes):
+        await link.use(Subscribes, lambda client: client.browse())

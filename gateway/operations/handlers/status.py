@@ -1,0 +1,48 @@
+"""How things stand. Everything here is read from snapshots, so it costs the same at any size."""
+
+from collections.abc import Iterator, Sequence
+
+from actors.tree import Tree
+from gateway.operations import shapes
+from gateway.operations.handlers.cards import timestamp
+from supervision.supervisor import ActorStatistics
+
+
+async def ping(_tree: Tree, _: shapes.Nothing) -> shapes.Pong:
+    return shapes.Pong()
+
+
+async def health(tree: Tree, _: shapes.Nothing) -> shapes.Health:
+    return shapes.Health(profile_ready=bool(tree.profiler.profile.value.signals))
+
+
+async def runtime_status(tree: Tree, _: shapes.Nothing) -> shapes.RuntimeStatus:
+    stock, profile, work = tree.keeper.stock.value, tree.profiler.profile.value, tree.around.work.current
+    on = [tree.supplies[name] for name in tree.around.shares]
+    last = max((supply.producer for supply in on), key=lambda p: p.rounds.last_finished_s or 0, default=None)
+    return shapes.RuntimeStatus(
+        initialized=tree.is_set_up,
+        recommendation_count=stock.served,
+        unread_count=stock.unanswered,
+        pool_available_count=stock.available,
+        pool_target_count=tree.around.settings.value.pool.target,
+        pool_pending_count=0,
+        last_replenished_count=last.last_harvest.admitted if last else 0,
+        last_discovered_count=last.last_harvest.found if last else 0,
+        recent_pool_topics=[interest.name for interest in profile.interests[:5]],
+        last_refresh_at=timestamp(last.rounds.last_finished_s if last else None),
+        manual_refresh_state="running" if any(line.kind == "discovery" for line in work) else "idle",
+        sources_on=list(tree.around.shares),
+        work=[shapes.Work(line.kind, line.message, line.fraction) for line in work],
+        problems=[problem for supply in on if (problem := supply.problem)],
+    )
+
+
+async def actors(tree: Tree, _: shapes.Nothing) -> shapes.Actors:
+    return shapes.Actors(list(_flattened(tree.supervisor.statistics(), 0)))
+
+
+def _flattened(statistics: Sequence[ActorStatistics], depth: int) -> Iterator[shapes.Actor]:
+    for one in statistics:
+        yield shapes.Actor(one.name, depth, one.state.value, one.queue_depth, one.restarts, one.last_error)
+        yield from _flattened(one.children, depth + 1)

@@ -1,0 +1,45 @@
+"""Runs one operation of the table against a tree."""
+
+import importlib
+from collections.abc import Awaitable, Callable
+from functools import cache
+from typing import Any
+
+import trio
+
+from actors.tree import Tree
+from gateway.operations import wire
+from gateway.operations.table import Operation
+from storage.wording import Cause, Language, Refusal, Text
+from supervision.mailbox import ActorGone
+
+
+async def perform(operation: Operation, tree: Tree, payload: object, language: Language) -> dict[str, Any]:
+    request: object = wire.read(payload, operation.request)
+    try:
+        response = await _handler(operation.name)(tree, request)
+    except (ActorGone, trio.TooSlowError) as error:
+        raise Refusal(
+            Text(
+                "这部分功能正忙或正在重启，请稍后再试。",
+                "That part is busy or restarting. Try again in a moment.",
+            ),
+            Cause.UNAVAILABLE,
+        ) from error
+    assert isinstance(response, operation.response)
+    return wire.write(response, language)
+
+
+def language_for(tree: Tree, preferred: Language) -> Language:
+    """The language in the settings, or the caller's own if that is "auto"."""
+    chosen = tree.around.settings.value.language
+    return preferred if chosen == "auto" else chosen
+
+
+@cache
+def _handler(name: str) -> Callable[[Tree, Any], Awaitable[object]]:
+    module, function = name.split(".")
+    handler: Callable[[Tree, Any], Awaitable[object]] = getattr(
+        importlib.import_module(f"gateway.operations.handlers.{module}"), function
+    )
+    return handler

@@ -1,0 +1,416 @@
+"""Requests and responses as they cross the wire. A `Text` goes out in the caller's language."""
+
+from typing import Any, Literal
+
+from attrs import field, frozen
+from attrs.validators import ge, le, max_len, min_len
+
+from storage.wording import Text
+
+MAX_EVENTS = 1000
+_CLIENT_ID: list[Any] = [min_len(1), max_len(400)]
+_ROW_ID = [ge(0), le(2**63 - 1)]
+
+
+@frozen
+class Nothing:
+    pass
+
+
+@frozen
+class Done:
+    ok: bool = True
+
+
+@frozen
+class Pong:
+    status: str = "ok"
+    service: str = "openbiliclaw-api"
+
+
+@frozen
+class Health:
+    profile_ready: bool
+    status: str = "ok"
+    service: str = "openbiliclaw-api"
+    lan_ip: str = ""
+    embedding_ready: bool = False
+
+
+@frozen
+class Work:
+    kind: str
+    message: Text
+    fraction: float | None
+
+
+@frozen
+class RuntimeStatus:
+    initialized: bool
+    recommendation_count: int
+    unread_count: int
+    pool_available_count: int
+    pool_target_count: int
+    pool_pending_count: int
+    last_replenished_count: int
+    last_discovered_count: int
+    recent_pool_topics: list[str]
+    last_refresh_at: str
+    manual_refresh_state: str
+    sources_on: list[str]
+    work: list[Work]
+    problems: list[Text]
+
+
+@frozen
+class Actor:
+    name: str
+    depth: int
+    state: str
+    queue_depth: int
+    restarts: int
+    last_error: str
+
+
+@frozen
+class Actors:
+    items: list[Actor]
+
+
+@frozen
+class Language:
+    language: Literal["auto", "zh", "en"]
+
+
+@frozen
+class Cited:
+    basis: str
+    subject: str
+    event_id: int | None
+
+
+@frozen
+class Rec:
+    id: int
+    bvid: str
+    item_key: str
+    content_id: str
+    source_platform: str
+    platform_label: Text
+    content_url: str
+    content_type: str
+    title: str
+    cover_url: str
+    body_text: str
+    published_at: str
+    published_label: str
+    up_name: str
+    up_mid: int
+    duration: int
+    view_count: int
+    like_count: int
+    comment_count: int
+    share_count: int
+    danmaku_count: int
+    favorite_count: int
+    expression: Text
+    evidence: Cited
+    topic_label: str
+    feedback_type: str
+    presented: bool = True
+    rating_score: float = 0.0
+    rating_count: int = 0
+    source_rank: int = 0
+
+
+@frozen
+class Recs:
+    items: list[Rec]
+
+
+@frozen
+class PageRequest:
+    # The size of the first batch, if one has to be served.
+    limit: int = field(default=10, validator=[ge(1), le(100)])
+    include_answered: bool = False
+
+
+@frozen
+class BatchRequest:
+    limit: int = field(default=10, validator=[ge(1), le(100)])
+    excluded_bvids: list[str] = field(factory=list, validator=max_len(5000))
+    source_platform: str = ""
+
+
+@frozen
+class Availability:
+    total_available: int
+    by_platform: dict[str, int]
+
+
+@frozen
+class Refreshing:
+    accepted: bool
+    state: str
+    reason: str
+    ok: bool = True
+
+
+@frozen
+class FeedbackRequest:
+    recommendation_id: int = field(validator=_ROW_ID)
+    feedback_type: Literal["like", "dislike", "comment", "dismiss", "retraction"] = field()
+    request_id: str = field(validator=_CLIENT_ID)
+    note: str = ""
+
+
+@frozen
+class FeedbackReceipt:
+    recommendation_id: int
+    feedback_type: str
+    event_id: int
+    duplicate: bool
+    ok: bool = True
+    processing: str = "queued"
+
+
+@frozen
+class ClickRequest:
+    request_id: str = field(validator=_CLIENT_ID)
+    recommendation_id: int = field(default=0, validator=_ROW_ID)
+    bvid: str = ""
+    content_id: str = ""
+    content_url: str = ""
+    source_platform: str = ""
+    title: str = ""
+    up_name: str = ""
+    watch_seconds: float | None = None
+    video_duration_seconds: float | None = None
+
+
+@frozen
+class ClickReceipt:
+    bvid: str
+    event_id: int
+    duplicate: bool
+    ok: bool = True
+    layers_updated: list[str] = field(factory=list)
+    processing: str = "queued"
+
+
+@frozen
+class EventBatch:
+    # Each is read on its own, so that a bad one is rejected alone.
+    events: list[Any] = field(validator=max_len(MAX_EVENTS))
+
+
+@frozen
+class WireEvent:
+    type: str
+    event_id: str = field(validator=_CLIENT_ID)
+    timestamp: float = field(validator=[ge(0), le(10**14)])
+    source_platform: str = ""
+    url: str = ""
+    title: str = ""
+    context: dict[str, Any] = field(factory=dict)
+    metadata: dict[str, Any] = field(factory=dict)
+    watch_seconds: float | None = None
+    video_duration_seconds: float | None = None
+
+
+@frozen
+class Rejection:
+    index: int
+    type: str
+    reason: str
+
+
+@frozen
+class EventReceipt:
+    index: int
+    event_id: int
+    event_type: str
+    inserted: bool
+    duplicate: bool
+
+
+@frozen
+class EventReceipts:
+    accepted: int
+    duplicates: int
+    rejected: list[Rejection]
+    receipts: list[EventReceipt]
+
+
+@frozen
+class InterestsRequest:
+    interests: list[str] = field(validator=max_len(100))
+
+
+@frozen
+class InterestView:
+    name: str
+    weight: float
+    typed: bool
+    support: int
+    evidence: Cited
+
+
+@frozen
+class Interests:
+    items: list[InterestView]
+    creators: list[InterestView]
+
+
+@frozen
+class ImportRequest:
+    path: str
+    name: str = ""
+
+
+@frozen
+class Imported:
+    imported: int
+    duplicates: int
+    skipped: int
+    status: Literal["complete", "partial", "empty"]
+    notes: list[Text]
+
+
+@frozen
+class ExportRequest:
+    cursor: str = ""
+
+
+@frozen
+class ExportPage:
+    records: list[dict[str, Any]]
+    next_cursor: str | None
+
+
+@frozen
+class SourceName:
+    name: str
+
+
+@frozen
+class SwitchRequest:
+    name: str
+    enabled: bool
+
+
+@frozen
+class SubscribeRequest:
+    address: str = field(validator=max_len(2048))
+    platform: str = ""
+
+
+@frozen
+class SubscriptionId:
+    id: int = field(validator=_ROW_ID)
+
+
+@frozen
+class Subscribed:
+    source: str
+    title: str
+    address: str
+    added: bool
+
+
+@frozen
+class SubscriptionView:
+    id: int
+    title: str
+    address: str
+    problem: Text | None
+
+
+@frozen
+class AccountView:
+    logged_in: bool
+    name: str
+
+
+@frozen
+class SourceView:
+    name: str
+    label: Text
+    summary: Text
+    enabled: bool
+    share: int
+    available: int
+    requests_today: int
+    daily_requests: int
+    problem: Text | None
+    # "addresses", "files" or "", for what it subscribes to.
+    subscribes_to: str
+    subscriptions: list[SubscriptionView]
+    account: AccountView | None
+
+
+@frozen
+class Sources:
+    items: list[SourceView]
+
+
+@frozen
+class QrLogin:
+    key: str
+    url: str
+    image: str
+
+
+@frozen
+class QrPoll:
+    name: str
+    key: str = field(validator=max_len(200))
+
+
+@frozen
+class LoginState:
+    state: str
+    account_name: str = ""
+
+
+@frozen
+class CookieLogin:
+    name: str
+    cookie: str = field(repr=False)
+
+
+@frozen
+class SyncResult:
+    imported: int
+    status: Literal["complete", "partial", "empty"]
+    problem: Text | None
+
+
+@frozen
+class DiscoverRequest:
+    source: str = ""
+
+
+@frozen
+class Discovered:
+    found: int
+    admitted: int
+    available: int
+    problems: list[Text]
+
+
+@frozen
+class CheckRequest:
+    live: bool = False
+
+
+@frozen
+class Check:
+    name: str
+    ok: bool
+    detail: Text
+
+
+@frozen
+class Checks:
+    checks: list[Check]

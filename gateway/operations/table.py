@@ -1,0 +1,83 @@
+"""The operation table. It loads without importing any actor."""
+
+from enum import StrEnum
+
+from attrs import frozen
+
+from gateway.operations import shapes as s
+
+
+class Effect(StrEnum):
+    READS = "reads"
+    WRITES = "writes"
+    DELETES = "deletes"
+
+
+@frozen
+class Operation:
+    # "module.function" under `handlers`.
+    name: str
+    method: str
+    path: str
+    request: type
+    response: type
+    effect: Effect
+    # It names a local file or hands over everything, so over HTTP it needs the home's own token.
+    needs_token: bool = False
+
+
+OPERATIONS: dict[str, Operation] = {}
+
+
+def _get(name: str, path: str, request: type, response: type, effect: Effect = Effect.READS) -> Operation:
+    return OPERATIONS.setdefault(name, Operation(name, "GET", path, request, response, effect))
+
+
+def _post(
+    name: str,
+    path: str,
+    request: type,
+    response: type,
+    effect: Effect = Effect.WRITES,
+    *,
+    needs_token: bool = False,
+) -> Operation:
+    return OPERATIONS.setdefault(name, Operation(name, "POST", path, request, response, effect, needs_token))
+
+
+PING = _get("status.ping", "/ping", s.Nothing, s.Pong)
+HEALTH = _get("status.health", "/health", s.Nothing, s.Health)
+STATUS = _get("status.runtime_status", "/runtime-status", s.Nothing, s.RuntimeStatus)
+ACTORS = _get("status.actors", "/actors", s.Nothing, s.Actors)
+CHECK = _post("checks.check", "/checks", s.CheckRequest, s.Checks, Effect.READS)
+SET_LANGUAGE = _post("profile.set_language", "/language", s.Language, s.Done)
+
+CURRENT_PAGE = _get("feed.current_page", "/recommendations", s.PageRequest, s.Recs, Effect.WRITES)
+RESHUFFLE = _post("feed.reshuffle", "/recommendations/reshuffle", s.BatchRequest, s.Recs)
+APPEND = _post("feed.append", "/recommendations/append", s.BatchRequest, s.Recs)
+AVAILABILITY = _get("feed.availability", "/recommendations/platform-availability", s.Nothing, s.Availability)
+FEEDBACK = _post("feed.feedback", "/feedback", s.FeedbackRequest, s.FeedbackReceipt)
+CLICK = _post("feed.click", "/recommendation-click", s.ClickRequest, s.ClickReceipt)
+REFRESH = _post("discovery.refresh", "/recommendations/refresh", s.Nothing, s.Refreshing)
+DISCOVER = _post("discovery.discover", "/discover", s.DiscoverRequest, s.Discovered)
+
+EVENTS = _post("events.record", "/events", s.EventBatch, s.EventReceipts)
+INTERESTS = _get("profile.interests", "/interests", s.Nothing, s.Interests)
+ADD_INTERESTS = _post("profile.add_interests", "/interests", s.InterestsRequest, s.Interests)
+REMOVE_INTERESTS = _post("profile.remove_interests", "/interests/remove", s.InterestsRequest, s.Interests)
+IMPORT = _post("files.import_file", "/import", s.ImportRequest, s.Imported, needs_token=True)
+EXPORT = _post("files.export", "/export", s.ExportRequest, s.ExportPage, Effect.READS, needs_token=True)
+
+SOURCES = _get("sources.listing", "/sources", s.Nothing, s.Sources)
+SWITCH_SOURCE = _post("sources.switch", "/sources/switch", s.SwitchRequest, s.Done)
+SUBSCRIBE = _post("sources.subscribe", "/subscriptions", s.SubscribeRequest, s.Subscribed)
+SUBSCRIBE_FILE = _post(
+    "sources.subscribe_file", "/subscriptions/file", s.SubscribeRequest, s.Subscribed, needs_token=True
+)
+UNSUBSCRIBE = _post("sources.unsubscribe", "/subscriptions/remove", s.SubscriptionId, s.Done, Effect.DELETES)
+
+START_QR_LOGIN = _post("accounts.start_qr_login", "/accounts/qr", s.SourceName, s.QrLogin)
+POLL_QR_LOGIN = _post("accounts.poll_qr_login", "/accounts/qr/poll", s.QrPoll, s.LoginState)
+COOKIE_LOGIN = _post("accounts.cookie_login", "/accounts/cookie", s.CookieLogin, s.LoginState)
+LOG_OUT = _post("accounts.log_out", "/accounts/logout", s.SourceName, s.Done, Effect.DELETES)
+SYNC_ACCOUNT = _post("accounts.sync", "/accounts/sync", s.SourceName, s.SyncResult)

@@ -1,0 +1,104 @@
+"""JSON to requests, strictly, and responses to JSON in one language."""
+
+import json
+import math
+import re
+from typing import Any, TypeVar
+
+import cattrs
+from cattrs.v import format_exception
+
+from storage.wording import Language, Refusal, Text
+
+T = TypeVar("T")
+
+
+class BadFields(Refusal):
+    """A request of the wrong shape, with the path and fault of every bad field."""
+
+    def __init__(self, faults: list[tuple[list[str], str]]) -> None:
+        self.faults = faults
+        listed = "; ".join(f"{'.'.join(path) or 'body'}: {fault}" for path, fault in faults)
+        super().__init__(Text(f"请求有误：{listed}。", f"The request is not valid: {listed}."))
+
+
+class _WrongType(Exception):
+    pass
+
+
+def read(payload: object, shape: type[T]) -> T:
+    if not isinstance(payload, dict):
+        raise BadFields([([], "expected a JSON object")])
+    try:
+        # Clients send null for a field that they have no value for.
+        return _reader.structure({key: value for key, value in payload.items() if value is not None}, shape)
+    except cattrs.BaseValidationError as error:
+        told = (line.rpartition(" @ $") for line in cattrs.transform_error(error, format_exception=_fault))
+        raise BadFields([(re.findall(r"\w+", path), fault) for fault, _, path in told]) from None
+
+
+def write(response: object, language: Language) -> dict[str, Any]:
+    written: dict[str, Any] = _writers[language].unstructure(response)
+    return written
+
+
+def encode(body: object) -> bytes:
+    """Chinese stays readable. Half an emoji, which UTF-8 cannot hold, stays a JSON escape."""
+    return json.dumps(body, ensure_ascii=False).encode("utf-8", "backslashreplace")
+
+
+def _fault(error: BaseException, expected: type | None) -> str:
+    if isinstance(error, _WrongType) or (isinstance(error, ValueError) and expected is None):
+        return str(error)[:200]
+    return format_exception(error, expected)
+
+
+def _string(value: object, _: type) -> str:
+    if isinstance(value, bool) or not isinstance(value, str | int):
+        raise _WrongType("expected a string")
+    return str(value).encode("utf-8", "ignore").decode()
+
+
+def _integer(value: object, _: type) -> int:
+    # A query string has only text.
+    if type(value) is int or (isinstance(value, str) and re.fullmatch(r"-?[0-9]{1,20}", value)):
+        return int(value)
+    raise _WrongType("expected a whole number")
+
+
+def _number(value: object, _: type) -> float:
+    if isinstance(value, bool) or not isinstance(value, int | float) or not -math.inf < value < math.inf:
+        raise _WrongType("expected a number")
+    return value
+
+
+def _boolean(value: object, _: type) -> bool:
+    if value not in (True, False, "true", "false"):
+        raise _WrongType("expected true or false")
+    return value in (True, "true")
+
+
+def _list(value: object, shape: Any) -> list[Any]:
+    if not isinstance(value, list):
+        raise _WrongType("expected a list")
+    return [_string(item, str) for item in value] if shape.__args__ == (str,) else value
+
+
+def _object(value: object, _: type) -> dict[str, Any]:
+    if not isinstance(value, dict):
+        raise _WrongType("expected an object")
+    return value
+
+
+def _writer(language: Language) -> cattrs.Converter:
+    writer = cattrs.Converter()
+    writer.register_unstructure_hook(Text, lambda text: text.say(language))
+    return writer
+
+
+_reader = cattrs.Converter()
+for _shape, _hook in ((str, _string), (int, _integer), (float, _number), (bool, _boolean)):
+    _reader.register_structure_hook(_shape, _hook)
+_reader.register_structure_hook_func(lambda shape: getattr(shape, "__origin__", None) is list, _list)
+_reader.register_structure_hook_func(lambda shape: getattr(shape, "__origin__", None) is dict, _object)
+_writers = {"zh": _writer("zh"), "en": _writer("en")}

@@ -1,0 +1,90 @@
+// One card, and the feedback given on it.
+
+import { call, sentence } from "./api.js";
+import { find, fromTemplate, part, showText } from "./dom.js";
+import { toast } from "./shell.js";
+
+const TINTS = 5;
+const dates = new Intl.DateTimeFormat(document.documentElement.lang, { dateStyle: "medium" });
+
+// Feedback goes out in order, and a new batch waits for it so that the batch reflects it.
+let sending = Promise.resolve();
+export const feedbackSent = () => sending;
+
+/** @param {import("./shapes.js").Rec} rec */
+export function drawCard(rec) {
+  const card = fromTemplate("card");
+  const date = rec.published_at && dates.format(new Date(rec.published_at));
+  part("h2", card).textContent = rec.title;
+  part("h2", card).title = rec.title;
+  part(".byline", card).textContent = [rec.up_name, rec.platform_label, date].filter(Boolean).join(" · ");
+  part(".why", card).textContent = rec.expression;
+  part(".topic", card).textContent = [rec.topic_label, clock(rec.duration)].filter(Boolean).join(" · ");
+  showText(part(".excerpt", card), rec.body_text.length > 8 ? rec.body_text.slice(0, 160) : null);
+  showText(part(".length", card), clock(rec.duration));
+  const letters = [...(rec.topic_label || rec.up_name)];
+  card.dataset.tint = String(letters.reduce((sum, letter) => sum + letter.charCodeAt(0), 0) % TINTS);
+  drawCover(card, rec.cover_url);
+  linkUp(find("a", HTMLAnchorElement, card), rec);
+  takeFeedback(card, rec);
+  return card;
+}
+
+/** @param {HTMLElement} card @param {string} url */
+function drawCover(card, url) {
+  const image = find("img", HTMLImageElement, card);
+  const withoutCover = () => card.classList.add("text-only");
+  if (!url) return withoutCover();
+  image.addEventListener("error", withoutCover);
+  image.src = url.startsWith("data:") ? url : `/api/image-proxy?url=${encodeURIComponent(url)}`;
+}
+
+/** @param {HTMLAnchorElement} link @param {import("./shapes.js").Rec} rec */
+function linkUp(link, rec) {
+  if (!/^https?:\/\//.test(rec.content_url)) return;
+  link.href = rec.content_url;
+  const opened = () => send("/recommendation-click", { recommendation_id: rec.id }, () => {});
+  link.addEventListener("click", opened);
+  link.addEventListener("auxclick", (event) => event.button === 1 && opened());
+}
+
+/** @param {HTMLElement} card @param {import("./shapes.js").Rec} rec */
+function takeFeedback(card, rec) {
+  const buttons = card.querySelectorAll("button");
+  const noted = part(".noted", card);
+  /** @param {string} verdict */
+  const show = (verdict) => {
+    card.dataset.verdict = verdict;
+    noted.textContent = noted.dataset[verdict] ?? "";
+    for (const button of buttons) button.ariaPressed = String(button.value === verdict);
+  };
+  show(rec.feedback_type);
+  for (const button of buttons) {
+    button.addEventListener("click", () => {
+      const before = card.dataset.verdict ?? "";
+      // Pressing again withdraws it.
+      const verdict = before === button.value ? "" : button.value;
+      show(verdict);
+      send("/feedback", { recommendation_id: rec.id, feedback_type: verdict || "retraction" }, () => show(before));
+    });
+  }
+}
+
+/** @param {string} path @param {object} body @param {() => void} rollBack */
+function send(path, body, rollBack) {
+  sending = sending
+    .then(() => call(path, { ...body, request_id: crypto.randomUUID() }))
+    .catch((error) => {
+      rollBack();
+      toast(sentence(error));
+    });
+}
+
+/** @param {number} seconds */
+function clock(seconds) {
+  if (!seconds) return "";
+  const two = (/** @type {number} */ number) => String(number).padStart(2, "0");
+  const minutes = Math.floor(seconds / 60);
+  const lead = minutes < 60 ? minutes : `${Math.floor(minutes / 60)}:${two(minutes % 60)}`;
+  return `${lead}:${two(seconds % 60)}`;
+}

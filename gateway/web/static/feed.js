@@ -1,0 +1,62 @@
+// The feed page: cards if there are any, and otherwise what is happening and what to do.
+
+import { call, listen, sentence } from "./api.js";
+import { drawCard, feedbackSent } from "./card.js";
+import { part } from "./dom.js";
+import { onPress, toast } from "./shell.js";
+
+// It fills whole rows of one, two, three or four.
+const BATCH = 12;
+const cards = part("#cards");
+let looking = Promise.resolve();
+
+/** @param {"cards" | "loading" | "no-sources" | "dry" | "error"} state */
+function show(state) {
+  for (const section of document.querySelectorAll("section")) section.hidden = section.dataset.state !== state;
+  part("#reshuffle").hidden = part("#more").hidden = state !== "cards";
+}
+
+async function look() {
+  /** @type {import("./shapes.js").Status} */
+  const status = await call("/runtime-status");
+  part("#problems span").textContent = status.problems.join(" ");
+  part("#problems").hidden = !status.problems.length;
+  if (!cards.childElementCount) {
+    const page = await call(`/recommendations?limit=${BATCH}&include_answered=true`);
+    cards.append(...page.items.map(drawCard));
+  }
+  if (cards.childElementCount) return show("cards");
+  if (!status.sources_on.length) return show("no-sources");
+  if (status.work.length) part("#working").textContent = status.work.map((line) => line.message).join(" ");
+  show(status.work.length || !status.last_refresh_at ? "loading" : "dry");
+}
+
+function lookAgain() {
+  looking = looking.then(look).catch((error) => {
+    part("#error").textContent = sentence(error);
+    if (!cards.childElementCount) show("error");
+  });
+  return looking;
+}
+
+/** @param {"reshuffle" | "append"} how */
+async function nextBatch(how) {
+  await feedbackSent();
+  const { items } = await call(`/recommendations/${how}`, { limit: BATCH });
+  if (!items.length) {
+    toast(part("#more").dataset.dry);
+    await call("/recommendations/refresh", {});
+  } else if (how === "append") {
+    cards.append(...items.map(drawCard));
+  } else {
+    cards.replaceChildren(...items.map(drawCard));
+    scrollTo({ top: 0 });
+  }
+}
+
+onPress(part("#reshuffle"), () => nextBatch("reshuffle"));
+onPress(part("#more"), () => nextBatch("append"));
+onPress(part("#retry"), lookAgain);
+onPress(part("#look-again"), () => call("/recommendations/refresh", {}));
+listen((frame) => frame.type !== "activity.added" && lookAgain());
+lookAgain();

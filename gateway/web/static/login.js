@@ -1,0 +1,57 @@
+// The login dialog: a QR code, or a pasted cookie.
+
+import { call, sentence } from "./api.js";
+import { find, part, showText } from "./dom.js";
+import { onSubmit } from "./shell.js";
+
+const POLL_EVERY_MS = 2000;
+const dialog = find("#login", HTMLDialogElement);
+const picture = find("#qr", HTMLImageElement);
+const cookie = find("#cookie", HTMLInputElement);
+const state = part("#qr-state");
+let source = "";
+let attempts = 0;
+
+/** Resolves when the dialog closes, logged in or not. @param {string} name */
+export function openLogin(name) {
+  source = name;
+  showText(part("#cookie-error"), null);
+  dialog.showModal();
+  offerCode();
+  return new Promise((resolve) => dialog.addEventListener("close", resolve, { once: true }));
+}
+
+async function offerCode() {
+  const attempt = ++attempts;
+  const wanted = () => dialog.open && attempt === attempts;
+  picture.hidden = part("#new-qr").hidden = true;
+  state.textContent = "…";
+  try {
+    const { key, image } = await call("/accounts/qr", { name: source });
+    let now = "waiting";
+    while (wanted() && now !== "done") {
+      picture.src = image;
+      picture.hidden = now === "expired";
+      state.textContent = state.dataset[now] ?? "";
+      if (now === "expired") break;
+      await new Promise((resolve) => setTimeout(resolve, POLL_EVERY_MS));
+      if (wanted()) now = (await call("/accounts/qr/poll", { name: source, key })).state;
+    }
+    if (now === "done") dialog.close();
+  } catch (error) {
+    picture.hidden = true;
+    state.textContent = sentence(error);
+  }
+  if (wanted()) part("#new-qr").hidden = false;
+}
+
+part("#new-qr").addEventListener("click", offerCode);
+dialog.addEventListener("close", () => {
+  cookie.value = "";
+});
+onSubmit(part("#cookie-form"), () =>
+  call("/accounts/cookie", { name: source, cookie: cookie.value }).then(
+    () => dialog.close(),
+    (error) => showText(part("#cookie-error"), sentence(error)),
+  ),
+);

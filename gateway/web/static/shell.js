@@ -1,0 +1,49 @@
+// What every page has: the language switch, and a place to say that something went wrong.
+
+import { call, sentence } from "./api.js";
+import { find, part, showText } from "./dom.js";
+
+let toastTimer = 0;
+
+/** @param {string | undefined} message */
+export function toast(message) {
+  showText(part("#toast"), message ?? null);
+  clearTimeout(toastTimer);
+  toastTimer = setTimeout(showText, 7000, part("#toast"), null);
+}
+
+/**
+ * Run what a control asked for, once at a time, and tell the user if it was refused.
+ * @param {HTMLElement} control
+ * @param {() => Promise<unknown>} action
+ */
+export async function act(control, action) {
+  if (control.ariaBusy) return;
+  control.ariaBusy = "true";
+  try {
+    await action();
+  } catch (error) {
+    toast(sentence(error));
+  } finally {
+    control.ariaBusy = null;
+  }
+}
+
+/** @param {HTMLElement} button @param {() => Promise<unknown>} action */
+export function onPress(button, action) {
+  button.addEventListener("click", () => act(button, action));
+}
+
+/** @param {HTMLElement} form @param {() => Promise<unknown>} action */
+export function onSubmit(form, action) {
+  form.addEventListener("submit", (event) => {
+    event.preventDefault();
+    act(part("[type=submit]", form), action);
+  });
+}
+
+const language = find("#language", HTMLButtonElement);
+onPress(language, async () => {
+  await call("/language", { language: language.value });
+  location.reload();
+});
