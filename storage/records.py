@@ -68,6 +68,11 @@ class Item:
     def key(self) -> str:
         return self.identity.key
 
+    @property
+    def topic(self) -> str:
+        """Sources put the platform's own category first among the tags."""
+        return self.tags[0] if self.tags else ""
+
 
 class EventKind(StrEnum):
     VIEW = "view"

@@ -18,6 +18,8 @@ def pick_diverse(
 ) -> list[int]:
     rows, _ = compact(vectors)
     similarity = (rows @ rows.T).toarray()
+    # Cards with one cause should share its topic. Holding that against them would promote its worst matches.
+    similarity[group[:, None] == group] **= 2
     topic = np.array(topics)
     relevance = merit / max(float(np.abs(merit).max()), 1e-6)
     closest, repeats = np.zeros(len(merit)), np.zeros(len(merit))
@@ -28,6 +30,6 @@ def pick_diverse(
         best = int(value.argmax())
         picked.append(best)
         closest = np.maximum(closest, similarity[best])
-        repeats += REPEATED_CAUSE * (group == group[best])
-        repeats += REPEATED_TOPIC * ((topic == topic[best]) & (topic != ""))
+        same_topic = (topic == topic[best]) & (topic != "")
+        repeats += np.where(group == group[best], REPEATED_CAUSE, REPEATED_TOPIC * same_topic)
     return picked

@@ -14,14 +14,16 @@ _DID = {
 }
 _SAME_CREATOR = (
     Text(
-        "你{did} {creator} 的《{subject}》，这是另一作。",
+        "你{did}{creator}的《{subject}》，再来一个。",
         "You {did} “{subject}” by {creator}. Here is another.",
     ),
     Text(
-        "同样出自 {creator}，你{did}的《{subject}》也是。",
+        "和你{did}的《{subject}》一样，出自{creator}。",
         "Also from {creator}, whose “{subject}” you {did}.",
     ),
-    Text("{creator} 的作品，你{did}《{subject}》。", "More from {creator}, since you {did} “{subject}”."),
+    Text(
+        "你{did}《{subject}》，这个也是{creator}做的。", "More from {creator}, since you {did} “{subject}”."
+    ),
 )
 _SAME_TOPIC = (
     Text("和你{did}的《{subject}》一样是{topic}。", "More on {topic}, like “{subject}”, which you {did}."),
@@ -48,8 +50,11 @@ _BY_BASIS = {
         Text("接着你搜过的“{subject}”。", "Following up on your search for “{subject}”."),
     ),
     Basis.FOLLOWED: (
-        Text("来自你关注的 {subject}。", "From {subject}, whom you follow."),
-        Text("你关注了 {subject}，这个还没看过。", "You follow {subject}, and this is not in your history."),
+        Text("来自你关注的{subject}。", "From {subject}, whom you follow."),
+        Text(
+            "你关注了{subject}，记录里还没有这一个。",
+            "You follow {subject}, and this is not in your history.",
+        ),
     ),
     Basis.SUBSCRIBED: (
         Text("来自你订阅的“{subject}”。", "From “{subject}”, which you subscribe to."),

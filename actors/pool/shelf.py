@@ -102,6 +102,6 @@ class Shelf:
         if not count or not len(rows):
             return []
         rows = rows[np.argsort(-self.merit[rows], kind="stable")[: max(count, 10) * SHORTLIST_PER_CARD]]
-        topics = [(self.candidates[row].item.tags or ("",))[0] for row in rows.tolist()]
+        topics = [self.candidates[row].item.topic for row in rows.tolist()]
         group, vectors = self.appraisal.group[rows], self.appraisal.vectors[rows]
         return [int(rows[index]) for index in pick_diverse(self.merit[rows], vectors, group, topics, count)]

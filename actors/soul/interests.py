@@ -8,7 +8,7 @@ from attrs import evolve, frozen
 from actors.journal.signals import Signal
 from actors.taste.features import Document, Terms
 from actors.taste.ranker import Taste
-from actors.taste.words import keywords
+from actors.taste.words import LONGEST_PHRASE, keywords
 from storage.records import Basis, Evidence
 
 INTERESTS_KEPT = 40
@@ -55,14 +55,14 @@ def draw_profile(taste: Taste, now_s: float) -> Profile:
     ]
     topics = _gather(signals, _topics, now_s, at_least=1 if len(signals) < 20 else 2)
     recurring = _gather(signals, _title_keywords, now_s, at_least=2)
-    inferred = _relative([*topics, *_telling_keywords(recurring, taste)])
+    inferred = _relative([*topics, *_telling_keywords(_whole_phrases(recurring), taste)])
     named: dict[str, Interest] = {}
     for interest in (*typed, *inferred[:INTERESTS_KEPT]):
         named.setdefault(interest.name.casefold(), interest)
     liked = [signal for signal in signals if signal.item and signal.weight > 0]
     return Profile(
         taste.position,
-        tuple(sorted(named.values(), key=lambda interest: -interest.weight)),
+        tuple(sorted(named.values(), key=lambda interest: -round(interest.weight, 2))),
         tuple(_relative(_gather(signals, _creators, now_s, at_least=1))[:INTERESTS_KEPT]),
         tuple(sorted(liked, key=lambda signal: -signal.weight_at(now_s))[:SEEDS_KEPT]),
         signals,
@@ -100,8 +100,16 @@ def _gather(
     return gathered
 
 
+def _whole_phrases(recurring: Sequence[Interest]) -> list[Interest]:
+    """弹吉 is a fragment if it only ever comes as 弹吉他. The longest stretches may be fragments too."""
+    phrases = [interest for interest in recurring if not interest.name.isascii()]
+    fragments = {(part, i.support) for i in phrases for part in (i.name[1:], i.name[:-1])}
+    fragments |= {(i.name, i.support) for i in phrases if len(i.name) == LONGEST_PHRASE}
+    return [interest for interest in recurring if (interest.name, interest.support) not in fragments]
+
+
 def _telling_keywords(recurring: Sequence[Interest], taste: Taste) -> list[Interest]:
-    """Of the words that recur in titles, those that set this user apart, each in its longest form."""
+    """Of the words that recur in titles, those that set this user apart."""
     vectors = Terms.of([Document(i.name, is_phrase=True) for i in recurring]).vectors(taste.rarity)
     pulls = vectors @ taste.direction
     ranked = sorted(zip(pulls, recurring, strict=True), key=lambda pair: (-pair[0], pair[1].name))

@@ -37,8 +37,8 @@ class Document:
 
     @classmethod
     def of(cls, item: Item, found_with: str = "") -> "Document":
-        title = " ".join((item.title, *item.tags[:6], found_with))
-        return cls(title, f"{item.author} {item.text[:BODY_LENGTH]}", item.tags, item.author)
+        body = f"{found_with} {item.author} {item.text[:BODY_LENGTH]}"
+        return cls(" ".join((item.title, *item.tags[:6])), body, item.tags, item.author)
 
 
 @frozen(eq=False)

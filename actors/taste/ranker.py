@@ -27,6 +27,8 @@ RESEMBLANCE = 0.04
 # An anchor's ninth-best match counts half, so that one interest cannot crowd out the rest.
 CROWDING = 8
 POPULARITY_GAIN = 0.002
+# What is left of the score of a typed interest's match whose topic no other match shares.
+OUTLIER_SHARE = 0.2
 _CHUNK = 2000
 
 
@@ -60,13 +62,14 @@ class Taste:
             Document.of(c.item, _query_words(lead)) for c, lead in zip(candidates, leads, strict=True)
         ]
         vectors = Terms.of(documents).vectors(self.rarity)
-        group = self._nearest_anchor(vectors)
-        causes: dict[Evidence, int] = {}
-        for row, lead in enumerate(leads):
-            if lead and group[row] < 0:
-                group[row] = causes.setdefault(lead, len(self.anchors) + len(causes))
+        group = self._groups(vectors, leads)
         views = np.array([c.item.counters.get("views", 0) for c in candidates], np.float32)
         score = (vectors @ self.direction + POPULARITY_GAIN * np.log10(1 + views)).astype(np.float32)
+        for number, anchor in enumerate(self.anchors):
+            if anchor.basis is Basis.INTEREST and len(
+                rows := np.flatnonzero((group == number) & (score > 0))
+            ):
+                score[rows] *= _typicality([candidates[row].item.topic for row in rows.tolist()], score[rows])
         discounted = np.where(score > 0, score / (1 + _rank_within(group, score) / CROWDING), score)
         return Appraisal(vectors, discounted.astype(np.float32), group)
 
@@ -103,6 +106,14 @@ class Taste:
     def _lead(self, candidate: Candidate) -> Evidence | None:
         lead = candidate.lead
         return lead if lead and (lead.position is None or lead.position in self.standing) else None
+
+    def _groups(self, vectors: Vectors, leads: Sequence[Evidence | None]) -> NDArray[np.intp]:
+        group = self._nearest_anchor(vectors)
+        causes: dict[object, int] = {anchor.position: number for number, anchor in enumerate(self.anchors)}
+        for row, lead in enumerate(leads):
+            if lead and group[row] < 0:
+                group[row] = causes.setdefault(lead.position or lead, len(self.anchors) + len(causes))
+        return group
 
     def _nearest_anchor(self, vectors: Vectors) -> NDArray[np.intp]:
         nearest = np.full(vectors.shape[0], -1, np.intp)
@@ -179,6 +190,13 @@ def _nudge(reactions: Sequence[Signal], rarity: Floats, now_s: float) -> Floats:
 def _query_words(lead: Evidence | None) -> str:
     """A platform's answer to a query is about that query, whether or not it repeats the words."""
     return lead.subject if lead and lead.basis in (Basis.INTEREST, Basis.SEARCHED) else ""
+
+
+def _typicality(topics: Sequence[str], score: Floats) -> Floats:
+    """Most matches for 猫 are filed under pets. One filed under make-up probably only shares the character."""
+    _, topic = np.unique(topics, return_inverse=True)
+    mass = np.bincount(topic, score * score)
+    return np.asarray(OUTLIER_SHARE + (1 - OUTLIER_SHARE) * np.sqrt(mass[topic] / mass.max()), np.float32)
 
 
 def _rank_within(group: NDArray[np.intp], score: Floats) -> NDArray[np.intp]:

@@ -39,7 +39,7 @@ def rec(card: Recommendation, platforms: Platforms) -> Rec:
         favorite_count=item.counters.get("favorites", 0),
         expression=reason(card),
         evidence=cited(card.evidence),
-        topic_label=item.tags[0] if item.tags else "",
+        topic_label=item.topic,
         feedback_type=card.verdict.value if card.verdict else "",
     )
 

@@ -15,12 +15,13 @@ export const feedbackSent = () => sending;
 export function drawCard(rec) {
   const card = fromTemplate("card");
   const date = rec.published_at && dates.format(new Date(rec.published_at));
+  const excerpt = rec.body_text.replace(/https?:\/\/\S+/g, "").trim();
   part("h2", card).textContent = rec.title;
   part("h2", card).title = rec.title;
   part(".byline", card).textContent = [rec.up_name, rec.platform_label, date].filter(Boolean).join(" · ");
   part(".why", card).textContent = rec.expression;
   part(".topic", card).textContent = [rec.topic_label, clock(rec.duration)].filter(Boolean).join(" · ");
-  showText(part(".excerpt", card), rec.body_text.length > 8 ? rec.body_text.slice(0, 160) : null);
+  showText(part(".excerpt", card), excerpt.length > 8 ? excerpt : null);
   showText(part(".length", card), clock(rec.duration));
   const letters = [...(rec.topic_label || rec.up_name)];
   card.dataset.tint = String(letters.reduce((sum, letter) => sum + letter.charCodeAt(0), 0) % TINTS);

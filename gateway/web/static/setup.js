@@ -80,7 +80,7 @@ document.addEventListener("drop", (event) => {
   importFiles(event.dataTransfer.files);
 });
 // Words left in the box count as added, so that a source turned on next already knows them.
-part("#sources").addEventListener("pointerdown", () => act(part("#interest-form button"), addTyped));
+part("#sources").addEventListener("change", () => act(part("#interest-form button"), addTyped));
 onPress(part("#finish"), async () => {
   await addTyped();
   await importing;
