@@ -48,7 +48,8 @@ class _LazyTransport(httpx.AsyncBaseTransport):
     _transport: httpx.AsyncHTTPTransport | None = None
 
     async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
-        self._transport = self._transport or httpx.AsyncHTTPTransport()
+        # Many servers drop an idle connection after 5 s, just when the next paced search would reuse it.
+        self._transport = self._transport or httpx.AsyncHTTPTransport(limits=httpx.Limits(keepalive_expiry=3))
         return await self._transport.handle_async_request(request)
 
     async def aclose(self) -> None:

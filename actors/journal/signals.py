@@ -72,10 +72,10 @@ def fold(entries: Iterable[Entry]) -> list[Signal]:
         acts = standing.setdefault(key, [])
         if event.verdict is Verdict.RETRACTION:
             acts[:] = [act for act in acts if not _withdraws(event, act.event)]
-        elif weight := _worth(event)[1]:
-            # A view says nothing against a dislike, but any other change of sign replaces what stood.
-            if weight < 0 or _worth(event)[0] is not Basis.WATCHED:
-                acts[:] = [act for act in acts if _worth(act.event)[1] * weight > 0 or _is_view(act.event)]
+        elif _worth(event)[1]:
+            # A card has one verdict at a time.
+            if event.verdict:
+                acts[:] = [act for act in acts if not act.event.verdict]
             acts.append(entry)
     signals = [_summarise(key, acts) for key, acts in standing.items() if acts]
     return sorted(signals, key=lambda signal: (signal.at_s, signal.position))
@@ -109,8 +109,10 @@ def _withdraws(retraction: Event, act: Event) -> bool:
 
 
 def _summarise(key: str, acts: list[Entry]) -> Signal:
-    against = [act for act in acts if _worth(act.event)[1] < 0]
-    strongest = against[-1] if against else max(reversed(acts), key=lambda act: _worth(act.event)[1])
+    # The last deliberate act decides the sign. Merely opening an item says nothing against a dislike.
+    deliberate = [act for act in acts if not _is_view(act.event)]
+    against = bool(deliberate) and _worth(deliberate[-1].event)[1] < 0
+    strongest = deliberate[-1] if against else max(reversed(acts), key=lambda act: _worth(act.event)[1])
     basis, weight = _worth(strongest.event)
     if not against:
         weight = min(1.0, weight + REPEAT_BONUS * (len(acts) - 1))

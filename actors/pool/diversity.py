@@ -1,26 +1,44 @@
 """Maximal marginal relevance: each next card is the best one that adds something."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
+from actors.journal.signals import Signal
 from actors.taste.features import Floats, Vectors, compact
 
 RELEVANCE_WEIGHT = 0.5
 # Similarity alone stops growing after the first repeat. These keep growing with each one.
 REPEATED_CAUSE = 0.2
-REPEATED_TOPIC = 0.08
+REPEATED_TOPIC = 0.12
+
+
+def topic_shares(signals: Iterable[Signal]) -> dict[str, float]:
+    """How much of what the user likes is on each topic. A typed interest counts as a topic of its own."""
+    weights = defaultdict[str, float](float)
+    for signal in signals:
+        if signal.weight > 0 and (signal.item is None or signal.item.topic):
+            weights[signal.item.topic if signal.item else ""] += signal.weight
+    total = sum(weights.values())
+    return {topic: weight / total for topic, weight in weights.items()}
 
 
 def pick_diverse(
-    merit: Floats, vectors: Vectors, group: NDArray[np.intp], topics: Sequence[str], count: int
+    merit: Floats,
+    vectors: Vectors,
+    group: NDArray[np.intp],
+    topics: Sequence[str],
+    shares: Mapping[str, float],
+    count: int,
 ) -> list[int]:
     rows, _ = compact(vectors)
-    similarity = (rows @ rows.T).toarray()
-    # Cards with one cause should share its topic. Holding that against them would promote its worst matches.
-    similarity[group[:, None] == group] **= 2
+    # Squared, so that near-copies repel strongly and cards that merely share a topic hardly do.
+    similarity = (rows @ rows.T).toarray() ** 2
     topic = np.array(topics)
+    # Someone who watches nothing but cooking does not find a second cooking card repetitive.
+    tiring = np.array([REPEATED_TOPIC * (1 - shares.get(name, 0)) if name else 0 for name in topics])
     relevance = merit / max(float(np.abs(merit).max()), 1e-6)
     closest, repeats = np.zeros(len(merit)), np.zeros(len(merit))
     picked: list[int] = []
@@ -30,6 +48,5 @@ def pick_diverse(
         best = int(value.argmax())
         picked.append(best)
         closest = np.maximum(closest, similarity[best])
-        same_topic = (topic == topic[best]) & (topic != "")
-        repeats += np.where(group == group[best], REPEATED_CAUSE, REPEATED_TOPIC * same_topic)
+        repeats += np.where(group == group[best], REPEATED_CAUSE, tiring * (topic == topic[best]))
     return picked

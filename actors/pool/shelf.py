@@ -7,7 +7,7 @@ import numpy as np
 from attrs import evolve, frozen
 from numpy.typing import NDArray
 
-from actors.pool.diversity import pick_diverse
+from actors.pool.diversity import pick_diverse, topic_shares
 from actors.taste.features import Floats
 from actors.taste.ranker import Appraisal, Taste
 from storage.records import Candidate, Entry, Evidence
@@ -40,6 +40,7 @@ class Shelf:
     # The last journal event that it reflects.
     position: int
     taste: Taste
+    topic_shares: Mapping[str, float]
     candidates: Sequence[Candidate]
     rows: Mapping[str, int]
     sources: _Labels
@@ -54,6 +55,7 @@ class Shelf:
         return cls(
             taste.position,
             taste,
+            topic_shares(taste.signals),
             candidates,
             {candidate.item.key: row for row, candidate in enumerate(candidates)},
             _Labels.of([candidate.source for candidate in candidates]),
@@ -104,4 +106,5 @@ class Shelf:
         rows = rows[np.argsort(-self.merit[rows], kind="stable")[: max(count, 10) * SHORTLIST_PER_CARD]]
         topics = [self.candidates[row].item.topic for row in rows.tolist()]
         group, vectors = self.appraisal.group[rows], self.appraisal.vectors[rows]
-        return [int(rows[index]) for index in pick_diverse(self.merit[rows], vectors, group, topics, count)]
+        picked = pick_diverse(self.merit[rows], vectors, group, topics, self.topic_shares, count)
+        return [int(rows[index]) for index in picked]

@@ -184,7 +184,9 @@ class Link:
 
     async def _update(self, **changes: Any) -> None:
         self.standing.publish(evolve(self.standing.value, **changes))
-        await self.database.write(lambda db: notes.save(db, self._note, self.standing.value))
+        # Shielded, so that being stopped at this moment does not forget a cool-down.
+        with trio.CancelScope(shield=True):
+            await self.database.write(lambda db: notes.save(db, self._note, self.standing.value))
 
 
 def cooling_down(source: Source, standing: Standing, now_s: float) -> Text:

@@ -9,6 +9,7 @@ from scipy.sparse import csr_array
 
 from actors.contracts.world import DAY_S
 from actors.journal.signals import REACTIONS, Signal, fold, subject_key
+from actors.taste.balance import balance
 from actors.taste.features import WIDTH, Document, Floats, Terms, Vectors, weighted_sum
 from actors.taste.overlap import overlap
 from actors.taste.ridge import fit_direction
@@ -24,11 +25,7 @@ REACTIONS_KEPT = 60
 # Anchors are the strongest positive signals: the things that a card can be said to resemble.
 ANCHORS_KEPT = 400
 RESEMBLANCE = 0.04
-# An anchor's ninth-best match counts half, so that one interest cannot crowd out the rest.
-CROWDING = 8
 POPULARITY_GAIN = 0.002
-# What is left of the score of a typed interest's match whose topic no other match shares.
-OUTLIER_SHARE = 0.2
 _CHUNK = 2000
 
 
@@ -65,13 +62,8 @@ class Taste:
         group = self._groups(vectors, leads)
         views = np.array([c.item.counters.get("views", 0) for c in candidates], np.float32)
         score = (vectors @ self.direction + POPULARITY_GAIN * np.log10(1 + views)).astype(np.float32)
-        for number, anchor in enumerate(self.anchors):
-            if anchor.basis is Basis.INTEREST and len(
-                rows := np.flatnonzero((group == number) & (score > 0))
-            ):
-                score[rows] *= _typicality([candidates[row].item.topic for row in rows.tolist()], score[rows])
-        discounted = np.where(score > 0, score / (1 + _rank_within(group, score) / CROWDING), score)
-        return Appraisal(vectors, discounted.astype(np.float32), group)
+        typed = [number for number, anchor in enumerate(self.anchors) if anchor.basis is Basis.INTEREST]
+        return Appraisal(vectors, balance(score, group, [c.item.topic for c in candidates], typed), group)
 
     def lift(self, vectors: Vectors) -> Floats:
         return np.asarray(vectors @ self.nudge, np.float32)
@@ -190,17 +182,3 @@ def _nudge(reactions: Sequence[Signal], rarity: Floats, now_s: float) -> Floats:
 def _query_words(lead: Evidence | None) -> str:
     """A platform's answer to a query is about that query, whether or not it repeats the words."""
     return lead.subject if lead and lead.basis in (Basis.INTEREST, Basis.SEARCHED) else ""
-
-
-def _typicality(topics: Sequence[str], score: Floats) -> Floats:
-    """Most matches for 猫 are filed under pets. One filed under make-up probably only shares the character."""
-    _, topic = np.unique(topics, return_inverse=True)
-    mass = np.bincount(topic, score * score)
-    return np.asarray(OUTLIER_SHARE + (1 - OUTLIER_SHARE) * np.sqrt(mass[topic] / mass.max()), np.float32)
-
-
-def _rank_within(group: NDArray[np.intp], score: Floats) -> NDArray[np.intp]:
-    order = np.lexsort((-score, group))
-    rank = np.empty(len(order), np.intp)
-    rank[order] = np.arange(len(order)) - np.searchsorted(group[order], group[order])
-    return rank

@@ -1,0 +1,58 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from actors.contracts.world import DAY_S
+from actors.journal.signals import decay, fold
+from storage.records import Basis, EventKind, Verdict
+from tests.samples import entry, item
+
+ACTS = {
+    "view": (EventKind.VIEW, {}),
+    "bounce": (EventKind.CLICK, {"details": {"watch_seconds": 2}}),
+    "save": (EventKind.FAVORITE, {}),
+    "like": (EventKind.FEEDBACK, {"verdict": Verdict.LIKE}),
+    "dislike": (EventKind.FEEDBACK, {"verdict": Verdict.DISLIKE}),
+    "undo": (EventKind.FEEDBACK, {"verdict": Verdict.RETRACTION}),
+    "unsave": (
+        EventKind.FEEDBACK,
+        {"verdict": Verdict.RETRACTION, "details": {"retracted_action": "favorite"}},
+    ),
+    "hover": (EventKind.HOVER, {}),
+}
+
+
+def folded(names):
+    subject = item(1, "为什么我不喜欢早起")
+    return fold(entry(n, ACTS[name][0], subject, **ACTS[name][1]) for n, name in enumerate(names, 1))
+
+
+@pytest.mark.parametrize(
+    ("acts", "standing"),
+    [
+        ("view", [(Basis.WATCHED, 0.35)]),
+        ("hover bounce", []),
+        ("like undo", []),
+        ("view like undo", [(Basis.WATCHED, 0.35)]),
+        ("save dislike undo", [(Basis.SAVED, 1.0)]),
+        ("like dislike view", [(Basis.WATCHED, -1.0)]),
+        ("like dislike undo", []),
+        ("dislike like", [(Basis.LIKED, 1.0)]),
+        ("dislike save", [(Basis.SAVED, 1.0)]),
+        ("save like unsave", [(Basis.LIKED, 1.0)]),
+    ],
+)
+def test_what_stands_after_changes_of_mind(acts, standing):
+    assert [(signal.basis, signal.weight) for signal in folded(acts.split())] == standing
+
+
+@given(st.lists(st.sampled_from(list(ACTS))))
+def test_repeating_an_act_never_makes_one_item_count_as_many(acts):
+    signals = folded(acts)
+    assert len(signals) <= 1
+    assert all(abs(signal.weight) <= 1 for signal in signals)
+
+
+@given(st.floats(0, 3000), st.floats(1, 400))
+def test_weight_only_fades_and_never_quite_vanishes(days, more_days):
+    assert 1 >= decay(days * DAY_S) > decay((days + more_days) * DAY_S) > 0

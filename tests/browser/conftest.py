@@ -1,0 +1,28 @@
+import os
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.chromium import chromium, find_chromium
+
+expect.set_options(timeout=60_000)
+
+
+@pytest.fixture
+def open_page():
+    """Opens pages in real Chromium, and fails the test if a script on any of them threw."""
+    if not find_chromium():
+        if os.environ.get("CI"):
+            pytest.fail("CI must have Chromium")
+        pytest.skip("no Chromium on PATH; set OPENBILICLAW_CHROMIUM to its executable")
+    thrown = []
+    with chromium() as browser:
+
+        def opened(url, locale="en-US", width=1280, height=800):
+            page = browser.new_context(locale=locale, viewport={"width": width, "height": height}).new_page()
+            page.on("pageerror", lambda error: thrown.append(error))
+            page.goto(url)
+            return page
+
+        yield opened
+    assert thrown == []

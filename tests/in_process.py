@@ -1,0 +1,65 @@
+"""The real tree on virtual time, driven through the operation table."""
+
+from contextlib import asynccontextmanager
+
+from actors.tree import open_tree
+from gateway.operations import table
+from gateway.operations.performing import perform
+from storage.home import Home
+from tests.running import write_catalogue
+from tests.standins.network import EPOCH_S, virtual_world
+
+
+class Product:
+    def __init__(self, tree):
+        self.tree = tree
+        self._requests = 0
+
+    async def __call__(self, operation, language="en", **request):
+        return await perform(operation, self.tree, request, language)
+
+    async def stock(self, videos, name="catalogue.jsonl"):
+        await self(table.SUBSCRIBE_FILE, address=str(write_catalogue(self.tree.home.root / name, videos)))
+        return await self(table.DISCOVER)
+
+    async def did(self, kind, videos):
+        sent = [event(kind, one) for one in videos]
+        return await self(table.EVENTS, events=sent)
+
+    async def cards(self, limit=10, **request):
+        return (await self(table.RESHUFFLE, limit=limit, **request))["items"]
+
+    async def answer(self, card, verdict):
+        self._requests += 1
+        request_id = f"r{self._requests}"
+        return await self(
+            table.FEEDBACK, recommendation_id=card["id"], feedback_type=verdict, request_id=request_id
+        )
+
+    async def rows(self, query):
+        return await self.tree.around.database.read(lambda db: db.execute(query).fetchall())
+
+
+def event(kind, video, event_id=None):
+    return {
+        "type": kind,
+        "event_id": event_id or f"{kind} {video['id']}",
+        "timestamp": int(EPOCH_S * 1000),
+        "url": f"https://www.bilibili.com/video/{video['id']}",
+        "title": video["title"],
+    }
+
+
+@asynccontextmanager
+async def product(folder, hosts=None, *, settings="", scheduled=False, world=None, extra_sources=()):
+    """Entering again on one folder is a restart."""
+    home = Home(folder)
+    if settings:
+        home.settings.write_text(settings, encoding="utf-8")
+    opening = open_tree(home, world or virtual_world(hosts), scheduled=scheduled, extra_sources=extra_sources)
+    async with opening as tree, tree.supervisor.running():
+        yield Product(tree)
+
+
+def bilibili_hosts(site):
+    return {"api.bilibili.com": site, "passport.bilibili.com": site}

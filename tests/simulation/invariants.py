@@ -1,0 +1,102 @@
+"""What must hold in every simulated life. Each function's name is its promise."""
+
+import json
+from itertools import pairwise
+
+import trio
+
+from actors.discovery.producer import REFILL_AT
+from actors.pool.keeper import CEILING
+from gateway.operations import table
+from supervision.mailbox import ActorGone
+from supervision.supervisor import GaveUp
+
+
+def batch_is_new(life, cards, excluded):
+    keys = [card["item_key"] for card in cards]
+    assert len(keys) == len(set(keys))
+    assert not set(keys) & (life.seen | set(excluded))
+
+
+def nothing_acknowledged_is_lost(life, db):
+    assert life.acknowledged <= {event_id for (event_id,) in db.execute("SELECT event_id FROM events")}
+    assert life.seen <= {key for (key,) in db.execute("SELECT item_key FROM seen")}
+    verdicts = dict(db.execute("SELECT id, verdict FROM recommendations"))
+    assert all(card["id"] in verdicts for card in life.cards)
+    assert {number: verdicts[number] for number in life.verdicts} == life.verdicts
+
+
+def nothing_is_invented_or_doubled(life, db):
+    counts = dict(db.execute("SELECT kind, count(*) FROM events GROUP BY kind"))
+    assert counts.get("reshuffle", 0) <= life.reshuffles
+    assert counts.get("feedback", 0) <= life.answers
+
+
+def a_batch_and_its_marks_are_one_transaction(life, db):
+    half_served = db.execute(
+        "SELECT item_key FROM recommendations "
+        "WHERE item_key NOT IN (SELECT item_key FROM seen) OR item_key IN (SELECT item_key FROM pool)"
+    )
+    assert half_served.fetchall() == []
+
+
+def every_reason_cites_an_event_that_exists(life, db):
+    subjects = dict(
+        db.execute(
+            "SELECT position, coalesce(title, events.text) FROM events LEFT JOIN items ON key = item_key"
+        )
+    )
+    for (packed,) in db.execute("SELECT evidence FROM recommendations"):
+        evidence = json.loads(packed)
+        if evidence["basis"] not in ("subscribed", "exploring"):
+            assert subjects[evidence["position"]] == evidence["subject"]
+
+
+def the_pool_is_bounded(life, db):
+    assert db.execute("SELECT count(*) FROM pool").fetchone()[0] <= CEILING * life.target
+
+
+def the_platform_is_treated_with_care(life, db):
+    times = [at_s for at_s, _ in life.bilibili.requests]
+    assert all(later - earlier >= 0.999 for earlier, later in pairwise(times))
+    assert not [at_s for at_s in times if at_s > life.off_since.get("bilibili", at_s)]
+    for (note,) in db.execute("SELECT note FROM notes WHERE owner = 'link:bilibili'"):
+        life.cool_downs.setdefault(json.loads(note).get("cool_until_s", 0), life.world.now())
+    assert not [
+        at_s for at_s in times for until_s, known_s in life.cool_downs.items() if known_s < at_s < until_s
+    ]
+
+
+def no_actor_crashed_on_a_bug(life, db):
+    for crash in life.crashes:
+        assert ExceptionGroup("", [crash]).split((ActorGone, GaveUp, trio.TooSlowError))[1] is None, repr(
+            crash
+        )
+
+
+ALWAYS = (
+    nothing_acknowledged_is_lost,
+    nothing_is_invented_or_doubled,
+    a_batch_and_its_marks_are_one_transaction,
+    every_reason_cites_an_event_that_exists,
+    the_pool_is_bounded,
+    the_platform_is_treated_with_care,
+    no_actor_crashed_on_a_bug,
+)
+
+
+async def check_always(life, app):
+    await app.tree.around.database.read(lambda db: [invariant(life, db) for invariant in ALWAYS])
+
+
+async def check_recovered(life, app):
+    """Hours after the last fault, everything runs, the pool is stocked, and memory agrees with the disk."""
+    assert {actor["state"] for actor in (await app(table.ACTORS))["items"]} == {"running"}
+    status = await app(table.STATUS)
+    assert (1 - REFILL_AT) * life.target <= status["pool_available_count"] <= life.target
+    unseen = await app.rows("SELECT item_key FROM pool WHERE item_key NOT IN (SELECT item_key FROM seen)")
+    assert (status["pool_available_count"], status["work"]) == (len(unseen), [])
+    cards = await app.cards(10)
+    life.reshuffles += 1
+    life.receive(cards, [])
+    assert len(cards) == 10

@@ -1,0 +1,108 @@
+"""One simulated life: the real tree and stand-in platforms on a virtual clock, and what the person was told."""
+
+import logging
+from collections import deque
+from contextlib import contextmanager, suppress
+
+import trio
+
+from actors.contracts.world import HOUR_S
+from gateway.operations import table
+from storage.wording import Cause, Refusal
+from supervision.supervisor import GaveUp
+from tests.in_process import bilibili_hosts, product
+from tests.samples import TOPICS, videos
+from tests.simulation import invariants
+from tests.simulation.steps import SOURCES, Restart, Switch
+from tests.standins.bilibili import StandInBilibili
+from tests.standins.feeds import StandInSite
+from tests.standins.network import virtual_world
+
+TARGET = 40
+
+
+class Life:
+    def __init__(self, folder, seed):
+        self.folder, self.target, self.videos = folder, TARGET, videos(250)
+        self.bilibili = StandInBilibili(self.videos, now=lambda: self.world.now())
+        self.bilibili.history = self.videos[-40:]
+        self.blog = StandInSite("A blog")
+        self.world = virtual_world({**bilibili_hosts(self.bilibili), "blog.example": self.blog}, seed)
+        self.background = None
+        self.acknowledged, self.seen, self.cards, self.verdicts = set(), set(), [], {}
+        self.reshuffles = self.answers = 0
+        self.off_since, self.cool_downs, self.crashes = {}, {}, []
+
+    def receive(self, cards, excluded):
+        invariants.batch_is_new(self, cards, excluded)
+        self.cards += cards
+        self.seen |= {card["item_key"] for card in cards}
+
+    async def persist(self, attempt):
+        while True:
+            try:
+                return await attempt()
+            except Refusal as refusal:
+                assert refusal.cause is Cause.UNAVAILABLE, refusal
+                await trio.sleep(1)
+
+    async def live(self, steps):
+        with self._noting_crashes():
+            await self._set_up()
+            ahead = deque(steps)
+            while ahead:
+                # A root that gives up ends the process, and the person starts it again.
+                with suppress(GaveUp):
+                    await self._one_run(ahead)
+            await self._reopen()
+
+    async def _set_up(self):
+        self.blog.publish("黑洞 and other things")
+        async with product(self.folder, world=self.world, settings=f"pool.target = {TARGET}") as app:
+            await app(table.ADD_INTERESTS, interests=["天文"])
+            await app(table.SUBSCRIBE, address="https://blog.example/")
+            await app(table.SWITCH_SOURCE, name="bilibili", enabled=True)
+            # Half of the catalogue is also on Bilibili, so two sources offer the same items.
+            await app.stock(self.videos[:60] + videos(15, first=9000))
+
+    async def _one_run(self, ahead):
+        async with (
+            product(self.folder, world=self.world, scheduled=True) as app,
+            trio.open_nursery() as background,
+        ):
+            self.background = background
+            while ahead and not isinstance(step := ahead.popleft(), Restart):
+                with suppress(Refusal):
+                    await step.happen(self, app)
+                await invariants.check_always(self, app)
+            if not ahead:
+                await self._let_faults_end(app)
+
+    async def _let_faults_end(self, app):
+        """Recovery must come from the supervisors, with no restart of the whole."""
+        self.bilibili.behave()
+        self.blog.behave()
+        await trio.sleep(60)
+        for source in SOURCES:
+            await self.persist(lambda source=source: Switch(source, True).happen(self, app))
+        await self.persist(lambda: app(table.ADD_INTERESTS, interests=list(TOPICS)))
+        await trio.sleep(5 * HOUR_S)
+        await invariants.check_always(self, app)
+        await invariants.check_recovered(self, app)
+
+    async def _reopen(self):
+        async with product(self.folder, world=self.world) as app:
+            await invariants.check_always(self, app)
+
+    @contextmanager
+    def _noting_crashes(self):
+        def note(record):
+            self.crashes.append(record.exc_info[1])
+            return False
+
+        supervisor_log = logging.getLogger("supervision.supervisor")
+        supervisor_log.addFilter(note)
+        try:
+            yield
+        finally:
+            supervisor_log.removeFilter(note)

@@ -1,0 +1,176 @@
+"""What can happen in a simulated life. Add a step here, and what must then hold to `invariants`."""
+
+import trio
+from attrs import frozen
+from hypothesis import strategies as st
+
+from gateway.operations import table
+from tests.in_process import event
+from tests.running import write_bookmarks
+from tests.samples import TOPICS, about
+from tests.standins.bilibili import FAULTS
+
+SOURCES = ("bilibili", "feeds", "catalog")
+ACTORS = (
+    *("settings", "journal", "learner", "profiler", "keeper", "maintainer", "importer", "sources"),
+    *(f"{source}{part}" for source in SOURCES for part in ("", ".link", ".producer")),
+    "bilibili.account",
+)
+
+
+@frozen
+class Wait:
+    seconds: int
+
+    async def happen(self, life, app):
+        await trio.sleep(self.seconds)
+
+
+@frozen
+class Watch:
+    """The person watches things elsewhere, among them some that are waiting in the pool."""
+
+    topic: str
+    kind: str
+
+    async def happen(self, life, app):
+        pooled = {key.partition(":")[2] for (key,) in await app.rows("SELECT item_key FROM pool")}
+        videos = sorted(about(self.topic, life.videos), key=lambda video: video["id"] not in pooled)[:4]
+        sent = [event(self.kind, video) for video in videos]
+        await app(table.EVENTS, events=sent)
+        life.acknowledged |= {f"client:{one['event_id']}" for one in sent}
+        life.seen |= {f"bilibili:{video['id']}" for video in videos}
+
+
+@frozen
+class Import:
+    topic: str
+
+    async def happen(self, life, app):
+        videos = about(self.topic, life.videos)[:12]
+        await app(table.IMPORT, path=str(write_bookmarks(life.folder / "bookmarks.html", videos)))
+        life.seen |= {f"bilibili:{video['id']}" for video in videos}
+
+
+@frozen
+class Interest:
+    topic: str
+    wanted: bool
+
+    async def happen(self, life, app):
+        await app(table.ADD_INTERESTS if self.wanted else table.REMOVE_INTERESTS, interests=[self.topic])
+
+
+@frozen
+class Reshuffle:
+    count: int
+
+    async def happen(self, life, app):
+        excluded = [key for (key,) in await app.rows("SELECT item_key FROM pool LIMIT 5")]
+        life.reshuffles += 1
+        cards = await app.cards(self.count, excluded_bvids=excluded)
+        life.receive(cards, excluded)
+
+
+@frozen
+class Answer:
+    """Feedback on a recent card. Like a real client, the person sends it again if it failed."""
+
+    cards_back: int
+    verdict: str
+
+    async def happen(self, life, app):
+        if life.cards:
+            card, request_id = life.cards[-1 - self.cards_back % len(life.cards)], f"answer {life.answers}"
+            life.answers += 1
+            life.verdicts.pop(card["id"], None)
+            request = {
+                "recommendation_id": card["id"],
+                "feedback_type": self.verdict,
+                "request_id": request_id,
+            }
+            await life.persist(lambda: app(table.FEEDBACK, **request))
+            life.acknowledged.add(f"request:{request_id}")
+            life.verdicts[card["id"]] = None if self.verdict == "retraction" else self.verdict
+
+
+@frozen
+class Switch:
+    source: str
+    on: bool
+
+    async def happen(self, life, app):
+        life.off_since.pop(self.source, None)
+        await app(table.SWITCH_SOURCE, name=self.source, enabled=self.on)
+        if not self.on:
+            life.off_since[self.source] = life.world.now()
+
+
+@frozen
+class LogIn:
+    async def happen(self, life, app):
+        life.off_since.pop("bilibili", None)
+        await app(table.COOKIE_LOGIN, name="bilibili", cookie=life.bilibili.cookie)
+
+
+@frozen
+class BilibiliFails:
+    fault: str
+    times: int
+
+    async def happen(self, life, app):
+        life.bilibili.misbehave(self.fault, self.times)
+
+
+@frozen
+class BlogChanges:
+    fault: str | None
+
+    async def happen(self, life, app):
+        life.blog.publish(f"天文 post at {life.world.now()}")
+        if self.fault:
+            life.blog.misbehave(self.fault)
+
+
+@frozen
+class Kill:
+    """An actor dies some checkpoints into whatever happens next."""
+
+    actor: str
+    checkpoints: int
+
+    async def happen(self, life, app):
+        life.background.start_soon(self._strike, app.tree.supervisor)
+
+    async def _strike(self, supervisor):
+        for _ in range(self.checkpoints):
+            await trio.lowlevel.checkpoint()
+        supervisor.kill(self.actor)
+
+
+@frozen
+class Restart:
+    """The whole tree stops wherever it is, and starts again from the home folder."""
+
+
+topics = st.sampled_from(list(TOPICS))
+person = st.one_of(
+    st.builds(Reshuffle, st.integers(1, 25)),
+    st.builds(Answer, st.integers(0, 9), st.sampled_from(["like", "dislike", "dismiss", "retraction"])),
+    st.builds(Watch, topics, st.sampled_from(["view", "like", "favorite"])),
+    st.builds(Import, topics),
+    st.builds(Interest, topics, st.booleans()),
+    st.builds(Switch, st.sampled_from(SOURCES), st.booleans()),
+    st.builds(LogIn),
+)
+trouble = st.one_of(
+    st.builds(Kill, st.sampled_from(ACTORS), st.integers(0, 120)),
+    st.builds(Kill, st.sampled_from(["keeper", "journal"]), st.integers(20, 70)),
+    st.builds(BilibiliFails, st.sampled_from(FAULTS), st.integers(1, 3)),
+    st.builds(BlogChanges, st.sampled_from([None, "500", "garbage", "hang"])),
+    st.builds(Restart),
+)
+waits = st.builds(Wait, st.sampled_from([0, 1, 8, 60, 2400, 40_000]))
+# Each scene is some trouble, something the person does in the midst of it, a look at the feed and a pause.
+scenes = st.tuples(trouble, person, st.builds(Reshuffle, st.integers(1, 12)), waits)
+lives = st.lists(scenes, min_size=3, max_size=8).map(lambda some: [step for scene in some for step in scene])

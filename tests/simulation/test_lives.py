@@ -1,0 +1,46 @@
+import os
+import tempfile
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests.simulation.life import Life
+from tests.simulation.steps import Answer, Import, Kill, Reshuffle, Wait, Watch, lives
+from tests.virtual_time import run_virtually
+
+
+def live(steps, seed):
+    with tempfile.TemporaryDirectory() as folder:
+        life = Life(Path(folder), seed)
+        run_virtually(life.live, steps, seed=seed)
+    return life
+
+
+@settings(max_examples=int(os.environ.get("LIVES", "12")))
+@given(lives, st.integers(0, 2**32))
+def test_every_invariant_holds_through_kills_faults_and_restarts(steps, seed):
+    live(steps, seed)  # The life asserts each invariant after every step.
+
+
+@pytest.mark.parametrize(
+    ("actor", "step"),
+    [("keeper", Reshuffle(3)), ("keeper", Answer(0, "like")), ("journal", Watch("篮球", "view"))],
+)
+def test_an_owner_may_die_at_any_checkpoint_of_a_write(actor, step):
+    # The waits keep the deaths within the ration, so that the supervisor must recover from each.
+    deaths = [one for checkpoints in range(0, 36, 2) for one in (Kill(actor, checkpoints), step, Wait(61))]
+    assert len(live([Reshuffle(5), *deaths], seed=1).cards) >= 15
+
+
+def test_one_seed_gives_one_life():
+    steps = [
+        Import("园艺"),
+        Kill("learner", 30),
+        Reshuffle(10),
+        Answer(2, "dislike"),
+        Wait(600),
+        Reshuffle(10),
+    ]
+    assert live(steps, seed=7).cards == live(steps, seed=7).cards != []
