@@ -27,7 +27,7 @@ from storage.wording import Cause, Refusal, Text
 from supervision.supervisor import Child, Ration, Started, Supervisor
 
 # How long requests in flight and open streams get to finish.
-GRACE_S = 0.5
+GRACE_S = 0.3
 
 
 @frozen

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from sqlite3 import Connection
 
+from storage.bulk import insert_rows
 from storage.packing import pack, unpack
 from storage.records import Item
 
@@ -11,9 +12,9 @@ SIZE = 2000
 
 def add(db: Connection, sample: Iterable[Item]) -> int:
     """Returns how many were new."""
-    added = db.executemany(
-        "INSERT OR IGNORE INTO background VALUES (NULL, ?, ?)", [(item.key, pack(item)) for item in sample]
-    ).rowcount
+    before = db.total_changes
+    insert_rows(db, "INSERT OR IGNORE INTO background", [(None, item.key, pack(item)) for item in sample])
+    added = db.total_changes - before
     db.execute(
         "DELETE FROM background WHERE id IN (SELECT id FROM background ORDER BY id DESC LIMIT -1 OFFSET ?)",
         (SIZE,),

@@ -6,6 +6,7 @@ from sqlite3 import Connection
 from typing import Any
 
 from storage import items
+from storage.bulk import insert_rows
 from storage.records import Entry, Event, EventKind, Receipt, Verdict
 from storage.wording import Cause, Refusal, Text
 
@@ -15,35 +16,31 @@ _SELECT = (
 )
 
 
-def append(db: Connection, event: Event, now_s: float) -> Receipt:
-    known = db.execute("SELECT position FROM events WHERE event_id = ?", (event.event_id,)).fetchone()
-    if known:
-        return Receipt(known[0], duplicate=True)
-    if event.item:
-        items.save(db, [event.item])
-        if event.shows_item_seen:
-            mark_seen(db, event.item.key, now_s)
-    position = db.execute(
-        "INSERT INTO events VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        (
-            event.event_id,
-            event.kind,
-            event.origin,
-            event.at_s,
-            now_s if event.at_s is None else min(event.at_s, now_s),
-            event.item and event.item.key,
-            event.text,
-            event.verdict,
-            json.dumps(event.details),
-        ),
-    ).lastrowid
-    assert position is not None
-    return Receipt(position, duplicate=False)
+def append(db: Connection, batch: Sequence[Event], now_s: float) -> list[Receipt]:
+    known = _positions(db, [event.event_id for event in batch])
+    fresh: dict[str, Event] = {}
+    for event in batch:
+        if event.event_id not in known:
+            fresh.setdefault(event.event_id, event)
+    items.save(db, [event.item for event in fresh.values() if event.item])
+    mark_seen(db, [e.item.key for e in fresh.values() if e.item and e.shows_item_seen], now_s)
+    insert_rows(db, "INSERT INTO events", [_to_row(event, now_s) for event in fresh.values()])
+    positions = known | _positions(db, list(fresh))
+    # Popping makes a repeat within the batch a duplicate too.
+    return [Receipt(positions[e.event_id], duplicate=fresh.pop(e.event_id, None) is None) for e in batch]
+
+
+def _positions(db: Connection, event_ids: list[str]) -> dict[str, int]:
+    query = (
+        "SELECT json_group_object(event_id, position) FROM events "
+        "WHERE event_id IN (SELECT value FROM json_each(?))"
+    )
+    return dict(json.loads(db.execute(query, (json.dumps(event_ids),)).fetchone()[0]))
 
 
 def append_request(db: Connection, event: Event, now_s: float) -> Receipt:
     """As `append`, but an id that was used for another action is refused."""
-    receipt = append(db, event, now_s)
+    [receipt] = append(db, [event], now_s)
     if receipt.duplicate:
         first = _from_row(db.execute(f"{_SELECT} WHERE position = ?", (receipt.position,)).fetchone()).event
         if _action(first) != _action(event):
@@ -58,9 +55,8 @@ def _action(event: Event) -> tuple[object, ...]:
     return event.kind, event.item and event.item.key, event.verdict, event.text
 
 
-def mark_seen(db: Connection, item_key: str, now_s: float) -> bool:
-    """False if it had been seen already."""
-    return db.execute("INSERT OR IGNORE INTO seen VALUES (?, ?)", (item_key, now_s)).rowcount == 1
+def mark_seen(db: Connection, item_keys: Iterable[str], now_s: float) -> None:
+    insert_rows(db, "INSERT OR IGNORE INTO seen", [(key, now_s) for key in item_keys])
 
 
 def last_position(db: Connection) -> int:
@@ -82,6 +78,21 @@ def after(db: Connection, position: int, kinds: Iterable[EventKind], limit: int)
         (position, json.dumps(list(kinds)), limit),
     )
     return [_from_row(row) for row in rows]
+
+
+def _to_row(event: Event, now_s: float) -> tuple[object, ...]:
+    return (
+        None,
+        event.event_id,
+        event.kind,
+        event.origin,
+        event.at_s,
+        now_s if event.at_s is None else min(event.at_s, now_s),
+        event.item and event.item.key,
+        event.text,
+        event.verdict,
+        json.dumps(event.details),
+    )
 
 
 def _from_row(row: Sequence[Any]) -> Entry:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from sqlite3 import Connection
 from typing import Any
 
+from storage.bulk import insert_rows
 from storage.records import Identity, Item
 
 COLUMNS = (
@@ -30,14 +31,13 @@ _MERGE = ", ".join(
     f"excluded.{name}, {name})"
     for name, blank in _BLANKS.items()
 )
-_SAVE = (
-    f"INSERT INTO items VALUES ({', '.join('?' * 15)}) ON CONFLICT (key) "
-    f"DO UPDATE SET {_MERGE}, from_source = max(from_source, excluded.from_source)"
+_ON_CONFLICT = (
+    f"ON CONFLICT (key) DO UPDATE SET {_MERGE}, from_source = max(from_source, excluded.from_source)"
 )
 
 
 def save(db: Connection, items: Iterable[Item]) -> None:
-    db.executemany(_SAVE, map(_to_row, items))
+    insert_rows(db, "INSERT INTO items", [_to_row(item) for item in items], _ON_CONFLICT)
 
 
 def from_row(row: Sequence[Any]) -> Item:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from sqlite3 import Connection
 
 from storage import items
+from storage.bulk import insert_rows
 from storage.packing import pack, unpack
 from storage.records import Candidate, Evidence
 
@@ -37,8 +38,9 @@ def admit(db: Connection, candidates: Sequence[Candidate], ceiling: int, now_s: 
     usable = {c.item.key: c for c in candidates if c.item.key not in refused}
     admitted = list(usable.values())[:room]
     items.save(db, (candidate.item for candidate in admitted))
-    db.executemany(
-        "INSERT INTO pool VALUES (?, ?, ?, ?, ?)",
+    insert_rows(
+        db,
+        "INSERT INTO pool",
         [(c.item.key, c.source, c.lead and pack(c.lead), c.subscription_id, now_s) for c in admitted],
     )
     return len(admitted)

@@ -1,10 +1,12 @@
 """What was served and how it was received. Each write here spans the pool and the journal at once."""
 
+import json
 from collections.abc import Sequence
 from sqlite3 import Connection
 from typing import Any
 
 from storage import events, items
+from storage.bulk import insert_rows
 from storage.packing import pack, unpack
 from storage.records import Candidate, Event, Evidence, Receipt, Recommendation, Verdict
 
@@ -18,18 +20,25 @@ def serve(
     db: Connection, picks: Sequence[tuple[Candidate, Evidence]], now_s: float, *, new_page: bool
 ) -> list[Recommendation]:
     """Move picks from the pool to the seen list. One that was seen or removed meanwhile is left out."""
-    page = db.execute("SELECT coalesce(max(page), 0) FROM recommendations").fetchone()[0] + new_page
-    served = []
-    for candidate, evidence in picks:
-        key = candidate.item.key
-        pooled = db.execute("DELETE FROM pool WHERE item_key = ?", (key,)).rowcount
-        if pooled and events.mark_seen(db, key, now_s):
-            number = db.execute(
-                "INSERT INTO recommendations VALUES (NULL, ?, ?, ?, ?, ?, NULL)",
-                (key, candidate.source, pack(evidence), now_s, page),
-            ).lastrowid
-            assert number is not None
-            served.append(Recommendation(number, candidate.item, candidate.source, evidence, now_s))
+    page, last = db.execute(
+        "SELECT coalesce(max(page), 0), (SELECT coalesce(max(seq), 0) FROM sqlite_sequence "
+        "WHERE name = 'recommendations') FROM recommendations"
+    ).fetchone()
+    taken = db.execute(
+        "DELETE FROM pool WHERE item_key IN (SELECT value FROM json_each(?)) "
+        "RETURNING item_key, item_key IN (SELECT item_key FROM seen)",
+        (json.dumps([candidate.item.key for candidate, _ in picks]),),
+    )
+    unseen = {key for key, seen in taken if not seen}
+    served = [
+        Recommendation(number, candidate.item, candidate.source, evidence, now_s)
+        for number, (candidate, evidence) in enumerate(
+            (p for p in picks if p[0].item.key in unseen), last + 1
+        )
+    ]
+    events.mark_seen(db, unseen, now_s)
+    rows = [(c.id, c.item.key, c.source, pack(c.evidence), now_s, page + new_page, None) for c in served]
+    insert_rows(db, "INSERT INTO recommendations", rows)
     return served
 
 

@@ -121,9 +121,11 @@ class Rounds:
         if not self._source.offers(Describes):
             return
         signals = (await self._others.profiler.current()).signals
-        known = {signal.item.key: signal.item.identity for signal in reversed(signals) if signal.item}
+        known = {signal.item.key: signal.item.identity for signal in signals if signal.item}
         bare = await self._around.database.read(lambda db: items.undescribed(db, known))
         identities = [identity for key, identity in known.items() if key in bare]
+        # A source describes only the first few, and some never can be: they must not hold up the rest.
+        self._around.world.random.shuffle(identities)
         if identities and (described := await self._link.use(Describes, lambda c: c.describe(identities))):
             await self._others.journal.enrich(described)
 

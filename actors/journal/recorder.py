@@ -37,7 +37,7 @@ class Journal:
 
     async def record(self, batch: Sequence[Event], *, urgent: bool = False) -> list[Receipt]:
         now_s = self._around.world.now()
-        return await self._ask(lambda db: [events.append(db, event, now_s) for event in batch], urgent)
+        return await self._ask(lambda db: events.append(db, batch, now_s), urgent)
 
     async def record_request(self, event: Event) -> Receipt:
         """Record one deliberate act, refusing an id that was used for another."""

@@ -239,7 +239,7 @@ class _Keeping:
         now_s = self._now()
         batch = recommendations.serve(db, picks, now_s, new_page=reshuffle)
         if reshuffle and batch:
-            events.append(db, Event(f"reshuffle:{batch[0].id}", EventKind.RESHUFFLE, "feed", now_s), now_s)
+            events.append(db, [Event(f"reshuffle:{batch[0].id}", EventKind.RESHUFFLE, "feed", now_s)], now_s)
         return batch, events.last_position(db), recommendations.counts(db)
 
     async def _show_page(self, first_batch: int) -> list[Recommendation]:

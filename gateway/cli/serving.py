@@ -1,6 +1,7 @@
 """`serve` and `demo`."""
 
 import socket
+import sys
 import tempfile
 import threading
 import webbrowser
@@ -54,6 +55,8 @@ def _run(terminal: Terminal, launch: Launch) -> None:
             )
             raise Refusal(running, Cause.CONFLICT)
         keep_log(terminal.home)
+        # A request takes the GIL many times, and each time waits this long behind a fit or an import.
+        sys.setswitchinterval(0.0003)
         trio.run(run_daemon, terminal.home, launch)
 
 

@@ -56,7 +56,7 @@ def _fault(error: BaseException, expected: type | None) -> str:
 def _string(value: object, _: type) -> str:
     if isinstance(value, bool) or not isinstance(value, str | int):
         raise _WrongType("expected a string")
-    return str(value).encode("utf-8", "ignore").decode()
+    return str(value).encode("utf-8", "ignore").decode().replace("\0", "")
 
 
 def _integer(value: object, _: type) -> int:

@@ -21,7 +21,7 @@ def database(tmp_path):
 
 
 def record(name, subject=None):
-    return lambda db: events.append(db, Event(name, EventKind.VIEW, "test", 1.0, subject), 2.0)
+    return lambda db: events.append(db, [Event(name, EventKind.VIEW, "test", 1.0, subject)], 2.0)[0]
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """Bilibili's operations. Discovery never carries the login, so its traffic is not the account's."""
 
 from collections.abc import Sequence
+from itertools import islice
 
 from actors.contracts.source import Access, AccountPage, Login, QrCode, QrState
 from actors.sources.platforms.bilibili import login, parsing
@@ -52,7 +53,7 @@ class BilibiliClient:
 
     async def describe(self, identities: Sequence[Identity]) -> Sequence[Item]:
         rows = []
-        for identity in filter(_is_video, identities[:MOST_DESCRIBED]):
+        for identity in islice(filter(_is_video, identities), MOST_DESCRIBED):
             parameters = {"bvid": identity.content_id}
             answer = await self._api.call("/x/web-interface/wbi/view", parameters, signed=True)
             if answer.code not in _UNAVAILABLE:

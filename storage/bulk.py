@@ -1,0 +1,16 @@
+"""Many rows in one statement."""
+
+from collections.abc import Sequence
+from itertools import chain
+from sqlite3 import Connection
+
+# Well inside SQLite's limit on the parameters of one statement.
+ROWS_PER_STATEMENT = 500
+
+
+def insert_rows(db: Connection, insert: str, rows: Sequence[Sequence[object]], on_conflict: str = "") -> None:
+    """`executemany` gives up the GIL at every row, and waits for it again while the ranker is being fitted."""
+    for start in range(0, len(rows), ROWS_PER_STATEMENT):
+        some = rows[start : start + ROWS_PER_STATEMENT]
+        values = ", ".join([f"({', '.join('?' * len(some[0]))})"] * len(some))
+        db.execute(f"{insert} VALUES {values} {on_conflict}", list(chain.from_iterable(some)))
