@@ -15,6 +15,7 @@ from actors.discovery.rounds import Collaborators
 from actors.journal.recorder import Journal
 from actors.pool.keeper import PoolKeeper
 from actors.pool.maintainer import Maintainer
+from actors.pool.rulebook import Rulebook
 from actors.settings.keeper import SettingsKeeper
 from actors.soul.profiler import Profiler
 from actors.sources.account_sync import AccountSync
@@ -66,7 +67,8 @@ class Tree:
         self.journal = Journal(around)
         self.learner = Learner(around, self.journal)
         self.profiler = Profiler(around, self.learner)
-        self.keeper = PoolKeeper(around, self.journal, self.learner.taste)
+        self.rulebook = Rulebook(around)
+        self.keeper = PoolKeeper(around, self.journal, self.learner.taste, self.rulebook)
         self.maintainer = Maintainer(around, self.keeper)
         self.supplies = {s.name: self._supply(s) for s in around.platforms.sources.values() if s.client}
         self.importer = Importer(around, self.journal, self.subscriber(files=False).link.source.name)
@@ -78,6 +80,7 @@ class Tree:
                 Child("journal", self.journal.run, self.journal.mailbox),
                 Child("learner", self.learner.run, self.learner.mailbox),
                 Child("profiler", self.profiler.run),
+                Child("rulebook", self.rulebook.run, self.rulebook.mailbox),
                 Child("keeper", self.keeper.run, self.keeper.mailbox),
                 Child("maintainer", self.maintainer.run, self.maintainer.mailbox, park_s=SOURCE_PARKED_S),
                 Child("importer", self.importer.run, self.importer.mailbox, park_s=60.0),

@@ -53,6 +53,15 @@ def m001_journal_pool_and_sources(db: Database) -> None:
         );
         CREATE INDEX recommendations_by_page ON recommendations (page);
 
+        CREATE TABLE rules (
+            id INTEGER PRIMARY KEY AUTOINCREMENT, kind TEXT NOT NULL, value TEXT NOT NULL COLLATE NOCASE,
+            scope TEXT NOT NULL, until_s REAL, UNIQUE (kind, value, scope)
+        );
+        CREATE TABLE hidden (
+            rule_id INTEGER NOT NULL REFERENCES rules ON DELETE CASCADE, item_key TEXT NOT NULL,
+            title TEXT NOT NULL, url TEXT NOT NULL, UNIQUE (rule_id, item_key)
+        );
+
         CREATE TABLE background (
             id INTEGER PRIMARY KEY AUTOINCREMENT, item_key TEXT NOT NULL UNIQUE, item TEXT NOT NULL
         );

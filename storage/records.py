@@ -199,3 +199,33 @@ class Subscription:
     # The source's own notes on it, such as validators and the next poll.
     state: Mapping[str, Any] = field(factory=dict)
     problem: Text | None = None
+
+
+class RuleKind(StrEnum):
+    WORD = "word"
+    CREATOR = "creator"
+    TOPIC = "topic"
+    MAX_MINUTES = "max_minutes"
+    MIN_MINUTES = "min_minutes"
+    MAX_AGE_DAYS = "max_age_days"
+
+
+@frozen
+class Rule:
+    kind: RuleKind
+    value: str = field(converter=_name)
+    # One source or platform, or nothing for all.
+    scope: str = ""
+    # A mute ends. A block does not.
+    until_s: float | None = None
+    id: int = 0
+
+    def in_force(self, now_s: float) -> bool:
+        return self.until_s is None or now_s < self.until_s
+
+
+@frozen
+class Hidden:
+    item_key: str
+    title: str
+    url: str

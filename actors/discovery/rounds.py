@@ -155,5 +155,6 @@ class Rounds:
         unusable = await self._around.database.read(
             lambda db: pool.unusable(db, (c.item.key for c in offered))
         )
+        unusable |= await self._keeper.rulebook.catch([c for c in offered if c.item.key not in unusable])
         sifting = partial(sift, offered, unusable, taste, wanted, self._unexplained_room)
         return await self._keeper.restock(await world.blocking(sifting, abandon_on_cancel=True))

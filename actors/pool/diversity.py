@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
+from attrs import frozen
 from numpy.typing import NDArray
 
 from actors.journal.signals import Signal
@@ -13,6 +14,9 @@ RELEVANCE_WEIGHT = 0.5
 # Similarity alone stops growing after the first repeat. These keep growing with each one.
 REPEATED_CAUSE = 0.2
 REPEATED_TOPIC = 0.12
+# Creators that the user knows always score best, but they would find those alone. This grows with each
+# card by which such creators outnumber new ones.
+FAMILIAR_LEAD = 0.12
 
 
 def topic_shares(signals: Iterable[Signal]) -> dict[str, float]:
@@ -25,15 +29,18 @@ def topic_shares(signals: Iterable[Signal]) -> dict[str, float]:
     return {topic: weight / total for topic, weight in weights.items()}
 
 
-def pick_diverse(
-    merit: Floats,
-    vectors: Vectors,
-    group: NDArray[np.intp],
-    topics: Sequence[str],
-    shares: Mapping[str, float],
-    count: int,
-) -> list[int]:
-    rows, _ = compact(vectors)
+@frozen(eq=False)
+class Shortlist:
+    merit: Floats
+    vectors: Vectors
+    group: NDArray[np.intp]
+    topics: Sequence[str]
+    familiar: NDArray[np.bool_]
+
+
+def pick_diverse(shortlist: Shortlist, shares: Mapping[str, float], count: int) -> list[int]:
+    merit, group, topics, familiar = shortlist.merit, shortlist.group, shortlist.topics, shortlist.familiar
+    rows, _ = compact(shortlist.vectors)
     # Squared, so that near-copies repel strongly and cards that merely share a topic hardly do.
     similarity = (rows @ rows.T).toarray() ** 2
     topic = np.array(topics)
@@ -43,7 +50,9 @@ def pick_diverse(
     closest, repeats = np.zeros(len(merit)), np.zeros(len(merit))
     picked: list[int] = []
     for _ in range(min(count, len(merit))):
-        value = RELEVANCE_WEIGHT * relevance - (1 - RELEVANCE_WEIGHT) * (closest + repeats)
+        lead = max(0, 2 * int(familiar[picked].sum()) - len(picked))
+        redundancy = closest + repeats + FAMILIAR_LEAD * lead * familiar
+        value = RELEVANCE_WEIGHT * relevance - (1 - RELEVANCE_WEIGHT) * redundancy
         value[picked] = -np.inf
         best = int(value.argmax())
         picked.append(best)

@@ -12,6 +12,7 @@ from actors.contracts.answering import answer
 from actors.contracts.surroundings import Surroundings
 from actors.journal.recorder import Journal
 from actors.journal.signals import REACTIONS
+from actors.pool.rulebook import Rulebook
 from actors.pool.shares import demand
 from actors.pool.shelf import Shelf
 from actors.taste.ranker import REACTIONS_KEPT, Taste
@@ -86,12 +87,14 @@ _Message: TypeAlias = _Serve | _ShowPage | _React | _Restock | _Look
 
 
 class PoolKeeper:
-    def __init__(self, around: Surroundings, journal: Journal, taste: Latest[Taste]) -> None:
+    def __init__(
+        self, around: Surroundings, journal: Journal, taste: Latest[Taste], rulebook: Rulebook
+    ) -> None:
         self.mailbox = Mailbox[_Message](64)
         self.stock = Latest(Stock())
         self.shelf = Latest(Shelf.arrange([], taste.value))
         self.resting = Latest(frozenset[str]())
-        self.around, self.journal, self.taste = around, journal, taste
+        self.around, self.journal, self.taste, self.rulebook = around, journal, taste, rulebook
 
     async def serve(self, order: Order) -> list[Recommendation]:
         return await self.mailbox.ask(partial(_Serve, order))
@@ -224,6 +227,10 @@ class _Keeping:
             )
             if not picks:
                 break
+            if hidden := [c.item.key for c, _ in picks if self._keeper.rulebook.hides(c.item, c.source)]:
+                # The rule is newer than the last sweep, or the item has aged past a limit since.
+                self._publish(self._shelf.value.without(hidden))
+                continue
             batch, position, self._counts = await self._database.write(
                 partial(self._commit, picks, order.reshuffle and not served), urgent=True
             )
@@ -244,6 +251,7 @@ class _Keeping:
 
     async def _show_page(self, first_batch: int) -> list[Recommendation]:
         page = await self._database.read(lambda db: recommendations.current_page(db, PAGE_LIMIT))
+        page = [card for card in page if not self._keeper.rulebook.hides(card.item, card.source)]
         if all(card.verdict for card in page):
             page += await self._serve(Order(first_batch))
         return page

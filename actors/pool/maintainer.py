@@ -1,4 +1,4 @@
-"""Expires and trims the pool, in transactions so small that serving never notices."""
+"""Expires, trims and applies the hard rules to the pool, in transactions too small to delay serving."""
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -65,6 +65,7 @@ class Maintainer:
         stale, unwanted = await database.read(
             lambda db: (pool.admitted_before(db, cutoff_s), pool.unwanted(db, shares))
         )
+        unwanted += sorted(await self._keeper.rulebook.catch(self._keeper.shelf.value.waiting))
         shelf = self._keeper.shelf.value.without(stale + unwanted)
         over = surplus(self._around.settings.value.pool.target, shares, shelf.sources.count(shelf.live))
         trimmed = shelf.weakest(over) if over else []

@@ -7,12 +7,12 @@ import numpy as np
 from attrs import evolve, frozen
 from numpy.typing import NDArray
 
-from actors.pool.diversity import pick_diverse, topic_shares
+from actors.pool.diversity import Shortlist, pick_diverse, topic_shares
 from actors.taste.features import Floats
 from actors.taste.ranker import Appraisal, Taste
 from storage.records import Candidate, Entry, Evidence
 
-SHORTLIST_PER_CARD = 8
+SHORTLIST_PER_CARD = 5
 
 
 @frozen(eq=False)
@@ -46,12 +46,15 @@ class Shelf:
     sources: _Labels
     platforms: _Labels
     appraisal: Appraisal
+    # Whether each is by a creator that the user already knows.
+    familiar: NDArray[np.bool_]
     merit: Floats
     live: NDArray[np.bool_]
 
     @classmethod
     def arrange(cls, candidates: Sequence[Candidate], taste: Taste) -> "Shelf":
         appraisal = taste.appraise(candidates)
+        known = {signal.item.author if signal.item else signal.text for signal in taste.signals} - {""}
         return cls(
             taste.position,
             taste,
@@ -61,9 +64,14 @@ class Shelf:
             _Labels.of([candidate.source for candidate in candidates]),
             _Labels.of([candidate.item.identity.platform for candidate in candidates]),
             appraisal,
+            np.array([candidate.item.author in known for candidate in candidates], bool),
             appraisal.merit + taste.lift(appraisal.vectors),
             np.ones(len(candidates), bool),
         )
+
+    @property
+    def waiting(self) -> list[Candidate]:
+        return [self.candidates[row] for row in np.flatnonzero(self.live).tolist()]
 
     def without(self, keys: Iterable[str]) -> "Shelf":
         live = self.live.copy()
@@ -103,8 +111,11 @@ class Shelf:
         rows = np.flatnonzero(eligible)
         if not count or not len(rows):
             return []
-        rows = rows[np.argsort(-self.merit[rows], kind="stable")[: max(count, 10) * SHORTLIST_PER_CARD]]
+        rows, length = rows[np.argsort(-self.merit[rows], kind="stable")], max(count, 10) * SHORTLIST_PER_CARD
+        rows = np.concatenate([rows[self.familiar[rows]][:length], rows[~self.familiar[rows]][:length]])
         topics = [self.candidates[row].item.topic for row in rows.tolist()]
         group, vectors = self.appraisal.group[rows], self.appraisal.vectors[rows]
-        picked = pick_diverse(self.merit[rows], vectors, group, topics, self.topic_shares, count)
+        picked = pick_diverse(
+            Shortlist(self.merit[rows], vectors, group, topics, self.familiar[rows]), self.topic_shares, count
+        )
         return [int(rows[index]) for index in picked]

@@ -5,12 +5,12 @@ import unicodedata
 
 # Kana, Chinese characters and Hangul: scripts that are matched by character, not by word.
 CJK_RANGES = ((0x3041, 0x30FA), (0x30FC, 0x30FF), (0x3400, 0x9FFF), (0xAC00, 0xD7A3))
-_CJK = "".join(f"{chr(low)}-{chr(high)}" for low, high in CJK_RANGES)
-_WORD = re.compile(rf"[^\W_{_CJK}]+[+#]*")
+CJK = "".join(f"{chr(low)}-{chr(high)}" for low, high in CJK_RANGES)
+_WORD = re.compile(rf"[^\W_{CJK}]+[+#]*")
 _LINK = re.compile(r"https?://[!-~]+|\bbv1\w{9}\b")
 # Characters that mostly join or point. A phrase is cut at them.
 _JOINING = "的了是这那我你他她它们吗么呢吧啊呀个一不在有就都也很还把被让给和与及或又才却但而之着什怎如何到"
-_PHRASE_RUN = re.compile(rf"(?:(?![{_JOINING}])[{_CJK}])+")
+_PHRASE_RUN = re.compile(rf"(?:(?![{_JOINING}])[{CJK}])+")
 _FILLER_WORDS = """
 a about after all an and any are as at be best but by can com did do does ep for from full get got had has
 have hd he her his how i if in into is it its just me more most my new no not of official on one or our out
@@ -54,7 +54,7 @@ def mentions(text: str, phrase: str) -> bool:
     """Whether the text holds all of the phrase: by word where there are spaces, else by character."""
     text, phrase = normalise(text), normalise(phrase)
     stems = {stem(word) for word in _WORD.findall(phrase)}
-    runs = re.findall(f"[{_CJK}]+", phrase)
+    runs = re.findall(f"[{CJK}]+", phrase)
     return (
         bool(stems or runs)
         and all(run in text for run in runs)

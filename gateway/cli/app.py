@@ -30,6 +30,10 @@ sources = _group("管理内容来源。", "Choose where to look.")
 interests = _group(
     "查看或删除兴趣。用 init --interest 添加。", "See or remove interests. Add them with init --interest."
 )
+rules = _group(
+    "屏蔽词、作者或主题，限制时长和新旧。", "Block words, creators or topics; limit length and age."
+)
+app.add_typer(rules, name="rules")
 app.add_typer(sources, name="sources")
 app.add_typer(interests, name="interests")
 
@@ -247,6 +251,64 @@ def sync(context: typer.Context, name: str, as_json: AsJson = False) -> None:
     from gateway.cli import session, source_commands
 
     session.run(context.obj, as_json, source_commands.sync, name)
+
+
+@rules.command("add", help=_help("添加一条规则。", "Add one rule."))
+def add_rule(
+    context: typer.Context,
+    block_word: str | None = None,
+    block_creator: str | None = None,
+    block_topic: str | None = None,
+    max_minutes: int | None = None,
+    min_minutes: int | None = None,
+    max_age_days: int | None = None,
+    source: Annotated[
+        str, typer.Option(help=_help("只针对这个来源或平台。", "Only this source or platform."))
+    ] = "",
+    days: Annotated[
+        int, typer.Option(min=0, max=3650, help=_help("只屏蔽这么多天。", "Mute for this many days."))
+    ] = 0,
+    as_json: AsJson = False,
+) -> None:
+    from gateway.cli import rule_commands, session
+
+    flags = {
+        "word": block_word,
+        "creator": block_creator,
+        "topic": block_topic,
+        "max_minutes": max_minutes,
+        "min_minutes": min_minutes,
+        "max_age_days": max_age_days,
+    }
+    given = [(kind, str(value)) for kind, value in flags.items() if value is not None]
+    if len(given) != 1:
+        raise typer.BadParameter(
+            _help(
+                "请只给出一个 --block、--max 或 --min 选项。",
+                "Give exactly one --block, --max or --min flag.",
+            )
+        )
+    session.run(context.obj, as_json, rule_commands.add, *given[0], source, days)
+
+
+@rules.command("list", help=_help("列出规则。", "List the rules."))
+def list_rules(
+    context: typer.Context,
+    hidden: Annotated[
+        bool, typer.Option("--hidden", help=_help("连同拦下的内容。", "With what each has hidden."))
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
+    from gateway.cli import rule_commands, session
+
+    session.run(context.obj, as_json, rule_commands.listing, hidden)
+
+
+@rules.command("remove", help=_help("按编号删除规则。", "Remove a rule, by its number."))
+def remove_rule(context: typer.Context, number: int, as_json: AsJson = False) -> None:
+    from gateway.cli import rule_commands, session
+
+    session.run(context.obj, as_json, rule_commands.remove, number)
 
 
 def main() -> None:

@@ -306,7 +306,7 @@ class SubscribeRequest:
 
 
 @frozen
-class SubscriptionId:
+class RowId:
     id: int = field(validator=_ROW_ID)
 
 
@@ -414,3 +414,41 @@ class Check:
 @frozen
 class Checks:
     checks: list[Check]
+
+
+@frozen
+class RuleRequest:
+    kind: Literal["word", "creator", "topic", "max_minutes", "min_minutes", "max_age_days"]
+    value: str = field(validator=max_len(100))
+    source: str = ""
+    # Zero is for good.
+    days: int = field(default=0, validator=[ge(0), le(3650)])
+
+
+@frozen
+class RuleAdded:
+    id: int
+    wording: Text
+
+
+@frozen
+class HiddenItem:
+    item_key: str
+    title: str
+    url: str
+
+
+@frozen
+class RuleView:
+    id: int
+    kind: str
+    value: str
+    source: str
+    until: str
+    wording: Text
+    hidden: list[HiddenItem]
+
+
+@frozen
+class Rules:
+    items: list[RuleView]

@@ -68,13 +68,17 @@ REMOVE_INTERESTS = _post("profile.remove_interests", "/interests/remove", s.Inte
 IMPORT = _post("files.import_file", "/import", s.ImportRequest, s.Imported, needs_token=True)
 EXPORT = _post("files.export", "/export", s.ExportRequest, s.ExportPage, Effect.READS, needs_token=True)
 
+RULES = _get("rules.listing", "/rules", s.Nothing, s.Rules)
+ADD_RULE = _post("rules.add", "/rules", s.RuleRequest, s.RuleAdded)
+REMOVE_RULE = _post("rules.remove", "/rules/remove", s.RowId, s.Done, Effect.DELETES)
+
 SOURCES = _get("sources.listing", "/sources", s.Nothing, s.Sources)
 SWITCH_SOURCE = _post("sources.switch", "/sources/switch", s.SwitchRequest, s.Done)
 SUBSCRIBE = _post("sources.subscribe", "/subscriptions", s.SubscribeRequest, s.Subscribed)
 SUBSCRIBE_FILE = _post(
     "sources.subscribe_file", "/subscriptions/file", s.SubscribeRequest, s.Subscribed, needs_token=True
 )
-UNSUBSCRIBE = _post("sources.unsubscribe", "/subscriptions/remove", s.SubscriptionId, s.Done, Effect.DELETES)
+UNSUBSCRIBE = _post("sources.unsubscribe", "/subscriptions/remove", s.RowId, s.Done, Effect.DELETES)
 
 START_QR_LOGIN = _post("accounts.start_qr_login", "/accounts/qr", s.SourceName, s.QrLogin)
 POLL_QR_LOGIN = _post("accounts.poll_qr_login", "/accounts/qr/poll", s.QrPoll, s.LoginState)

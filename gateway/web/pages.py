@@ -38,4 +38,8 @@ def add_pages(app: Quart, tree: Tree, *, samples: bool) -> None:
     async def setup() -> str:
         return await render("setup")
 
+    @pages.get("/rules", strict_slashes=False)
+    async def rules() -> str:
+        return await render("rules")
+
     app.register_blueprint(pages)

@@ -25,7 +25,7 @@ async def first_cards(folder, history):
 
 
 def measure():
-    categories, fitting, from_history, unexplained = defaultdict(list), {}, 0, 0
+    categories, fitting, from_history, unexplained, new_creators = defaultdict(list), {}, 0, 0, 0
     with gzip.open(CATALOGUE, "rt", encoding="utf-8") as lines:
         for video in map(json.loads, lines):
             categories[video["category"]].append(video)
@@ -36,11 +36,15 @@ def measure():
                 cards = run_virtually(first_cards, Path(folder), history)
             fitting[category] = sum(card["topic_label"] == category for card in cards)
             from_history += len({card["bvid"] for card in cards} & {video["id"] for video in history})
+            new_creators += sum(
+                card["up_name"] not in {video["author"] for video in history} for card in cards
+            )
             unexplained += sum(card["evidence"]["event_id"] is None for card in cards)
     return {
         "categories": len(fitting),
         "fitting_of_20": {"lowest": min(fitting.values()), "mean": sum(fitting.values()) / len(fitting)},
         "cards_from_history": from_history,
         "cards_without_evidence": unexplained,
+        "share_by_new_creators": round(new_creators / (20 * len(fitting)), 2),
         "by_category": fitting,
     }

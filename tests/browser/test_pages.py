@@ -112,3 +112,23 @@ def test_the_demo_shows_whole_labelled_cards_on_the_first_screen_and_leaves_the_
             expect(page.locator(".card").first).to_be_in_viewport(ratio=1)
             assert page.evaluate("document.documentElement.scrollWidth") == width
     assert list(tmp_path.iterdir()) == []
+
+
+def test_rules_from_a_card_the_page_and_the_command_line(tmp_path, open_page):
+    run_json(tmp_path, "sources", "add", write_catalogue(tmp_path / "c.jsonl", VIDEOS))
+    run_json(tmp_path, "rules", "add", "--block-word", "黑洞")
+    with daemon(tmp_path) as running:
+        page = open_page(f"{running.url}/web")
+        page.get_by_role("button", name="Not for me").first.click()
+        page.get_by_role("button", name="Block 作者").click()
+        expect(page.get_by_role("alert")).to_contain_text("is blocked")
+        page.get_by_role("link", name="Rules").click()
+        page.get_by_label("Hide").select_option("topic")
+        page.get_by_label("Which").fill("篮球")
+        page.get_by_role("button", name="Add rule").click()
+        expect(page.locator(".rule strong")).to_contain_text(["“篮球”", "Nothing by 作者", "“黑洞”"])
+        page.locator(".rule summary").last.click()
+        expect(page.locator(".rule").last.get_by_role("link").first).to_contain_text("黑洞")
+        page.get_by_role("button", name="Remove").first.click()
+        expect(page.locator(".rule")).to_have_count(2)
+    assert [rule["kind"] for rule in exported(tmp_path, "rule")] == ["word", "creator"]

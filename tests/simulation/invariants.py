@@ -5,6 +5,7 @@ from itertools import pairwise
 
 import trio
 
+from actors.contracts.world import HOUR_S
 from actors.discovery.producer import REFILL_AT
 from actors.pool.keeper import CEILING
 from gateway.operations import table
@@ -16,6 +17,7 @@ def batch_is_new(life, cards, excluded):
     keys = [card["item_key"] for card in cards]
     assert len(keys) == len(set(keys))
     assert not set(keys) & (life.seen | set(excluded))
+    assert not [card for card in cards for word in life.blocked if word in card["title"]]
 
 
 def nothing_acknowledged_is_lost(life, db):
@@ -100,3 +102,5 @@ async def check_recovered(life, app):
     life.reshuffles += 1
     life.receive(cards, [])
     assert len(cards) == 10
+    await trio.sleep(HOUR_S)
+    assert (await app(table.STATUS))["pool_available_count"] >= (1 - REFILL_AT) * life.target

@@ -30,6 +30,7 @@ class Life:
         self.world = virtual_world({**bilibili_hosts(self.bilibili), "blog.example": self.blog}, seed)
         self.background = None
         self.acknowledged, self.seen, self.cards, self.verdicts = set(), set(), [], {}
+        self.blocked = set()
         self.reshuffles = self.answers = 0
         self.off_since, self.cool_downs, self.crashes = {}, {}, []
 

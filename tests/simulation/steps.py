@@ -12,7 +12,17 @@ from tests.standins.bilibili import FAULTS
 
 SOURCES = ("bilibili", "feeds", "catalog")
 ACTORS = (
-    *("settings", "journal", "learner", "profiler", "keeper", "maintainer", "importer", "sources"),
+    *(
+        "settings",
+        "journal",
+        "learner",
+        "profiler",
+        "rulebook",
+        "keeper",
+        "maintainer",
+        "importer",
+        "sources",
+    ),
     *(f"{source}{part}" for source in SOURCES for part in ("", ".link", ".producer")),
     "bilibili.account",
 )
@@ -107,6 +117,15 @@ class Switch:
 
 
 @frozen
+class Block:
+    word: str
+
+    async def happen(self, life, app):
+        await app(table.ADD_RULE, kind="word", value=self.word)
+        life.blocked.add(self.word)
+
+
+@frozen
 class LogIn:
     async def happen(self, life, app):
         life.off_since.pop("bilibili", None)
@@ -162,6 +181,7 @@ person = st.one_of(
     st.builds(Interest, topics, st.booleans()),
     st.builds(Switch, st.sampled_from(SOURCES), st.booleans()),
     st.builds(LogIn),
+    st.builds(Block, st.sampled_from(TOPICS["天文"].split()[:3])),
 )
 trouble = st.one_of(
     st.builds(Kill, st.sampled_from(ACTORS), st.integers(0, 120)),

@@ -35,7 +35,7 @@ async def subscribe_file(tree: Tree, request: shapes.SubscribeRequest) -> shapes
     return await _subscribe(tree, tree.subscriber(files=True), request)
 
 
-async def unsubscribe(tree: Tree, request: shapes.SubscriptionId) -> shapes.Done:
+async def unsubscribe(tree: Tree, request: shapes.RowId) -> shapes.Done:
     if not await tree.around.database.write(lambda db: subscriptions.remove(db, request.id), urgent=True):
         raise Refusal(
             Text(f"没有编号为 {request.id} 的订阅。", f"There is no subscription {request.id}."),

@@ -1,8 +1,8 @@
 // One card, and the feedback given on it.
 
 import { call, sentence } from "./api.js";
-import { find, fromTemplate, part, showText } from "./dom.js";
-import { toast } from "./shell.js";
+import { fill, find, fromTemplate, part, showText } from "./dom.js";
+import { onPress, toast } from "./shell.js";
 
 const TINTS = 5;
 const dates = new Intl.DateTimeFormat(document.documentElement.lang, { dateStyle: "medium" });
@@ -28,6 +28,7 @@ export function drawCard(rec) {
   drawCover(card, rec.cover_url);
   linkUp(find("a", HTMLAnchorElement, card), rec);
   takeFeedback(card, rec);
+  offerBlock(part(".block", card), rec.up_name);
   return card;
 }
 
@@ -51,11 +52,12 @@ function linkUp(link, rec) {
 
 /** @param {HTMLElement} card @param {import("./shapes.js").Rec} rec */
 function takeFeedback(card, rec) {
-  const buttons = card.querySelectorAll("button");
+  const buttons = part(".actions", card).querySelectorAll("button");
   const noted = part(".noted", card);
   /** @param {string} verdict */
   const show = (verdict) => {
     card.dataset.verdict = verdict;
+    part(".block", card).hidden = !(verdict === "dislike" && rec.up_name);
     noted.textContent = noted.dataset[verdict] ?? "";
     for (const button of buttons) button.ariaPressed = String(button.value === verdict);
   };
@@ -69,6 +71,16 @@ function takeFeedback(card, rec) {
       send("/feedback", { recommendation_id: rec.id, feedback_type: verdict || "retraction" }, () => show(before));
     });
   }
+}
+
+/** @param {HTMLElement} button @param {string} name */
+function offerBlock(button, name) {
+  button.textContent = fill(button.dataset.offer, { name });
+  onPress(button, async () => {
+    await call("/rules", { kind: "creator", value: name });
+    button.hidden = true;
+    toast(fill(button.dataset.done, { name }));
+  });
 }
 
 /** @param {string} path @param {object} body @param {() => void} rollBack */

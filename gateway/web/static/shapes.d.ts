@@ -52,3 +52,9 @@ export type Source = {
   subscriptions: Subscription[];
   account: { logged_in: boolean; name: string } | null;
 };
+
+export interface Rule {
+  id: number;
+  wording: string;
+  hidden: { title: string; url: string }[];
+}

@@ -1,0 +1,75 @@
+"""The only writer of the hard rules. The sieve, the keeper and the maintainer read its snapshot."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from functools import partial
+from sqlite3 import Connection
+
+from attrs import frozen
+
+from actors.contracts.answering import answer
+from actors.contracts.surroundings import Surroundings
+from actors.pool.rules import first_to_hide
+from storage import rules as stored
+from storage.records import Candidate, Hidden, Item, Rule
+from supervision.latest import Latest
+from supervision.mailbox import Mailbox, Reply
+from supervision.supervisor import Started
+
+# With as many deleted to make room, one transaction stays within maintenance's limit of changes.
+NOTED_AT_ONCE = 25
+
+
+@frozen
+class _Change:
+    change: Callable[[Connection], int]
+    reply: Reply[int]
+
+
+class Rulebook:
+    def __init__(self, around: Surroundings) -> None:
+        self.mailbox = Mailbox[_Change](8)
+        self.rules = Latest[tuple[Rule, ...]](())
+        self._around = around
+
+    async def add(self, rule: Rule) -> int:
+        return await self.mailbox.ask(partial(_Change, lambda db: stored.add(db, rule)))
+
+    async def remove(self, number: int) -> bool:
+        return bool(await self.mailbox.ask(partial(_Change, lambda db: stored.remove(db, number))))
+
+    def hides(self, item: Item, source: str) -> bool:
+        return first_to_hide(self.rules.value, item, source, self._around.world.now()) is not None
+
+    async def catch(self, candidates: Sequence[Candidate]) -> set[str]:
+        """The keys of those that a rule hides. Some are noted under their rule, for the user to look over."""
+        world = self._around.world
+        catching = partial(_caught, self.rules.value, candidates, world.now())
+        caught = await world.blocking(catching, abandon_on_cancel=True) if self.rules.value else {}
+        for number, hidden in caught.items():
+            await self._around.database.write(
+                partial(stored.note_hidden, number=number, hidden=hidden[:NOTED_AT_ONCE])
+            )
+        return {one.item_key for hidden in caught.values() for one in hidden}
+
+    async def run(self, started: Started) -> None:
+        self.rules.publish(await self._around.database.read(stored.load))
+        started()
+        async for message in self.mailbox:
+            await answer(message.reply, self._change(message.change))
+
+    async def _change(self, change: Callable[[Connection], int]) -> int:
+        result, rules = await self._around.database.write(
+            lambda db: (change(db), stored.load(db)), urgent=True
+        )
+        self.rules.publish(rules)
+        return result
+
+
+def _caught(rules: Sequence[Rule], candidates: Sequence[Candidate], now_s: float) -> dict[int, list[Hidden]]:
+    caught = defaultdict[int, list[Hidden]](list)
+    for candidate in candidates:
+        item = candidate.item
+        if rule := first_to_hide(rules, item, candidate.source, now_s):
+            caught[rule.id].append(Hidden(item.key, item.title, item.identity.url))
+    return caught
