@@ -57,7 +57,8 @@ class Supply:
         """What the user should know about this source, if anything is wrong."""
         if any(actor.state is State.STOPPED for actor in self.supervisor.statistics()):
             return self.broken
-        return self.link.problem or (self.account.problem if self.account and self.link.login else None)
+        syncing = self.account.problem if self.account and self.link.login else None
+        return self.link.problem or syncing or self.producer.rounds.problem
 
 
 class Tree:

@@ -49,7 +49,7 @@ def m001_journal_pool_and_sources(db: Database) -> None:
         CREATE TABLE recommendations (
             id INTEGER PRIMARY KEY AUTOINCREMENT, item_key TEXT NOT NULL UNIQUE REFERENCES items,
             source TEXT NOT NULL, evidence TEXT NOT NULL, served_s REAL NOT NULL, page INTEGER NOT NULL,
-            verdict TEXT
+            journal_position INTEGER NOT NULL, verdict TEXT
         );
         CREATE INDEX recommendations_by_page ON recommendations (page);
 

@@ -37,7 +37,10 @@ def serve(
         )
     ]
     events.mark_seen(db, unseen, now_s)
-    rows = [(c.id, c.item.key, c.source, pack(c.evidence), now_s, page + new_page, None) for c in served]
+    position = events.last_position(db)
+    rows = [
+        (c.id, c.item.key, c.source, pack(c.evidence), now_s, page + new_page, position, None) for c in served
+    ]
     insert_rows(db, "INSERT INTO recommendations", rows)
     return served
 
@@ -62,6 +65,15 @@ def current_page(db: Connection, limit: int) -> list[Recommendation]:
         f"{_SELECT} WHERE page = (SELECT max(page) FROM recommendations) ORDER BY id DESC LIMIT ?", (limit,)
     )
     return [_from_row(row) for row in rows][::-1]
+
+
+def told_more_since_serving(db: Connection) -> bool:
+    """Whether an interest, an import or an account's history has come in since the last batch."""
+    told = db.execute(
+        "SELECT 1 FROM events WHERE origin NOT IN ('feed', 'client') "
+        "AND position > (SELECT journal_position FROM recommendations ORDER BY id DESC LIMIT 1)"
+    )
+    return told.fetchone() is not None
 
 
 def counts(db: Connection) -> tuple[int, int]:

@@ -24,6 +24,15 @@ def add(db: Connection, subscription: Subscription) -> bool:
     )
 
 
+def add_checked(db: Connection, subscription: Subscription) -> bool:
+    """As `add`, for an address that has just been seen to work: any old failure of its is forgotten."""
+    db.execute(
+        "UPDATE subscriptions SET state = ?, problem = NULL WHERE source = ? AND address = ?",
+        (json.dumps(subscription.state), subscription.source, subscription.address),
+    )
+    return add(db, subscription)
+
+
 def update(db: Connection, subscription: Subscription) -> None:
     db.execute(
         "UPDATE subscriptions SET title = ?, state = ?, problem = ? WHERE id = ?",

@@ -10,6 +10,7 @@ from typing import Any, TypeAlias
 import trio
 from attrs import Factory, define, frozen
 
+from supervision.groups import ungrouped
 from supervision.mailbox import Mailbox
 
 log = logging.getLogger(__name__)
@@ -125,17 +126,13 @@ class Supervisor:
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
         """Run as the root for the length of this block. Giving up, or the block's own error, is raised bare."""
-        try:
+        with ungrouped():
             async with trio.open_nursery() as nursery:
                 started = trio.Event()
                 nursery.start_soon(self.run, started.set)
                 await started.wait()
                 yield
                 nursery.cancel_scope.cancel()
-        except BaseExceptionGroup as group:
-            if len(group.exceptions) > 1:
-                raise
-            raise group.exceptions[0] from group.exceptions[0].__cause__
 
     async def run(self, started: Started) -> None:
         for slot in self._slots:
@@ -187,7 +184,7 @@ class Supervisor:
                 slot.state = State.RUNNING
                 self._changed.set()
 
-        mailbox = slot.child.mailbox
+        mailbox, error = slot.child.mailbox, "interrupted"
         if mailbox:
             mailbox.open()
         try:
@@ -197,13 +194,14 @@ class Supervisor:
         except Exception as crash:  # The one crash boundary: any bug becomes a restart.
             log.exception("%s crashed", slot.child.name)
             error = _describe(crash)
-        if mailbox:
-            mailbox.fail_in_hand()
-        if slot.state in (State.STARTING, State.RUNNING):
-            slot.state, slot.last_error, slot.unhandled_failure = State.WAITING, error, True
-        slot.scope = None
-        slot.ended.set()
-        self._changed.set()
+        finally:
+            if mailbox:
+                mailbox.fail_in_hand()
+            if slot.state in (State.STARTING, State.RUNNING):
+                slot.state, slot.last_error, slot.unhandled_failure = State.WAITING, error, True
+            slot.scope = None
+            slot.ended.set()
+            self._changed.set()
 
     async def _plan_restart(self, slot: _Slot) -> bool:
         now = trio.current_time()

@@ -94,7 +94,7 @@ class Ranks(Protocol):
 @runtime_checkable
 class Describes(Protocol):
     async def describe(self, identities: Sequence[Identity]) -> Sequence[Item]:
-        """Full details of as many of these as is cheap, from the first on."""
+        """Full details of those of these that the source has."""
 
 
 @frozen
@@ -109,8 +109,8 @@ class Subscribes(Protocol):
     async def subscribe(self, address: str, platform: str) -> Subscription:
         """Check an address that the user gave, and say what to subscribe to."""
 
-    async def browse(self) -> Browsed:
-        """What the subscriptions hold now."""
+    async def browse(self, fresh_since_s: float = 0.0) -> Browsed:
+        """What the subscriptions hold. One last read before `fresh_since_s` is read now, due or not."""
 
 
 @frozen
@@ -176,6 +176,8 @@ class Source:
     # A class that takes an `Access`. The protocols that it satisfies are the source's operations.
     client: Callable[[Access], object] | None = None
     subscribes_to_files: bool = False
+    # Set if describing costs requests: then a round asks about this many of its own items, each only once.
+    describes_per_round: int | None = None
     ranking_sections: tuple[str, ...] = ()
     pacing: Pacing = Pacing()
     share: int = 1

@@ -38,10 +38,16 @@ class Producer:
         self._source, self._keeper = link.source, others.keeper
         self.rounds = Rounds(around, link, others)
         self._prompted = Latest(False)
+        self._fresh_since_s = 0.0
 
     async def supply(self) -> Harvest:
         """Run rounds now, until the demand is met or the source has no more."""
         return await self.mailbox.ask(_Supply, RUN_TIMEOUT_S)
+
+    def want_fresh(self, since_s: float) -> None:
+        """Have the next rounds read every feed that was last read before then, however full the pool is."""
+        if self._source.offers(Subscribes) and not self._source.subscribes_to_files:
+            self._fresh_since_s = since_s
 
     def prompt(self) -> None:
         """End any rest: the user has added a subscription, turned the source on or asked for more."""
@@ -102,7 +108,10 @@ class Producer:
 
     async def _supply(self) -> Harvest:
         self._prompted.publish(False)
-        contesting = self.rounds.taste_moved or await self.rounds.has_new_subscription()
+        fresh_since_s, self._fresh_since_s = self._fresh_since_s, 0.0
+        contesting = (
+            bool(fresh_since_s) or self.rounds.taste_moved or await self.rounds.has_new_subscription()
+        )
         total, barren = Harvest(), 0
         # The keeper may not have seen the switch that turned this source on yet.
         await wait_until(
@@ -115,7 +124,7 @@ class Producer:
                 if not (self._on and (self._demand or contesting)):
                     break
                 wanted = max(self._demand, math.ceil(TURNOVER * self._part) if contesting else 0)
-                harvest = await self.rounds.run(wanted, report)
+                harvest = await self.rounds.run(wanted, fresh_since_s, report)
                 total = Harvest(
                     total.found + harvest.found, total.admitted + harvest.admitted, harvest.problem
                 )

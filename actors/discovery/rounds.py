@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import assert_never
 
-from attrs import field, frozen
+from attrs import evolve, field, frozen
 
 from actors.contracts.news import PoolRestocked, Progress, RoundFailed, RoundStarted
 from actors.contracts.source import Describes, Ranks, Relates, Searches, Subscribes
@@ -15,14 +15,13 @@ from actors.discovery.planner import Query, Ranking, Related, Run, Search
 from actors.discovery.sieve import sift
 from actors.journal.recorder import Journal
 from actors.pool.keeper import PoolKeeper
+from actors.pool.shares import UNEXPLAINED_SHARE
 from actors.soul.profiler import Profiler
 from actors.sources.link import Link
 from actors.taste.learner import Learner
 from storage import items, notes, pool, subscriptions
-from storage.records import Candidate, Item
+from storage.records import Candidate, Item, Subscription
 from storage.wording import Refusal, Text
-
-UNEXPLAINED_SHARE = 0.1
 
 
 @frozen
@@ -41,6 +40,8 @@ class _Note:
     position: int = 0
     newest_subscription: int = 0
     finished_s: float | None = None
+    # Items that were asked about. Those still without details, such as deleted videos, are not asked again.
+    undescribable: tuple[str, ...] = ()
 
 
 @frozen
@@ -57,6 +58,8 @@ class Rounds:
         self._source, self._keeper = link.source, others.keeper
         self._note_name = f"producer:{link.source.name}"
         self._note = _Note()
+        # Set when every subscription is failing. A few that fail show only in the list of sources.
+        self.problem: Text | None = None
 
     async def load(self) -> None:
         self._note = await self._around.database.read(lambda db: notes.load(db, self._note_name, _Note))
@@ -73,15 +76,21 @@ class Rounds:
         return await self._newest_subscription() > self._note.newest_subscription
 
     async def _newest_subscription(self) -> int:
-        added = await self._around.database.read(lambda db: subscriptions.load(db, self._source.name))
-        return max((subscription.id for subscription in added), default=0)
+        return max((subscription.id for subscription in await self._subscriptions()), default=0)
+
+    async def _subscriptions(self) -> list[Subscription]:
+        return await self._around.database.read(lambda db: subscriptions.load(db, self._source.name))
+
+    async def _check_subscriptions(self) -> None:
+        problems = [subscription.problem for subscription in await self._subscriptions()]
+        self.problem = problems[0] if problems and all(problems) else None
 
     @property
     def untried_interest(self) -> bool:
         typed = (i for i in self._others.profiler.profile.value.interests if i.typed)
         return any(Search(i.name, 1, i.evidence).key not in self._note.runs for i in typed)
 
-    async def run(self, wanted: int, report: Callable[[Progress], None]) -> Harvest:
+    async def run(self, wanted: int, fresh_since_s: float, report: Callable[[Progress], None]) -> Harvest:
         around, name = self._around, self._source.name
         around.news.publish(RoundStarted(name))
         offered: list[Candidate] = []
@@ -93,8 +102,9 @@ class Rounds:
             await self._describe_history()
             profile = await self._others.profiler.current()
             if self._source.offers(Subscribes):
-                browsed = await self._link.use(Subscribes, lambda client: client.browse())
+                browsed = await self._link.use(Subscribes, lambda client: client.browse(fresh_since_s))
                 offered, more = [*browsed.candidates], browsed.more
+                await self._check_subscriptions()
             for query in planner.plan(self._source, profile, runs, want_rankings=self._unexplained_room > 0):
                 if isinstance(query, Search):
                     searching = Text("正在{source}搜索“{text}”…", "Searching {source} for “{text}”…")
@@ -108,7 +118,7 @@ class Rounds:
             problem = refusal.text
             around.news.publish(RoundFailed(name, problem))
         admitted = await self._admit(offered, wanted) if offered else 0
-        self._note = _Note(runs, position, newest_subscription, around.world.now())
+        self._note = _Note(runs, position, newest_subscription, around.world.now(), self._note.undescribable)
         await around.database.write(lambda db: notes.save(db, self._note_name, self._note))
         around.news.publish(PoolRestocked(len(offered), admitted))
         return Harvest(len(offered), admitted, problem, more)
@@ -124,10 +134,16 @@ class Rounds:
         known = {signal.item.key: signal.item.identity for signal in signals if signal.item}
         bare = await self._around.database.read(lambda db: items.undescribed(db, known))
         identities = [identity for key, identity in known.items() if key in bare]
-        # A source describes only the first few, and some never can be: they must not hold up the rest.
-        self._around.world.random.shuffle(identities)
+        if limit := self._source.describes_per_round:
+            asked = [key for key in self._note.undescribable if key in bare]
+            own = (one for one in reversed(identities) if one.platform == self._source.name)
+            identities = [identity for identity in own if identity.key not in asked][:limit]
         if identities and (described := await self._link.use(Describes, lambda c: c.describe(identities))):
             await self._others.journal.enrich(described)
+        if limit:
+            self._note = evolve(
+                self._note, undescribable=(*asked, *(identity.key for identity in identities))
+            )
 
     async def _fetch(self, query: Query) -> Sequence[Item]:
         match query:

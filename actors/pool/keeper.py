@@ -49,7 +49,8 @@ class Order:
     count: int
     platform: str = ""
     excluded: Collection[str] = ()
-    # A reshuffle starts a new page and is recorded as one neutral event.
+    new_page: bool = False
+    # A reshuffle is recorded, as one neutral event.
     reshuffle: bool = False
 
 
@@ -100,7 +101,7 @@ class PoolKeeper:
         return await self.mailbox.ask(partial(_Serve, order))
 
     async def current_page(self, first_batch: int) -> list[Recommendation]:
-        """What was served since the last reshuffle. If all of it has been answered, a new batch too."""
+        """The page as it was left. It gains a batch if all answered, and is replaced if the user told us more."""
         return await self.mailbox.ask(partial(_ShowPage, first_batch))
 
     async def react(self, number: int, event: Event) -> Receipt:
@@ -232,7 +233,7 @@ class _Keeping:
                 self._publish(self._shelf.value.without(hidden))
                 continue
             batch, position, self._counts = await self._database.write(
-                partial(self._commit, picks, order.reshuffle and not served), urgent=True
+                partial(self._commit, picks, Order(0) if served else order), urgent=True
             )
             served += batch
             self._served_meanwhile.update(card.item.key for card in batch)
@@ -241,16 +242,23 @@ class _Keeping:
         return served
 
     def _commit(
-        self, picks: Sequence[tuple[Candidate, Evidence]], reshuffle: bool, db: Connection
+        self, picks: Sequence[tuple[Candidate, Evidence]], order: Order, db: Connection
     ) -> tuple[list[Recommendation], int, tuple[int, int]]:
         now_s = self._now()
-        batch = recommendations.serve(db, picks, now_s, new_page=reshuffle)
-        if reshuffle and batch:
+        batch = recommendations.serve(db, picks, now_s, new_page=order.new_page)
+        if order.reshuffle and batch:
             events.append(db, [Event(f"reshuffle:{batch[0].id}", EventKind.RESHUFFLE, "feed", now_s)], now_s)
         return batch, events.last_position(db), recommendations.counts(db)
 
     async def _show_page(self, first_batch: int) -> list[Recommendation]:
-        page = await self._database.read(lambda db: recommendations.current_page(db, PAGE_LIMIT))
+        page, outdated = await self._database.read(
+            lambda db: (
+                recommendations.current_page(db, PAGE_LIMIT),
+                recommendations.told_more_since_serving(db),
+            )
+        )
+        if outdated and (fresh := await self._serve(Order(first_batch, new_page=True))):
+            return fresh
         page = [card for card in page if not self._keeper.rulebook.hides(card.item, card.source)]
         if all(card.verdict for card in page):
             page += await self._serve(Order(first_batch))

@@ -1,5 +1,6 @@
 """Expires, trims and applies the hard rules to the pool, in transactions too small to delay serving."""
 
+import math
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
@@ -11,8 +12,8 @@ from attrs import frozen
 from actors.contracts.answering import answer
 from actors.contracts.surroundings import Surroundings
 from actors.contracts.world import DAY_S, HOUR_S
-from actors.pool.keeper import RESTOCK_TIMEOUT_S, PoolKeeper
-from actors.pool.shares import surplus
+from actors.pool.keeper import CEILING, RESTOCK_TIMEOUT_S, PoolKeeper
+from actors.pool.shares import UNEXPLAINED_SHARE, surplus
 from storage import pool
 from storage.wording import Refusal
 from supervision.latest import wait_until
@@ -48,7 +49,6 @@ class Maintainer:
                 await answer(message.reply, self._sweep())
 
     async def _schedule(self) -> None:
-        stock, settings = self._keeper.stock, self._around.settings
         # An earlier run may have died between removing entries and telling the keeper.
         await self._keeper.restock()
         while True:
@@ -57,7 +57,25 @@ class Maintainer:
                 await self.sweep()
             await trio.sleep(1)
             with trio.move_on_after(HOUR_S):
-                await wait_until(lambda: stock.value.available > settings.value.pool.target, stock, settings)
+                await wait_until(lambda: self._overstocked, self._keeper.shelf, self._keeper.stock)
+
+    @property
+    def _overstocked(self) -> bool:
+        stock = self._keeper.stock.value
+        return (
+            stock.available > self._around.settings.value.pool.target
+            or stock.unexplained > self._most_unexplained
+        )
+
+    @property
+    def _most_unexplained(self) -> int:
+        """Entries lose their reason when an interest is removed. Twice the sieve's share, so the two never fight."""
+        target = self._around.settings.value.pool.target
+        return (
+            math.ceil(2 * UNEXPLAINED_SHARE * target)
+            if self._keeper.shelf.value.taste.anchors
+            else CEILING * target
+        )
 
     async def _sweep(self) -> None:
         database, shares, now_s = self._around.database, self._around.shares, self._around.world.now()
@@ -66,6 +84,7 @@ class Maintainer:
             lambda db: (pool.admitted_before(db, cutoff_s), pool.unwanted(db, shares))
         )
         unwanted += sorted(await self._keeper.rulebook.catch(self._keeper.shelf.value.waiting))
+        unwanted += self._keeper.shelf.value.unexplained_beyond(self._most_unexplained)
         shelf = self._keeper.shelf.value.without(stale + unwanted)
         over = surplus(self._around.settings.value.pool.target, shares, shelf.sources.count(shelf.live))
         trimmed = shelf.weakest(over) if over else []

@@ -10,7 +10,7 @@ SUBJECT_WIDTH = 56
 _DID = {
     Basis.LIKED: Text("喜欢过", "liked"),
     Basis.SAVED: Text("收藏过", "saved"),
-    Basis.WATCHED: Text("看过", "watched"),
+    Basis.WATCHED: Text("看过", "viewed"),
 }
 _SAME_CREATOR = (
     Text(

@@ -2,6 +2,9 @@
 
 from collections.abc import Collection, Mapping
 
+# How much of the pool may have nothing in the user's history behind it.
+UNEXPLAINED_SHARE = 0.1
+
 
 def allot(total: int, shares: Mapping[str, int], caps: Mapping[str, int]) -> dict[str, int]:
     """Divide in proportion to the shares. What a capped source cannot use is lent to the others."""

@@ -97,6 +97,11 @@ class Shelf:
         evidence = self.taste.explain(picked, self.appraisal.vectors[rows]) if rows else []
         return list(zip(picked, evidence, strict=True))
 
+    def unexplained_beyond(self, kept: int) -> list[str]:
+        rows = np.flatnonzero(self.live & (self.appraisal.group < 0))
+        weakest = rows[np.argsort(-self.merit[rows], kind="stable")[kept:]]
+        return [self.candidates[row].item.key for row in weakest.tolist()]
+
     def weakest(self, counts: Mapping[str, int]) -> list[str]:
         """The keys of each source's least promising entries."""
         left, keys = Counter(counts), []

@@ -65,7 +65,10 @@ async def fetch(
     )
 
 
-_NO_CONNECTION = Text("连接失败，请检查网络", "the connection failed; check your network")
+_NO_CONNECTION = Text(
+    "连接失败，请检查网络（不会使用系统代理或 HTTPS_PROXY）",
+    "the connection failed; check your network (system proxies and HTTPS_PROXY are not used)",
+)
 
 
 def origin(url: str) -> Origin:

@@ -97,6 +97,13 @@ class Taste:
 
     def _lead(self, candidate: Candidate) -> Evidence | None:
         lead = candidate.lead
+        # A search for a creator's name also finds other people's videos about them.
+        if (
+            lead
+            and lead.basis is Basis.FOLLOWED
+            and lead.subject.casefold() != candidate.item.author.casefold()
+        ):
+            return None
         return lead if lead and (lead.position is None or lead.position in self.standing) else None
 
     def _groups(self, vectors: Vectors, leads: Sequence[Evidence | None]) -> NDArray[np.intp]:

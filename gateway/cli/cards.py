@@ -21,9 +21,9 @@ async def discover(session: Session, source: str) -> Outcome:
 
 
 async def recommend(session: Session, limit: int, refresh: bool) -> Outcome:
-    status = await session.call(table.STATUS)
-    if status["sources_on"] and (refresh or status["pool_available_count"] < limit):
-        for problem in (await session.call_with_progress(table.DISCOVER))["problems"]:
+    if (await session.call(table.STATUS))["sources_on"]:
+        discovered = await session.call_with_progress(table.DISCOVER, unless_ready=0 if refresh else limit)
+        for problem in discovered["problems"]:
             session.terminal.tell(problem)
     result = await session.call(table.APPEND, limit=limit)
     nothing = Text(

@@ -18,6 +18,7 @@ from gateway.operations.table import Operation
 from storage.home import Home
 from storage.ownership import DaemonAddress, claim
 from storage.wording import Cause, Refusal, Text
+from supervision.groups import ungrouped
 
 Arguments = TypeVarTuple("Arguments")
 _Call: TypeAlias = Callable[[Operation, Json], Awaitable[Json]]
@@ -34,16 +35,12 @@ class Session:
         return await self._call(operation, request)
 
     async def call_with_progress(self, operation: Operation, **request: Any) -> Json:
-        async with trio.open_nursery() as nursery:
-            nursery.start_soon(self._show_progress)
-            try:
-                outcome: Json | Refusal = await self._call(operation, request)
-            except Refusal as refusal:
-                outcome = refusal
-            nursery.cancel_scope.cancel()
-        if isinstance(outcome, Refusal):
-            raise outcome
-        return outcome
+        with ungrouped():
+            async with trio.open_nursery() as nursery:
+                nursery.start_soon(self._show_progress)
+                response = await self._call(operation, request)
+                nursery.cancel_scope.cancel()
+        return response
 
     async def _show_progress(self) -> None:
         with progress_display() as show:
@@ -73,7 +70,8 @@ def in_session(terminal: Terminal, command: Callable[[Session], Awaitable[Outcom
             return await command(Session(terminal, call))
 
     with claim(terminal.home) as daemon:
-        return trio.run(connected, daemon)
+        # Ctrl+C then reaches the command, not whichever actor happens to be running.
+        return trio.run(connected, daemon, restrict_keyboard_interrupt_to_checkpoints=True)
 
 
 @asynccontextmanager

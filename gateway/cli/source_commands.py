@@ -1,6 +1,7 @@
 """The `sources` commands."""
 
 import io
+import os
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -97,9 +98,11 @@ async def _scan(session: Session, name: str) -> Json:
 def _as_file(url_or_file: str) -> Path | None:
     if "://" in url_or_file:
         return None
-    path = Path(url_or_file).expanduser()
+    # These two, unlike pathlib's, do not raise on text that could never be a path.
+    path = Path(os.path.expanduser(url_or_file))  # noqa: PTH111
+    exists = os.path.exists(path)  # noqa: PTH110
     # A missing file is reported as one, not looked up as a site.
-    meant = path.is_absolute() or url_or_file.startswith(".") or path.suffix in _FILE_ENDINGS or path.exists()
+    meant = exists or path.is_absolute() or url_or_file.startswith(".") or path.suffix in _FILE_ENDINGS
     return path.absolute() if meant else None
 
 

@@ -389,6 +389,8 @@ class SyncResult:
 @frozen
 class DiscoverRequest:
     source: str = ""
+    # If set, nothing is done while this many cards are ready and the taste has not moved.
+    unless_ready: int = 0
 
 
 @frozen

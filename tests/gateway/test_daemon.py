@@ -15,7 +15,7 @@ import trio
 from trio_websocket import ConnectionClosed, ConnectionRejected, open_websocket_url
 
 from tests.in_process import event
-from tests.running import daemon, exported, run, run_json, write_bookmarks, write_catalogue
+from tests.running import COMMAND, daemon, exported, run, run_json, write_bookmarks, write_catalogue
 from tests.samples import videos
 
 VIDEOS = videos(10)
@@ -121,3 +121,15 @@ def test_the_tests_and_their_processes_are_kept_to_loopback():
     )
     with pytest.raises(PermissionError):
         sys.audit("socket.getaddrinfo", "elsewhere.example", 80, 0, 0, 0)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot send Ctrl+C to one process")
+def test_ctrl_c_ends_an_import_quietly_and_running_it_again_completes_it(tmp_path):
+    bookmarks = write_bookmarks(tmp_path / "b.html", videos(8000))
+    command = [*COMMAND, "--home", str(tmp_path), "import", str(bookmarks)]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, encoding="utf-8") as importing:
+        assert "Importing" in importing.stderr.readline()
+        importing.send_signal(signal.SIGINT)
+        assert "Traceback" not in importing.communicate(timeout=60)[1]
+    again = run_json(tmp_path, "import", bookmarks)
+    assert (importing.returncode != 0, again["imported"] + again["duplicates"]) == (True, 32000)

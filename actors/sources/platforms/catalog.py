@@ -194,7 +194,7 @@ class CatalogClient:
 
         return await self._access.world.blocking(check, abandon_on_cancel=True)
 
-    async def browse(self) -> Browsed:
+    async def browse(self, fresh_since_s: float = 0.0) -> Browsed:
         candidates: list[Candidate] = []
         for subscription in await self._subscriptions():
             items = await self._items(subscription, lambda _identity: True)

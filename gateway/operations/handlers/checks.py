@@ -5,12 +5,13 @@ from actors.tree import Supply, Tree
 from gateway.operations import shapes
 from gateway.operations.handlers.status import actors
 from storage import subscriptions
+from storage.settings_file import load_settings
 from storage.wording import Refusal, Text
 from supervision.supervisor import State
 
 
 async def check(tree: Tree, request: shapes.CheckRequest) -> shapes.Checks:
-    checks = [await _database(tree), await _actors(tree), _source_names(tree)]
+    checks = [await _database(tree), await _actors(tree), _source_names(tree), _settings_in_use(tree)]
     for name in tree.around.shares:
         checks.append(await _source(tree, tree.supplies[name], live=request.live))
     return shapes.Checks(checks)
@@ -44,6 +45,20 @@ def _source_names(tree: Tree) -> shapes.Check:
     return shapes.Check("sources", True, detail)
 
 
+def _settings_in_use(tree: Tree) -> shapes.Check:
+    if load_settings(tree.home) == tree.around.settings.value:
+        return shapes.Check(
+            "applied",
+            True,
+            Text("正在使用 config.toml 里的设置。", "The settings in config.toml are in use."),
+        )
+    return shapes.Check(
+        "applied",
+        False,
+        Text("config.toml 改过了，重启后生效。", "config.toml was edited. Restart to apply it."),
+    )
+
+
 async def _source(tree: Tree, supply: Supply, *, live: bool) -> shapes.Check:
     name = supply.link.source.name
     try:
@@ -68,4 +83,4 @@ async def _try_once(supply: Supply) -> None:
     if source.offers(Ranks):
         await link.use(Ranks, lambda client: client.ranking(source.ranking_sections[0]))
     if source.offers(Subscribes):
-        await link.use(Subscribes, lambda client: client.browse())
+        await link.use(Subscribes, lambda client: client.browse(link.world.now()))

@@ -10,11 +10,15 @@ from storage import subscriptions
 from storage.wording import Cause, Refusal, Text
 from supervision.mailbox import ActorGone
 
+# A page asks again each time that it runs dry.
+FRESH_ENOUGH_S = 60
+
 
 async def refresh(tree: Tree, _: shapes.Nothing) -> shapes.Refreshing:
     if not tree.around.shares:
         return shapes.Refreshing(accepted=False, state="idle", reason="no_sources")
     for name in tree.around.shares:
+        tree.supplies[name].producer.want_fresh(tree.around.world.now() - FRESH_ENOUGH_S)
         tree.supplies[name].producer.prompt()
     return shapes.Refreshing(accepted=True, state="running", reason="")
 
@@ -22,7 +26,12 @@ async def refresh(tree: Tree, _: shapes.Nothing) -> shapes.Refreshing:
 async def discover(tree: Tree, request: shapes.DiscoverRequest) -> shapes.Discovered:
     supplies = _chosen(tree, request.source)
     await tree.profiler.current()
+    moved = any(supply.producer.rounds.taste_moved for supply in supplies)
+    if request.unless_ready and tree.keeper.stock.value.available >= request.unless_ready and not moved:
+        return shapes.Discovered(0, 0, tree.keeper.stock.value.available, [])
     await tree.maintainer.sweep()
+    for supply in supplies:
+        supply.producer.want_fresh(tree.around.world.now())
     for name, supply in tree.supplies.items():
         # A source that is left out of a one-off command lends its share, as an idle one would.
         if supply not in supplies and not tree.around.scheduled:

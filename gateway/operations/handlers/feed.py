@@ -23,7 +23,7 @@ async def current_page(tree: Tree, request: shapes.PageRequest) -> shapes.Recs:
 
 
 async def reshuffle(tree: Tree, request: shapes.BatchRequest) -> shapes.Recs:
-    return _recs(tree, await tree.keeper.serve(evolve(_order(tree, request), reshuffle=True)))
+    return _recs(tree, await tree.keeper.serve(evolve(_order(tree, request), new_page=True, reshuffle=True)))
 
 
 async def append(tree: Tree, request: shapes.BatchRequest) -> shapes.Recs:

@@ -24,6 +24,8 @@ async def switch(tree: Tree, request: shapes.SwitchRequest) -> shapes.Done:
     await tree.settings.switch_source(supply.link.source.name, on=request.enabled)
     if request.enabled:
         supply.producer.prompt()
+    else:
+        await tree.maintainer.sweep()
     return shapes.Done()
 
 
@@ -71,7 +73,9 @@ async def _subscribe(tree: Tree, supply: Supply, request: shapes.SubscribeReques
         lambda client: client.subscribe(request.address.strip(), request.platform),
         asked_by_user=True,
     )
-    added = await tree.around.database.write(lambda db: subscriptions.add(db, subscription), urgent=True)
+    added = await tree.around.database.write(
+        lambda db: subscriptions.add_checked(db, subscription), urgent=True
+    )
     await switch(tree, shapes.SwitchRequest(subscription.source, enabled=True))
     return shapes.Subscribed(subscription.source, subscription.title, redacted(subscription.address), added)
 

@@ -8,6 +8,7 @@ from actors.contracts.world import DAY_S
 from gateway.operations import table
 from storage.wording import Cause, Refusal
 from tests.in_process import product
+from tests.running import write_bookmarks
 from tests.samples import about, videos
 
 VIDEOS = videos(60)
@@ -138,6 +139,7 @@ async def test_turning_a_source_off_or_removing_its_catalogue_stops_its_cards(tm
         await app(table.SWITCH_SOURCE, name="catalog", enabled=False)
         assert await app.cards() == []
         await app(table.SWITCH_SOURCE, name="catalog", enabled=True)
+        await app(table.DISCOVER)
         assert len(await app.cards()) == 10
         await app(table.UNSUBSCRIBE, id=1)
         assert await app.cards() == []
@@ -157,3 +159,26 @@ async def test_stale_entries_expire_in_transactions_of_at_most_fifty_changes(tmp
             (0,),
         ]
         assert (await app(table.DISCOVER))["admitted"] == 0
+
+
+async def test_the_page_and_the_command_line_follow_a_history_that_comes_after_the_first_cards(
+    tmp_path, autojump_clock
+):
+    async with product(tmp_path, settings="pool.target = 40") as app:
+        await app.stock(VIDEOS)
+        generic = (await app(table.CURRENT_PAGE))["items"]
+        assert (await app(table.DISCOVER, unless_ready=10))["found"] == 0
+        await app(table.IMPORT, path=str(write_bookmarks(tmp_path / "b.html", about("园艺", VIDEOS)[-10:])))
+        await app(table.DISCOVER, unless_ready=10)
+        fitting = (await app(table.CURRENT_PAGE))["items"]
+        assert (len(topics(generic)), topics(fitting)) == (4, {"园艺": 10})
+        assert (await app(table.CURRENT_PAGE))["items"] == fitting
+
+
+async def test_creators_new_to_the_user_get_a_fair_part_of_a_batch(tmp_path, autojump_clock):
+    history = [video for video in about("美食", VIDEOS) if video["author"][-1] in "012"][:9]
+    async with product(tmp_path) as app:
+        await app.did("favorite", history)
+        await app.stock(VIDEOS)
+        cards = await app.cards()
+    assert 3 <= sum(card["up_name"] not in {video["author"] for video in history} for card in cards) <= 7

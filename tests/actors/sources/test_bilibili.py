@@ -144,9 +144,9 @@ async def test_related_ranking_and_details(rig, autojump_clock):
         assert await rig.related(MISSING) == []
         assert ids(await rig.ranking())[:2] == [STARS[4]["id"], STARS[3]["id"]]
         described = await rig.describe([STARS[0], MISSING, STARS[1], STARS[2]])
-    assert ids(described) == [STARS[0]["id"], STARS[1]["id"]]
+    assert ids(described) == [star["id"] for star in STARS[:3]]
     assert all(item.from_source and item.tags == ("科学科普",) and not item.text for item in described)
-    assert len(rig.times(site.VIEW)) == 3
+    assert len(rig.times(site.VIEW)) == 4
 
 
 async def test_a_page_that_is_no_video_costs_no_request(rig, autojump_clock):

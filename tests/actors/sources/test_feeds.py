@@ -11,6 +11,7 @@ from attrs import evolve
 from actors.contracts.source import Fetched, Pacing, Subscribes
 from actors.contracts.world import DAY_S, HOUR_S
 from actors.sources.platforms.feeds import guessing
+from actors.sources.platforms.feeds.client import POLLING_TIMEOUT_S
 from storage import subscriptions
 from storage.records import Basis, Evidence, Subscription
 from storage.wording import Refusal
@@ -378,7 +379,8 @@ async def test_many_hanging_feeds_on_one_host_do_not_outlast_the_job(running, au
     blog.misbehave("hang", times=100)
     async with running() as feeds:
         await feeds.add(*(f"{FEED}?n={n}" for n in range(16)))
-        assert [(await feeds.browse()).more for _ in range(3)] == [True, True, False]
+        assert [(await feeds.browse()).more for _ in range(3)] == [True] * 3
+        assert trio.current_time() <= 3 * POLLING_TIMEOUT_S
         assert all("timed out" in feed.problem.en for feed in await feeds.stored())
 
 

@@ -28,8 +28,8 @@ SOURCE = Source(
     NAME,
     Text("哔哩哔哩", "Bilibili"),
     summary=Text(
-        "按你的兴趣在哔哩哔哩上搜索视频，不需要登录。",
-        "Searches Bilibili for videos about your interests, with no login needed.",
+        "用你的兴趣和记录里的常见词搜索视频，不需要登录。",
+        "Searches for your interests and for words from your history, with no login needed.",
     ),
     aliases=("bili",),
     hosts=("bilibili.com", "b23.tv", "bili2233.cn"),
@@ -39,6 +39,7 @@ SOURCE = Source(
     distinctive_ids=True,
     title_suffix=r" ?[_-] ?哔哩哔哩(?:_?bilibili(?:_.*)?| ?\(゜-゜\)つロ ?干杯~-bilibili|视频)?",
     client=BilibiliClient,
+    describes_per_round=3,
     ranking_sections=tuple(_RANKINGS.values()),
     pacing=Pacing(gap_s=1, slow_gap_s=5, daily_requests=600),
     share=5,

@@ -1,7 +1,6 @@
 """Bilibili's operations. Discovery never carries the login, so its traffic is not the account's."""
 
 from collections.abc import Sequence
-from itertools import islice
 
 from actors.contracts.source import Access, AccountPage, Login, QrCode, QrState
 from actors.sources.platforms.bilibili import login, parsing
@@ -13,8 +12,6 @@ from actors.sources.platforms.bilibili.wbi import Parameters
 from storage.records import Identity, Item, clean_text
 from storage.secrets import Secret
 
-# Each costs a request.
-MOST_DESCRIBED = 3
 LAST_SEARCH_PAGE = 50
 
 # Forbidden, deleted, hidden, in review, or visible to its uploader alone.
@@ -53,7 +50,7 @@ class BilibiliClient:
 
     async def describe(self, identities: Sequence[Identity]) -> Sequence[Item]:
         rows = []
-        for identity in islice(filter(_is_video, identities), MOST_DESCRIBED):
+        for identity in filter(_is_video, identities):
             parameters = {"bvid": identity.content_id}
             answer = await self._api.call("/x/web-interface/wbi/view", parameters, signed=True)
             if answer.code not in _UNAVAILABLE:

@@ -1,7 +1,9 @@
 """The operations of the feeds source: subscribing, and polling what is due."""
 
+from collections import defaultdict
 from contextlib import suppress
 from functools import partial
+from itertools import zip_longest
 from sqlite3 import Connection
 
 import trio
@@ -21,8 +23,8 @@ from storage.wording import Refusal, Text
 NAME = "feeds"
 POLLS_PER_CALL = 16
 MOST_CANDIDATES = 3000
-# Well inside the time that a link gives a job. Feeds that were not reached stay due.
-POLLING_TIMEOUT_S = 150.0
+# Cards and new subscriptions wait behind a call. Feeds that were not reached stay due.
+POLLING_TIMEOUT_S = 30.0
 
 _NOT_AN_ADDRESS = Text(
     "这不是网址。请填写网站或订阅源的地址，例如 https://example.com/feed.xml。",
@@ -39,9 +41,9 @@ class FeedsClient:
         url, state = found.address.url, PollState(public_only=found.address.public_only)
         return Subscription(NAME, url, found.feed.title or origin(url)[0], state=state.stored())
 
-    async def browse(self) -> Browsed:
-        polled = await self._poll_all((await self._due())[:POLLS_PER_CALL])
-        more = polled > 0 and bool(await self._due())
+    async def browse(self, fresh_since_s: float = 0.0) -> Browsed:
+        polled = await self._poll_all((await self._due(fresh_since_s))[:POLLS_PER_CALL])
+        more = polled > 0 and bool(await self._due(fresh_since_s))
         return Browsed(await self._access.database.read(_candidates), more)
 
     async def _find(self, typed: str) -> Found:
@@ -56,12 +58,15 @@ class FeedsClient:
                     return await discover(reader, Address(url))
             raise
 
-    async def _due(self) -> list[Subscription]:
-        """Most overdue first."""
+    async def _due(self, fresh_since_s: float) -> list[Subscription]:
+        """Most overdue first, but hosts in turn, so that one slow host cannot fill a whole call."""
         feeds = await self._access.database.read(lambda db: subscriptions.load(db, NAME))
         now_s = self._access.world.now()
-        due = (feed for feed in feeds if PollState.load(feed.state).is_due(now_s))
-        return sorted(due, key=lambda feed: PollState.load(feed.state).next_poll_s)
+        due = (feed for feed in feeds if PollState.load(feed.state).is_due(now_s, fresh_since_s))
+        by_host = defaultdict[str, list[Subscription]](list)
+        for feed in sorted(due, key=lambda feed: PollState.load(feed.state).next_poll_s):
+            by_host[origin(feed.address)[0]].append(feed)
+        return [feed for turn in zip_longest(*by_host.values()) for feed in turn if feed]
 
     async def _poll_all(self, feeds: list[Subscription]) -> int:
         """How many were polled."""

@@ -39,9 +39,11 @@ class PollState:
     def stored(self) -> dict[str, Any]:
         return asdict(self, filter=lambda _field, value: bool(value))
 
-    def is_due(self, now_s: float) -> bool:
+    def is_due(self, now_s: float, fresh_since_s: float = 0.0) -> bool:
         clock_was_set_back = now_s < self.polled_s - HOUR_S
-        return not self.gone and (self.next_poll_s <= now_s or clock_was_set_back)
+        return not self.gone and (
+            self.next_poll_s <= now_s or self.polled_s < fresh_since_s or clock_was_set_back
+        )
 
 
 def wait_after_success(answer: Fetched, ttl_s: float, random: Random) -> float:
