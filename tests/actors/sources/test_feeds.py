@@ -379,8 +379,8 @@ async def test_many_hanging_feeds_on_one_host_do_not_outlast_the_job(running, au
     blog.misbehave("hang", times=100)
     async with running() as feeds:
         await feeds.add(*(f"{FEED}?n={n}" for n in range(16)))
-        assert [(await feeds.browse()).more for _ in range(3)] == [True] * 3
-        assert trio.current_time() <= 3 * POLLING_TIMEOUT_S
+        assert [(await feeds.browse()).more for _ in range(16)] == [True] * 15 + [False]
+        assert trio.current_time() <= 16 * POLLING_TIMEOUT_S
         assert all("timed out" in feed.problem.en for feed in await feeds.stored())
 
 
