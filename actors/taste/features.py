@@ -19,7 +19,7 @@ Vectors: TypeAlias = "csr_array[np.float32, tuple[int, int]]"
 BITS = 20
 WIDTH = 1 << BITS
 # How much of two items' similarity comes from their words, their tags and their author.
-BLOCK_SHARES = (0.5, 0.25, 0.25)
+BLOCK_SHARES = (0.4, 0.4, 0.2)
 BODY_WEIGHT = 0.35
 BODY_LENGTH = 240
 SINGLE_CHARACTER_WEIGHT = 0.5
@@ -55,6 +55,12 @@ class Terms:
     @classmethod
     def stack(cls, parts: Sequence["Terms"]) -> "Terms":
         return cls(tuple(stack(same) for same in zip(*(part.blocks for part in parts), strict=True)))
+
+    def take(self, rows: NDArray[np.intp]) -> "Terms":
+        return Terms(tuple(block[rows] for block in self.blocks))
+
+    def tagged(self) -> NDArray[np.bool_]:
+        return np.diff(self.blocks[1].indptr) > 0
 
     def rarity(self) -> Floats:
         """The inverse document frequency of every term."""

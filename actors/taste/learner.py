@@ -13,7 +13,7 @@ from actors.contracts.surroundings import Surroundings
 from actors.contracts.world import HOUR_S
 from actors.journal.recorder import Journal
 from actors.journal.signals import WINDOW
-from actors.taste.features import Document, Terms
+from actors.taste.background import Background
 from actors.taste.ranker import Taste, fit
 from storage import background, events
 from storage.records import Entry, Item
@@ -42,7 +42,7 @@ class _Look:
 class Learner:
     def __init__(self, around: Surroundings, journal: Journal) -> None:
         self.mailbox = Mailbox[_Learn | _Look](16)
-        self.taste = Latest(fit([], Terms.of([]), 0, 0.0))
+        self.taste = Latest(fit([], Background.of([]), 0, 0.0))
         self._around = around
         self._journal = journal
 
@@ -82,7 +82,7 @@ class _Fitter:
         self._around = around
         self._journal = journal
         self._taste = taste
-        self._background: Terms | None = None
+        self._background: Background | None = None
         self._revision = -1
         self._fitted_s = 0.0
 
@@ -92,7 +92,8 @@ class _Fitter:
         if added:
             self._background = None
         if self._background is None:
-            self._background = await database.read(_background_terms)
+            offered = await database.read(background.load)
+            self._background = await world.blocking(partial(Background.of, offered), abandon_on_cancel=True)
         elif not await self._outdated():
             return self._taste.value
         revision, now_s = self._journal.revision.value, world.now()
@@ -112,7 +113,3 @@ class _Fitter:
 
 def _window(db: Connection) -> tuple[list[Entry], int]:
     return events.latest(db, WINDOW), events.last_position(db)
-
-
-def _background_terms(db: Connection) -> Terms:
-    return Terms.of([Document.of(item) for item in background.load(db)])

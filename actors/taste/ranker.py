@@ -9,14 +9,13 @@ from scipy.sparse import csr_array
 
 from actors.contracts.world import DAY_S
 from actors.journal.signals import REACTIONS, Signal, fold, subject_key
+from actors.taste.background import Background
 from actors.taste.balance import balance
-from actors.taste.features import WIDTH, Document, Floats, Terms, Vectors, weighted_sum
+from actors.taste.features import Document, Floats, Terms, Vectors, weighted_sum
+from actors.taste.lasting import Lasting, fit_lasting
 from actors.taste.overlap import overlap
-from actors.taste.ridge import fit_direction
-from storage.records import Basis, Candidate, Entry, Evidence
+from storage.records import Basis, Candidate, Entry, Evidence, Item
 
-# What the user typed counts about as much as their whole history, or a new interest would never show.
-TYPED_GAIN = 1.2
 # The pull of one like or dislike, how it fades, and the most that all of either may pull together.
 REACTION_GAIN = 0.5
 REACTION_HALF_LIFE_S = 3 * DAY_S
@@ -25,7 +24,6 @@ REACTIONS_KEPT = 60
 # Anchors are the strongest positive signals: the things that a card can be said to resemble.
 ANCHORS_KEPT = 400
 RESEMBLANCE = 0.04
-POPULARITY_GAIN = 0.002
 _CHUNK = 2000
 
 
@@ -43,8 +41,7 @@ class Taste:
     # The last journal event that it knows.
     position: int
     signals: tuple[Signal, ...]
-    rarity: Floats
-    direction: Floats
+    lasting: Lasting
     reactions: tuple[Entry, ...]
     nudge: Floats
     anchors: tuple[Signal, ...]
@@ -53,6 +50,18 @@ class Taste:
     # The events that still count in favour of something.
     standing: frozenset[int]
 
+    @property
+    def rarity(self) -> Floats:
+        return self.lasting.rarity
+
+    @property
+    def direction(self) -> Floats:
+        return self.lasting.direction
+
+    def score(self, items: Sequence[Item]) -> Floats:
+        """Each item on its own, before `appraise` weighs it against the others for serving."""
+        return self.lasting.score(items, Terms.of([Document.of(item) for item in items]).vectors(self.rarity))
+
     def appraise(self, candidates: Sequence[Candidate]) -> Appraisal:
         leads = [self._lead(candidate) for candidate in candidates]
         documents = [
@@ -60,8 +69,7 @@ class Taste:
         ]
         vectors = Terms.of(documents).vectors(self.rarity)
         group = self._groups(vectors, leads)
-        views = np.array([c.item.counters.get("views", 0) for c in candidates], np.float32)
-        score = (vectors @ self.direction + POPULARITY_GAIN * np.log10(1 + views)).astype(np.float32)
+        score = self.lasting.score([candidate.item for candidate in candidates], vectors)
         typed = [number for number, anchor in enumerate(self.anchors) if anchor.basis is Basis.INTEREST]
         return Appraisal(vectors, balance(score, group, [c.item.topic for c in candidates], typed), group)
 
@@ -123,19 +131,10 @@ class Taste:
         return nearest
 
 
-def fit(entries: Sequence[Entry], background: Terms, position: int, now_s: float) -> Taste:
+def fit(entries: Sequence[Entry], background: Background, position: int, now_s: float) -> Taste:
     # An item with no title, such as a deleted video, teaches nothing and cannot be named.
     signals = [signal for signal in fold(entries) if signal.item is None or signal.item.title]
-    own = _terms(signals)
-    everything = Terms.stack([own, background])
-    rarity = everything.rarity()
-    vectors = everything.vectors(rarity)
-    weights = np.zeros(vectors.shape[0], np.float32)
-    weights[: len(signals)] = [signal.weight_at(now_s) for signal in signals]
-    direction = fit_direction(vectors, weights) if signals else np.zeros(WIDTH, np.float32)
-    typed = np.zeros_like(weights)
-    typed[: len(signals)] = [signal.basis is Basis.INTEREST for signal in signals]
-    direction += weighted_sum(vectors, np.float32(TYPED_GAIN) * np.sqrt(typed * np.abs(weights)))
+    lasting = fit_lasting(signals, _terms(signals), background, now_s)
     positive = [signal for signal in signals if signal.weight > 0]
     strongest = sorted(positive, key=lambda s: (s.basis is not Basis.INTEREST, -s.weight_at(now_s)))
     anchors = tuple(strongest[:ANCHORS_KEPT])
@@ -143,12 +142,11 @@ def fit(entries: Sequence[Entry], background: Terms, position: int, now_s: float
     return Taste(
         position,
         tuple(signals),
-        rarity,
-        direction,
+        lasting,
         reactions,
-        _nudge(fold(reactions), rarity, now_s),
+        _nudge(fold(reactions), lasting.rarity, now_s),
         anchors,
-        _anchor_terms(anchors, rarity),
+        _anchor_terms(anchors, lasting.rarity),
         frozenset(signal.position for signal in positive),
     )
 

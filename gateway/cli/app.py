@@ -151,6 +151,27 @@ def feedback(
     session.run(context.obj, as_json, cards.feedback, number, verdict)
 
 
+@app.command(
+    help=_help(
+        "用排序器为文件里每个人的候选条目排序。", "Rank each person's candidates, from JSON Lines files."
+    )
+)
+def rank(items: Path, users: Path) -> None:
+    from gateway.cli import rank as ranking
+
+    ranking.rank(items, users)
+
+
+@app.command(
+    help=_help("看看排序器能否预测你过去的喜好。", "See how well the ranker would have predicted your likes.")
+)
+def evaluate(context: typer.Context, as_json: AsJson = False) -> None:
+    from gateway.cli import evaluate as evaluating
+    from gateway.cli import session
+
+    session.run(context.obj, as_json, evaluating.evaluate)
+
+
 @app.command(help=_help("检查安装、数据和来源。", "Check the set-up, your data and your sources."))
 def doctor(
     context: typer.Context,

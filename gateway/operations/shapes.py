@@ -402,6 +402,36 @@ class Discovered:
 
 
 @frozen
+class Estimate:
+    mean: float
+    # The ends of the 95% interval.
+    low: float
+    high: float
+
+
+@frozen
+class MethodFigures:
+    name: str
+    label: Text
+    # The share of other items that a liked one was put above, and how often it was among the top few.
+    auc: Estimate
+    hit_rate: Estimate
+    # The trials in which it had something to go by.
+    informed: int
+
+
+@frozen
+class Evaluation:
+    enough_data: bool
+    summary: Text
+    predicted: Literal["liked", "watched"] = "liked"
+    trials: int = 0
+    top: int = 0
+    methods: list[MethodFigures] = field(factory=list)
+    notes: list[Text] = field(factory=list)
+
+
+@frozen
 class CheckRequest:
     live: bool = False
 

@@ -65,6 +65,7 @@ EVENTS = _post("events.record", "/events", s.EventBatch, s.EventReceipts)
 INTERESTS = _get("profile.interests", "/interests", s.Nothing, s.Interests)
 ADD_INTERESTS = _post("profile.add_interests", "/interests", s.InterestsRequest, s.Interests)
 REMOVE_INTERESTS = _post("profile.remove_interests", "/interests/remove", s.InterestsRequest, s.Interests)
+EVALUATE = _post("evaluation.evaluate", "/evaluate", s.Nothing, s.Evaluation, Effect.READS)
 IMPORT = _post("files.import_file", "/import", s.ImportRequest, s.Imported, needs_token=True)
 EXPORT = _post("files.export", "/export", s.ExportRequest, s.ExportPage, Effect.READS, needs_token=True)
 

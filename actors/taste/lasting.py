@@ -1,0 +1,122 @@
+"""Lasting taste: what the whole history says about an item's words, topics and age."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from attrs import frozen
+
+from actors.journal.signals import Signal
+from actors.taste.ages import KNOTS, Calendar, bands, bonus_at, dates_of, habit
+from actors.taste.background import Background, log_views_of
+from actors.taste.features import WIDTH, Floats, Terms, Vectors, weighted_sum
+from actors.taste.ridge import fit_direction
+from actors.taste.topics import Leaning
+from storage.records import Basis, Item
+
+# What the user typed counts about as much as their whole history, or a new interest would never show.
+TYPED_GAIN = 1.2
+# A signal counts half once three times this many have followed it.
+RECENT_SIGNALS = 5
+# People mostly dislike things near their taste, since those are what they open.
+DISLIKE_SHARE = 0.5
+# How freely the regression may explain the history by age, or by incidentals, rather than by terms.
+AGE_SCALE = 0.27
+INCIDENTAL_SCALE = 0.3
+UNTAGGED_SCALE = 10.0
+TOPIC_GAIN = 0.075
+POPULARITY_GAIN = 0.002
+# Topics and ages are broad, so they count half when the history has only this many items.
+FEW_ITEMS = 3
+# A bonus for age grows from none to all between these scores for content: being new is not enough.
+AGE_BONUS_RAMP = (-0.14, 0.06)
+
+
+@frozen(eq=False)
+class Lasting:
+    rarity: Floats
+    direction: Floats
+    # How far the average item on offer lies in that direction, which counts as zero.
+    usual: float
+    leaning: Leaning
+    calendar: Calendar
+    age_curve: Floats
+    # From 0 to 1: how far there is enough history to trust the leaning and the curve.
+    confidence: float
+
+    def score(self, items: Sequence[Item], vectors: Vectors) -> Floats:
+        topics = self.confidence * TOPIC_GAIN * self.leaning.score(vectors)
+        content = vectors @ self.direction - self.usual + topics
+        age = self.confidence * bonus_at(self.calendar.ages(dates_of(items)), self.age_curve)
+        age = np.where(age > 0, age * np.interp(content, AGE_BONUS_RAMP, (0, 1)), age)
+        return np.asarray(content + age + POPULARITY_GAIN * np.nan_to_num(log_views_of(items)), np.float32)
+
+
+def fit_lasting(signals: Sequence[Signal], own: Terms, background: Background, now_s: float) -> Lasting:
+    """`own` has a row for each signal."""
+    known = {signal.key for signal in signals}
+    unseen = np.flatnonzero([key not in known for key in background.keys])
+    everything = Terms.stack([own, background.terms.take(unseen)])
+    rarity, calendar = everything.rarity(), Calendar.of(background.dates, now_s)
+    if not signals:
+        flat = np.zeros(len(KNOTS), np.float32)
+        return Lasting(rarity, np.zeros(WIDTH, np.float32), 0, Leaning.none(), calendar, flat, 0)
+
+    items = [signal.item for signal in signals]
+    weights = np.array([signal.weight_at(now_s) for signal in signals], np.float32)
+    own_targets = np.where(weights < 0, DISLIKE_SHARE * weights, weights) * _recency(signals)
+    targets = np.pad(own_targets, (0, len(unseen)))
+    # What counts is how old an item was when it was met: last year's news was new at the time.
+    own_ages = calendar.ages(dates_of(items) + np.array([now_s - signal.at_s for signal in signals]))
+    dates = background.dates[unseen]
+    ages = np.concatenate([own_ages, calendar.ages(np.where(dates <= now_s, dates, np.nan))])
+    incidentals = _incidentals(
+        np.concatenate([log_views_of(items), background.log_views[unseen]]), everything
+    )
+
+    vectors = everything.vectors(rarity)
+    extras = np.column_stack([AGE_SCALE * bands(ages), INCIDENTAL_SCALE * incidentals])
+    direction, extra_weights = fit_direction(vectors, extras, targets)
+    usual = float((vectors @ direction)[len(signals) :].mean()) if len(unseen) else 0.0
+    typed = np.array([signal.basis is Basis.INTEREST for signal in signals]) * np.abs(weights)
+    direction += weighted_sum(vectors[: len(signals)], np.float32(TYPED_GAIN) * np.sqrt(typed))
+    count = sum(signal.item is not None and signal.weight > 0 for signal in signals)
+    return Lasting(
+        rarity,
+        direction,
+        usual,
+        Leaning.fit(background.topics, vectors, incidentals, targets),
+        calendar,
+        AGE_SCALE * extra_weights[: len(KNOTS)] + habit(own_ages, own_targets),
+        count / (count + FEW_ITEMS),
+    )
+
+
+def _incidentals(log_views: Floats, terms: Terms) -> Floats:
+    """What sets a history apart without being taste: everyone meets famous things, and imports lack tags.
+
+    These are fitted so that no term takes the credit or the blame, and then left out of the score.
+    """
+    columns = np.column_stack([_standardised(log_views), UNTAGGED_SCALE * terms.tagged()])
+    return np.asarray(columns - columns.mean(axis=0), np.float32)
+
+
+def _recency(signals: Sequence[Signal]) -> Floats:
+    """A discount by order, which follows a change of taste however much or little someone watches."""
+    times = np.array([signal.at_s for signal in signals])
+    about_items = np.array([signal.item is not None for signal in signals])
+    discount = np.ones(len(signals), np.float32)
+    # Counted apart, so that importing a list of followed creators does not age what was watched.
+    for rows in (about_items, ~about_items):
+        by_order = (1 + np.arange(rows.sum())[::-1] / RECENT_SIGNALS) ** -0.5
+        # Signals of one moment, as from an undated import, have no order and share their discount.
+        _, moment = np.unique(times[rows], return_inverse=True)
+        discount[rows] = (np.bincount(moment, by_order) / np.bincount(moment))[moment]
+    return discount
+
+
+def _standardised(values: Floats) -> Floats:
+    """Unknown values count as average."""
+    known = values[~np.isnan(values)]
+    if not len(known):
+        return np.zeros_like(values)
+    return np.asarray(np.nan_to_num((values - known.mean()) / max(known.std(), 0.1)), np.float32)
