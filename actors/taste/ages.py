@@ -72,7 +72,7 @@ def habit(ages: Floats, weights: Floats) -> Floats:
 
 def bonus_at(ages: Floats, curve: Floats) -> Floats:
     """The average age, and so an unknown one, earns nothing."""
-    return np.nan_to_num(np.interp(ages, KNOTS, curve - curve.mean())).astype(np.float32)
+    return np.asarray(np.nan_to_num(np.interp(ages, KNOTS, curve - curve.mean())), np.float32)
 
 
 def _nearness(ages: NDArray[np.floating]) -> NDArray[np.float64]:

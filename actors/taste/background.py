@@ -29,4 +29,4 @@ class Background:
 def log_views_of(items: Iterable[Item | None]) -> Floats:
     """NaN where there is no count."""
     views = np.array([item.counters.get("views") if item else None for item in items], np.float32)
-    return np.log10(1 + np.maximum(views, 0))
+    return np.asarray(np.log10(1 + np.maximum(views, 0)), np.float32)
