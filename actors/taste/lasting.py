@@ -23,7 +23,7 @@ DISLIKE_SHARE = 0.5
 AGE_SCALE = 0.27
 INCIDENTAL_SCALE = 0.3
 UNTAGGED_SCALE = 10.0
-TOPIC_GAIN = 0.075
+TOPIC_GAIN = 0.06
 POPULARITY_GAIN = 0.002
 # Topics and ages are broad, so they count half when the history has only this many items.
 FEW_ITEMS = 3
