@@ -59,9 +59,6 @@ class Terms:
     def take(self, rows: NDArray[np.intp]) -> "Terms":
         return Terms(tuple(block[rows] for block in self.blocks))
 
-    def tagged(self) -> NDArray[np.bool_]:
-        return np.diff(self.blocks[1].indptr) > 0
-
     def rarity(self) -> Floats:
         """The inverse document frequency of every term."""
         rows = self.blocks[0].shape[0]

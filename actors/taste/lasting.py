@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 from attrs import frozen
+from numpy.typing import NDArray
 
 from actors.journal.signals import Signal
 from actors.taste.ages import KNOTS, Calendar, bands, bonus_at, dates_of, habit
@@ -19,10 +20,9 @@ TYPED_GAIN = 1.2
 RECENT_SIGNALS = 5
 # People mostly dislike things near their taste, since those are what they open.
 DISLIKE_SHARE = 0.5
-# How freely the regression may explain the history by age, or by incidentals, rather than by terms.
+# How freely the regression may explain the history by age, or by fame, rather than by terms.
 AGE_SCALE = 0.27
-INCIDENTAL_SCALE = 0.3
-UNTAGGED_SCALE = 10.0
+FAME_SCALE = 0.3
 TOPIC_GAIN = 0.06
 POPULARITY_GAIN = 0.002
 # Topics and ages are broad, so they count half when the history has only this many items.
@@ -37,6 +37,7 @@ class Lasting:
     direction: Floats
     # How far the average item on offer lies in that direction, which counts as zero.
     usual: float
+    typed_terms: NDArray[np.intp]
     leaning: Leaning
     calendar: Calendar
     age_curve: Floats
@@ -44,10 +45,12 @@ class Lasting:
     confidence: float
 
     def score(self, items: Sequence[Item], vectors: Vectors) -> Floats:
+        # What the user asked for by name is never marked down for being unlike their history's topics or ages.
+        floor = np.where(np.diff(vectors[:, self.typed_terms].indptr) > 0, 0, -np.inf)
         topics = self.confidence * TOPIC_GAIN * self.leaning.score(vectors)
-        content = vectors @ self.direction - self.usual + topics
+        content = vectors @ self.direction - self.usual + np.maximum(topics, floor)
         age = self.confidence * bonus_at(self.calendar.ages(dates_of(items)), self.age_curve)
-        age = np.where(age > 0, age * np.interp(content, AGE_BONUS_RAMP, (0, 1)), age)
+        age = np.where(age > 0, age * np.interp(content, AGE_BONUS_RAMP, (0, 1)), np.maximum(age, floor))
         return np.asarray(content + age + POPULARITY_GAIN * np.nan_to_num(log_views_of(items)), np.float32)
 
 
@@ -55,11 +58,13 @@ def fit_lasting(signals: Sequence[Signal], own: Terms, background: Background, n
     """`own` has a row for each signal."""
     known = {signal.key for signal in signals}
     unseen = np.flatnonzero([key not in known for key in background.keys])
-    everything = Terms.stack([own, background.terms.take(unseen)])
-    rarity, calendar = everything.rarity(), Calendar.of(background.dates, now_s)
+    rarity = Terms.stack([own, background.terms.take(unseen)]).rarity()
+    calendar = Calendar.of(background.dates, now_s)
     if not signals:
         flat = np.zeros(len(KNOTS), np.float32)
-        return Lasting(rarity, np.zeros(WIDTH, np.float32), 0, Leaning.none(), calendar, flat, 0)
+        return Lasting(
+            rarity, np.zeros(WIDTH, np.float32), 0, np.zeros(0, np.intp), Leaning.none(), calendar, flat, 0
+        )
 
     items = [signal.item for signal in signals]
     weights = np.array([signal.weight_at(now_s) for signal in signals], np.float32)
@@ -69,35 +74,33 @@ def fit_lasting(signals: Sequence[Signal], own: Terms, background: Background, n
     own_ages = calendar.ages(dates_of(items) + np.array([now_s - signal.at_s for signal in signals]))
     dates = background.dates[unseen]
     ages = np.concatenate([own_ages, calendar.ages(np.where(dates <= now_s, dates, np.nan))])
-    incidentals = _incidentals(
-        np.concatenate([log_views_of(items), background.log_views[unseen]]), everything
-    )
+    # Everyone meets famous things. Fame is fitted so that their words get no credit, then left out.
+    fame = _standardised(np.concatenate([log_views_of(items), background.log_views[unseen]]))
 
-    vectors = everything.vectors(rarity)
-    extras = np.column_stack([AGE_SCALE * bands(ages), INCIDENTAL_SCALE * incidentals])
+    contrast = background.as_bare_as(_bare_share(items, own_targets)).take(unseen)
+    vectors = Terms.stack([own, contrast]).vectors(rarity)
+    extras = np.column_stack([AGE_SCALE * bands(ages), FAME_SCALE * fame])
     direction, extra_weights = fit_direction(vectors, extras, targets)
     usual = float((vectors @ direction)[len(signals) :].mean()) if len(unseen) else 0.0
     typed = np.array([signal.basis is Basis.INTEREST for signal in signals]) * np.abs(weights)
-    direction += weighted_sum(vectors[: len(signals)], np.float32(TYPED_GAIN) * np.sqrt(typed))
+    typed_pull = weighted_sum(vectors[: len(signals)], np.float32(TYPED_GAIN) * np.sqrt(typed))
     count = sum(signal.item is not None and signal.weight > 0 for signal in signals)
     return Lasting(
         rarity,
-        direction,
+        direction + typed_pull,
         usual,
-        Leaning.fit(background.topics, vectors, incidentals, targets),
+        np.flatnonzero(typed_pull),
+        Leaning.fit(background.topics, vectors, fame, targets),
         calendar,
         AGE_SCALE * extra_weights[: len(KNOTS)] + habit(own_ages, own_targets),
         count / (count + FEW_ITEMS),
     )
 
 
-def _incidentals(log_views: Floats, terms: Terms) -> Floats:
-    """What sets a history apart without being taste: everyone meets famous things, and imports lack tags.
-
-    These are fitted so that no term takes the credit or the blame, and then left out of the score.
-    """
-    columns = np.column_stack([_standardised(log_views), UNTAGGED_SCALE * terms.tagged()])
-    return np.asarray(columns - columns.mean(axis=0), np.float32)
+def _bare_share(items: Sequence[Item | None], targets: Floats) -> float:
+    """How much of the history's weight is on items with no tags."""
+    weights = np.maximum(targets, 0) * [item is not None for item in items]
+    return float(weights[[not (item and item.tags) for item in items]].sum() / (weights.sum() or 1))
 
 
 def _recency(signals: Sequence[Signal]) -> Floats:

@@ -56,12 +56,12 @@ class Leaning:
         return cls(Topics.none(), np.zeros(0, np.float32), 0.0)
 
     @classmethod
-    def fit(cls, topics: Topics, vectors: Vectors, incidentals: Floats, targets: Floats) -> "Leaning":
+    def fit(cls, topics: Topics, vectors: Vectors, fame: Floats, targets: Floats) -> "Leaning":
         mixes = topics.mix(vectors)
-        columns = np.column_stack([mixes, incidentals])
+        columns = np.column_stack([mixes, fame])
         columns -= columns.mean(axis=0)
         gram = columns.T @ columns + PENALTY * np.eye(columns.shape[1])
-        weights = np.linalg.solve(gram, columns.T @ targets)[: mixes.shape[1]]
+        weights = np.linalg.solve(gram, columns.T @ targets)[:-1]
         weights /= np.linalg.norm(weights) or 1
         return cls(topics, weights.astype(np.float32), float((mixes @ weights).mean()))
 
