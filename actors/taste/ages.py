@@ -25,6 +25,8 @@ HABIT_FLOOR = 0.2
 HABIT_GAIN = 0.04
 FRESH_WIDTH = 0.2
 FRESH_GAIN = 0.2
+# The most that age may add or take away.
+LIMIT = 0.2
 
 
 def dates_of(items: Iterable[Item | None]) -> Dates:
@@ -70,9 +72,15 @@ def habit(ages: Floats, weights: Floats) -> Floats:
     return np.asarray(dated_share * bonus, np.float32)
 
 
+def levelled(curve: Floats, calendar: Calendar) -> Floats:
+    """Shifted so that the average item on offer earns nothing, even if most of them share one date."""
+    usual = bonus_at(calendar.ages(calendar.dates), curve).sum() / max(len(calendar.dates), 1)
+    return np.asarray(np.clip(curve - usual, -LIMIT, LIMIT), np.float32)
+
+
 def bonus_at(ages: Floats, curve: Floats) -> Floats:
-    """The average age, and so an unknown one, earns nothing."""
-    return np.asarray(np.nan_to_num(np.interp(ages, KNOTS, curve - curve.mean())), np.float32)
+    """An unknown age earns nothing."""
+    return np.asarray(np.nan_to_num(np.interp(ages, KNOTS, curve)), np.float32)
 
 
 def _nearness(ages: NDArray[np.floating]) -> NDArray[np.float64]:

@@ -7,7 +7,7 @@ from attrs import frozen
 from numpy.typing import NDArray
 
 from actors.journal.signals import Signal
-from actors.taste.ages import KNOTS, Calendar, bands, bonus_at, dates_of, habit
+from actors.taste.ages import KNOTS, Calendar, bands, bonus_at, dates_of, habit, levelled
 from actors.taste.background import Background, log_views_of
 from actors.taste.features import WIDTH, Floats, Terms, Vectors, weighted_sum
 from actors.taste.ridge import fit_direction
@@ -92,7 +92,7 @@ def fit_lasting(signals: Sequence[Signal], own: Terms, background: Background, n
         np.flatnonzero(typed_pull),
         Leaning.fit(background.topics, vectors, fame, targets),
         calendar,
-        AGE_SCALE * extra_weights[: len(KNOTS)] + habit(own_ages, own_targets),
+        levelled(AGE_SCALE * extra_weights[: len(KNOTS)] + habit(own_ages, own_targets), calendar),
         count / (count + FEW_ITEMS),
     )
 

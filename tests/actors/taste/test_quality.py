@@ -90,6 +90,13 @@ def test_being_new_does_not_outweigh_the_subject():
     assert old_match > new_stranger
 
 
+def test_a_date_that_everything_on_offer_shares_counts_for_nothing():
+    background = Background.of([evolve(one, published_s=EPOCH_S) for one in OFFERED])
+    taste, match = learned(saved(about("美食", n, 0) for n in range(40)), background), about("美食", 500, 0)
+    dated, undated = taste.score([match, evolve(match, published_s=None)])
+    assert dated == pytest.approx(undated, abs=1e-5)
+
+
 def test_a_history_of_bare_titles_is_not_taken_as_a_dislike_of_tags():
     taste = learned(saved(item(n, about("天文", n).title) for n in range(20)))
     tagged_match, bare_stranger = taste.score([about("天文", 500), item(501, "无关")])
