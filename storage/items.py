@@ -7,6 +7,7 @@ from typing import Any
 
 from storage.bulk import insert_rows
 from storage.records import Identity, Item
+from storage.reposts import Originals, fingerprint
 
 COLUMNS = (
     "items.platform, items.content_id, items.url, items.content_type, items.title, items.text, items.tags, "
@@ -24,6 +25,7 @@ _BLANKS = {
     "published_s": "NULL",
     "duration_s": "NULL",
     "counters": "'{}'",
+    "fingerprint": "''",
 }
 # Anything fills a blank; only a source replaces what is already known.
 _MERGE = ", ".join(
@@ -69,6 +71,18 @@ def undescribed(db: Connection, keys: Iterable[str]) -> set[str]:
     return {key for (key,) in rows}
 
 
+def reposts(db: Connection, some: Sequence[Item], *, seen_only: bool) -> set[str]:
+    """The keys of those that repeat an item that was seen or, unless `seen_only`, one in the pool."""
+    marks = {item.key: mark for item in some if (mark := fingerprint(item.title))}
+    rows = db.execute(
+        f"SELECT {COLUMNS}, fingerprint FROM items WHERE fingerprint IN (SELECT value FROM json_each(?)) "
+        "AND (key IN (SELECT item_key FROM seen) OR (NOT ? AND key IN (SELECT item_key FROM pool)))",
+        (json.dumps(list(marks.values()), ensure_ascii=False), seen_only),
+    ).fetchall()
+    originals, matched = Originals(map(from_row, rows)), {row[-1] for row in rows}
+    return {item.key for item in some if marks.get(item.key) in matched and originals.reposted_by(item)}
+
+
 def has_cover(db: Connection, url: str) -> bool:
     query = "SELECT 1 FROM items WHERE cover_url = ? AND cover_url LIKE 'http%'"
     return db.execute(query, (url,)).fetchone() is not None
@@ -92,4 +106,5 @@ def _to_row(item: Item) -> tuple[object, ...]:
         item.duration_s,
         json.dumps(item.counters),
         item.from_source,
+        fingerprint(item.title),
     )

@@ -15,8 +15,10 @@ def m001_journal_pool_and_sources(db: Database) -> None:
             key TEXT PRIMARY KEY, platform TEXT NOT NULL, content_id TEXT NOT NULL, url TEXT NOT NULL,
             content_type TEXT NOT NULL, title TEXT NOT NULL, text TEXT NOT NULL, tags TEXT NOT NULL,
             author TEXT NOT NULL, author_id TEXT NOT NULL, cover_url TEXT NOT NULL, published_s REAL,
-            duration_s INTEGER, counters TEXT NOT NULL, from_source INTEGER NOT NULL
+            duration_s INTEGER, counters TEXT NOT NULL, from_source INTEGER NOT NULL,
+            fingerprint TEXT NOT NULL
         );
+        CREATE INDEX items_by_fingerprint ON items (fingerprint);
         CREATE INDEX items_by_cover ON items (cover_url) WHERE cover_url LIKE 'http%';
 
         CREATE TABLE events (
@@ -41,7 +43,7 @@ def m001_journal_pool_and_sources(db: Database) -> None:
 
         CREATE TABLE pool (
             item_key TEXT PRIMARY KEY REFERENCES items, source TEXT NOT NULL, lead TEXT,
-            subscription_id INTEGER, admitted_s REAL NOT NULL
+            subscription_id INTEGER, route TEXT NOT NULL, admitted_s REAL NOT NULL
         ) WITHOUT ROWID;
         CREATE INDEX pool_by_age ON pool (admitted_s);
         CREATE TABLE expired (item_key TEXT PRIMARY KEY, at_s REAL NOT NULL) WITHOUT ROWID;
@@ -49,7 +51,7 @@ def m001_journal_pool_and_sources(db: Database) -> None:
         CREATE TABLE recommendations (
             id INTEGER PRIMARY KEY AUTOINCREMENT, item_key TEXT NOT NULL UNIQUE REFERENCES items,
             source TEXT NOT NULL, evidence TEXT NOT NULL, served_s REAL NOT NULL, page INTEGER NOT NULL,
-            journal_position INTEGER NOT NULL, verdict TEXT
+            journal_position INTEGER NOT NULL, route TEXT NOT NULL, verdict TEXT
         );
         CREATE INDEX recommendations_by_page ON recommendations (page);
 

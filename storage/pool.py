@@ -7,41 +7,44 @@ from sqlite3 import Connection
 from storage import items
 from storage.bulk import insert_rows
 from storage.packing import pack, unpack
-from storage.records import Candidate, Evidence
+from storage.records import Candidate, Evidence, Item, Route
 
 
 def load(db: Connection) -> list[Candidate]:
     rows = db.execute(
-        f"SELECT {items.COLUMNS}, source, lead, subscription_id FROM pool JOIN items ON items.key = item_key "
+        f"SELECT {items.COLUMNS}, source, lead, subscription_id, route FROM pool JOIN items ON items.key = item_key "
         "WHERE item_key NOT IN (SELECT item_key FROM seen)"
     )
     return [
-        Candidate(items.from_row(row), row[-3], row[-2] and unpack(row[-2], Evidence), row[-1])
-        for row in rows
+        Candidate(items.from_row(row), source, lead and unpack(lead, Evidence), number, unpack(route, Route))
+        for *row, source, lead, number, route in rows
     ]
 
 
-def unusable(db: Connection, keys: Iterable[str]) -> set[str]:
-    """Which of these are seen, pooled already, or lately expired."""
+def unusable(db: Connection, some: Sequence[Item]) -> set[str]:
+    """Which of these are seen, pooled already, lately expired, or a repost of something seen or pooled."""
     rows = db.execute(
         "SELECT value FROM json_each(?) WHERE value IN (SELECT item_key FROM seen) "
         "OR value IN (SELECT item_key FROM pool) OR value IN (SELECT item_key FROM expired)",
-        (json.dumps(list(keys)),),
+        (json.dumps([item.key for item in some]),),
     )
-    return {key for (key,) in rows}
+    return {key for (key,) in rows} | items.reposts(db, some, seen_only=False)
 
 
 def admit(db: Connection, candidates: Sequence[Candidate], ceiling: int, now_s: float) -> int:
     """Add the usable candidates, in order, while the pool is under its ceiling. Returns how many."""
     room = max(0, ceiling - db.execute("SELECT count(*) FROM pool").fetchone()[0])
-    refused = unusable(db, (candidate.item.key for candidate in candidates))
+    refused = unusable(db, [candidate.item for candidate in candidates])
     usable = {c.item.key: c for c in candidates if c.item.key not in refused}
     admitted = list(usable.values())[:room]
     items.save(db, (candidate.item for candidate in admitted))
     insert_rows(
         db,
         "INSERT INTO pool",
-        [(c.item.key, c.source, c.lead and pack(c.lead), c.subscription_id, now_s) for c in admitted],
+        [
+            (c.item.key, c.source, c.lead and pack(c.lead), c.subscription_id, pack(c.route), now_s)
+            for c in admitted
+        ],
     )
     return len(admitted)
 

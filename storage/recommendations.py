@@ -8,10 +8,10 @@ from typing import Any
 from storage import events, items
 from storage.bulk import insert_rows
 from storage.packing import pack, unpack
-from storage.records import Candidate, Event, Evidence, Receipt, Recommendation, Verdict
+from storage.records import Candidate, Event, Evidence, Receipt, Recommendation, Route, Verdict
 
 _SELECT = (
-    f"SELECT {items.COLUMNS}, id, source, evidence, served_s, verdict "
+    f"SELECT {items.COLUMNS}, id, source, evidence, route, served_s, verdict "
     "FROM recommendations JOIN items ON items.key = item_key"
 )
 
@@ -30,8 +30,9 @@ def serve(
         (json.dumps([candidate.item.key for candidate, _ in picks]),),
     )
     unseen = {key for key, seen in taken if not seen}
+    unseen -= items.reposts(db, [candidate.item for candidate, _ in picks], seen_only=True)
     served = [
-        Recommendation(number, candidate.item, candidate.source, evidence, now_s)
+        Recommendation(number, candidate.item, candidate.source, evidence, candidate.route, now_s)
         for number, (candidate, evidence) in enumerate(
             (p for p in picks if p[0].item.key in unseen), last + 1
         )
@@ -39,7 +40,8 @@ def serve(
     events.mark_seen(db, unseen, now_s)
     position = events.last_position(db)
     rows = [
-        (c.id, c.item.key, c.source, pack(c.evidence), now_s, page + new_page, position, None) for c in served
+        (c.id, c.item.key, c.source, pack(c.evidence), now_s, page + new_page, position, pack(c.route), None)
+        for c in served
     ]
     insert_rows(db, "INSERT INTO recommendations", rows)
     return served
@@ -67,6 +69,10 @@ def current_page(db: Connection, limit: int) -> list[Recommendation]:
     return [_from_row(row) for row in rows][::-1]
 
 
+def latest(db: Connection, limit: int) -> list[Recommendation]:
+    return [_from_row(row) for row in db.execute(f"{_SELECT} ORDER BY id DESC LIMIT ?", (limit,))][::-1]
+
+
 def told_more_since_serving(db: Connection) -> bool:
     """Whether an interest, an import or an account's history has come in since the last batch."""
     told = db.execute(
@@ -86,12 +92,13 @@ def counts(db: Connection) -> tuple[int, int]:
 
 
 def _from_row(row: Sequence[Any]) -> Recommendation:
-    number, source, evidence, served_s, verdict = row[-5:]
+    number, source, evidence, route, served_s, verdict = row[-6:]
     return Recommendation(
         number,
         items.from_row(row),
         source,
         unpack(evidence, Evidence),
+        unpack(route, Route),
         served_s,
         verdict and Verdict(verdict),
     )

@@ -165,6 +165,23 @@ class Evidence:
     shared_creator: str = ""
     shared_topic: str = ""
     shared_words: str = ""
+    # Other past items and interests that lifted it, next strongest first.
+    also: "tuple[Evidence, ...]" = ()
+
+
+class How(StrEnum):
+    BROWSED = "browsed"
+    SEARCHED = "searched"
+    RELATED = "related"
+    RANKING = "ranking"
+
+
+@frozen
+class Route:
+    """How a source came up with an item: the query, or the title of the item that it is related to."""
+
+    how: How = How.BROWSED
+    subject: str = ""
 
 
 @frozen
@@ -176,6 +193,7 @@ class Candidate:
     # Why it was looked for, if it was: the query's cause, or the subscription.
     lead: Evidence | None = None
     subscription_id: int | None = None
+    route: Route = Route()
 
 
 @frozen
@@ -184,6 +202,7 @@ class Recommendation:
     item: Item
     source: str
     evidence: Evidence
+    route: Route
     served_s: float
     verdict: Verdict | None = None
 

@@ -8,7 +8,7 @@ from attrs import frozen
 from actors.contracts.source import Ranks, Relates, Searches, Source
 from actors.contracts.world import DAY_S
 from actors.soul.interests import Profile
-from storage.records import Basis, Evidence, Identity
+from storage.records import Basis, Evidence, How, Identity, Route
 
 SEARCHES_PER_ROUND = 3
 RELATED_PER_ROUND = 2
@@ -28,6 +28,10 @@ class Search:
     def key(self) -> str:
         return f"search {self.text.casefold()}"
 
+    @property
+    def route(self) -> Route:
+        return Route(How.SEARCHED, self.text)
+
 
 @frozen
 class Related:
@@ -38,11 +42,16 @@ class Related:
     def key(self) -> str:
         return f"related {self.seed.key}"
 
+    @property
+    def route(self) -> Route:
+        return Route(How.RELATED, self.lead.subject)
+
 
 @frozen
 class Ranking:
     section: str
     lead: None = None
+    route: Route = Route(How.RANKING)
 
     @property
     def key(self) -> str:

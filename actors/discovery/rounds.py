@@ -110,7 +110,7 @@ class Rounds:
                     searching = Text("正在{source}搜索“{text}”…", "Searching {source} for “{text}”…")
                     report(self._progress(searching, text=query.text))
                 found = await self._fetch(query)
-                offered += (Candidate(item, name, query.lead) for item in found)
+                offered += (Candidate(item, name, query.lead, route=query.route) for item in found)
                 runs, more = planner.ran(runs, query, around.world.now(), exhausted=not found), True
             position = profile.position
         except Refusal as refusal:
@@ -168,9 +168,7 @@ class Rounds:
         # Enough of a large catalogue to know what is common in it, without replacing all other background.
         sample = world.random.sample(offered, min(len(offered), 100 + len(offered) // 20, 1500))
         taste = await self._others.learner.learn([candidate.item for candidate in sample])
-        unusable = await self._around.database.read(
-            lambda db: pool.unusable(db, (c.item.key for c in offered))
-        )
+        unusable = await self._around.database.read(lambda db: pool.unusable(db, [c.item for c in offered]))
         unusable |= await self._keeper.rulebook.catch([c for c in offered if c.item.key not in unusable])
         sifting = partial(sift, offered, unusable, taste, wanted, self._unexplained_room)
         return await self._keeper.restock(await world.blocking(sifting, abandon_on_cancel=True))

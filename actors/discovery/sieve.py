@@ -1,11 +1,13 @@
 """Of everything that a source offered, the few that are worth a place in the pool."""
 
 from collections.abc import Collection, Sequence
+from itertools import islice
 
 import numpy as np
 
 from actors.taste.ranker import Taste
 from storage.records import Candidate
+from storage.reposts import Originals
 
 
 def sift(
@@ -21,4 +23,7 @@ def sift(
     order = np.argsort(-(appraisal.merit + taste.lift(appraisal.vectors)), kind="stable")
     explained = appraisal.group[order] >= 0
     rows = [*order[explained], *order[~explained][: max(0, unexplained)]]
-    return [candidates[row] for row in rows[:wanted]]
+    originals = Originals()
+    return list(
+        islice((candidates[row] for row in rows if originals.add_if_new(candidates[row].item)), wanted)
+    )

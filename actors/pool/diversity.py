@@ -1,6 +1,6 @@
 """Maximal marginal relevance: each next card is the best one that adds something."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from actors.journal.signals import Signal
 from actors.taste.features import Floats, Vectors, compact
+from storage.records import Item
 
 RELEVANCE_WEIGHT = 0.5
 # Similarity alone stops growing after the first repeat. These keep growing with each one.
@@ -17,6 +18,10 @@ REPEATED_TOPIC = 0.12
 # Creators that the user knows always score best, but they would find those alone. This grows with each
 # card by which such creators outnumber new ones.
 FAMILIAR_LEAD = 0.12
+# Fatigue: what each of the last cards shown counts against its topic, as a part of a repeat, and its creator.
+FATIGUE_WINDOW = 30
+TOPIC_FATIGUE = 0.15
+CREATOR_FATIGUE = 0.08
 
 
 def topic_shares(signals: Iterable[Signal]) -> dict[str, float]:
@@ -36,9 +41,12 @@ class Shortlist:
     group: NDArray[np.intp]
     topics: Sequence[str]
     familiar: NDArray[np.bool_]
+    authors: Sequence[str]
 
 
-def pick_diverse(shortlist: Shortlist, shares: Mapping[str, float], count: int) -> list[int]:
+def pick_diverse(
+    shortlist: Shortlist, shares: Mapping[str, float], shown: Sequence[Item], count: int
+) -> list[int]:
     merit, group, topics, familiar = shortlist.merit, shortlist.group, shortlist.topics, shortlist.familiar
     rows, _ = compact(shortlist.vectors)
     # Squared, so that near-copies repel strongly and cards that merely share a topic hardly do.
@@ -47,7 +55,13 @@ def pick_diverse(shortlist: Shortlist, shares: Mapping[str, float], count: int) 
     # Someone who watches nothing but cooking does not find a second cooking card repetitive.
     tiring = np.array([REPEATED_TOPIC * (1 - shares.get(name, 0)) if name else 0 for name in topics])
     relevance = merit / max(float(np.abs(merit).max()), 1e-6)
-    closest, repeats = np.zeros(len(merit)), np.zeros(len(merit))
+    shown_topics, shown_authors = (
+        Counter(item.topic for item in shown),
+        Counter(i.author for i in shown if i.author),
+    )
+    repeats = TOPIC_FATIGUE * tiring * [shown_topics[name] for name in topics]
+    repeats += CREATOR_FATIGUE * np.array([shown_authors[name] for name in shortlist.authors])
+    closest = np.zeros(len(merit))
     picked: list[int] = []
     for _ in range(min(count, len(merit))):
         lead = max(0, 2 * int(familiar[picked].sum()) - len(picked))

@@ -1,5 +1,6 @@
 """The pool keeper: it states demand, admits, serves and takes feedback. It never waits for a fit."""
 
+from collections import deque
 from collections.abc import Collection, Mapping, Sequence
 from functools import partial
 from sqlite3 import Connection
@@ -12,12 +13,13 @@ from actors.contracts.answering import answer
 from actors.contracts.surroundings import Surroundings
 from actors.journal.recorder import Journal
 from actors.journal.signals import REACTIONS
+from actors.pool.diversity import FATIGUE_WINDOW
 from actors.pool.rulebook import Rulebook
 from actors.pool.shares import demand
 from actors.pool.shelf import Shelf
 from actors.taste.ranker import REACTIONS_KEPT, Taste
 from storage import events, pool, recommendations
-from storage.records import Candidate, Event, EventKind, Evidence, Receipt, Recommendation
+from storage.records import Candidate, Event, EventKind, Evidence, Item, Receipt, Recommendation
 from storage.wording import Cause, Refusal, Text
 from supervision.latest import Latest, wait_for_change, wait_until
 from supervision.mailbox import Mailbox, Reply
@@ -134,9 +136,12 @@ class _Keeping:
         self._adopted = Latest(-1)
         self._served_meanwhile: set[str] = set()
         self._counts = (0, 0)
+        self._shown = deque[Item](maxlen=FATIGUE_WINDOW)
 
     async def run(self, started: Started) -> None:
         self._counts = await self._database.read(recommendations.counts)
+        shown = await self._database.read(lambda db: recommendations.latest(db, FATIGUE_WINDOW))
+        self._shown.extend(card.item for card in shown)
         async with trio.open_nursery() as nursery:
             nursery.start_soon(self._keep_arranging)
             await wait_until(lambda: self._arranged.value, self._arranged)
@@ -224,7 +229,7 @@ class _Keeping:
         while len(served) < order.count:
             shelf = self._shelf.value.from_sources(self._around.shares).without(order.excluded)
             picks = (shelf.on_platform(order.platform) if order.platform else shelf).pick(
-                order.count - len(served)
+                order.count - len(served), self._shown
             )
             if not picks:
                 break
@@ -236,6 +241,7 @@ class _Keeping:
                 partial(self._commit, picks, Order(0) if served else order), urgent=True
             )
             served += batch
+            self._shown.extend(card.item for card in batch)
             self._served_meanwhile.update(card.item.key for card in batch)
             self._publish(self._shelf.value.without(candidate.item.key for candidate, _ in picks))
             self._journal.advance(position)

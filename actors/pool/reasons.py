@@ -2,7 +2,7 @@
 
 import unicodedata
 
-from storage.records import Basis, Evidence, Recommendation
+from storage.records import Basis, Evidence, How, Recommendation
 from storage.wording import Text
 
 SUBJECT_WIDTH = 56
@@ -67,6 +67,35 @@ _BY_BASIS = {
         ),
     ),
 }
+
+
+_LIFTED_BY = {
+    Basis.INTEREST: Text("你填写的兴趣“{subject}”", "Your interest in “{subject}”"),
+    Basis.SEARCHED: Text("你搜过“{subject}”", "Your search for “{subject}”"),
+    Basis.FOLLOWED: Text("你关注了{subject}", "You follow {subject}"),
+    Basis.SUBSCRIBED: Text("你订阅了“{subject}”", "You subscribe to “{subject}”"),
+}
+_PAST_ITEM = Text("你{did}《{subject}》", "You {did} “{subject}”")
+_FOUND = {
+    How.BROWSED: Text("从{source}里挑出来的。", "Picked from {source}."),
+    How.SEARCHED: Text("在{source}搜索“{subject}”找到的。", "Found by searching {source} for “{subject}”."),
+    How.RELATED: Text(
+        "{source}把它列为《{subject}》的相关内容。", "{source} lists it as related to “{subject}”."
+    ),
+    How.RANKING: Text("来自{source}的排行榜。", "From a ranking on {source}."),
+}
+
+
+def in_full(card: Recommendation, source: Text) -> list[Text]:
+    """Each thing that lifted the card, and then how it was found."""
+    lifted = [
+        _LIFTED_BY.get(evidence.basis, _PAST_ITEM).fill(
+            did=_DID.get(evidence.basis, ""), subject=evidence.subject
+        )
+        for evidence in (card.evidence, *card.evidence.also)
+        if evidence.basis is not Basis.EXPLORING
+    ]
+    return [*lifted, _FOUND[card.route.how].fill(source=source, subject=card.route.subject)]
 
 
 def reason(card: Recommendation) -> Text:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from actors.pool.diversity import Shortlist, pick_diverse, topic_shares
 from actors.taste.features import Floats
 from actors.taste.ranker import Appraisal, Taste
-from storage.records import Candidate, Entry, Evidence
+from storage.records import Candidate, Entry, Evidence, Item
 
 SHORTLIST_PER_CARD = 5
 
@@ -88,11 +88,11 @@ class Shelf:
         taste = self.taste.after(reactions, now_s)
         return evolve(self, taste=taste, merit=self.appraisal.merit + taste.lift(self.appraisal.vectors))
 
-    def pick(self, count: int) -> list[tuple[Candidate, Evidence]]:
+    def pick(self, count: int, shown: Sequence[Item]) -> list[tuple[Candidate, Evidence]]:
         """The next batch: what fits the user first, and anything else only when that runs out."""
         fits = (self.appraisal.group >= 0) & (self.merit > 0)
-        rows = self._pick_among(self.live & fits, count)
-        rows += self._pick_among(self.live & ~fits, count - len(rows))
+        rows = self._pick_among(self.live & fits, shown, count)
+        rows += self._pick_among(self.live & ~fits, shown, count - len(rows))
         picked = [self.candidates[row] for row in rows]
         evidence = self.taste.explain(picked, self.appraisal.vectors[rows]) if rows else []
         return list(zip(picked, evidence, strict=True))
@@ -112,15 +112,20 @@ class Shelf:
                 keys.append(candidate.item.key)
         return keys
 
-    def _pick_among(self, eligible: NDArray[np.bool_], count: int) -> list[int]:
+    def _pick_among(self, eligible: NDArray[np.bool_], shown: Sequence[Item], count: int) -> list[int]:
         rows = np.flatnonzero(eligible)
         if not count or not len(rows):
             return []
         rows, length = rows[np.argsort(-self.merit[rows], kind="stable")], max(count, 10) * SHORTLIST_PER_CARD
         rows = np.concatenate([rows[self.familiar[rows]][:length], rows[~self.familiar[rows]][:length]])
-        topics = [self.candidates[row].item.topic for row in rows.tolist()]
-        group, vectors = self.appraisal.group[rows], self.appraisal.vectors[rows]
-        picked = pick_diverse(
-            Shortlist(self.merit[rows], vectors, group, topics, self.familiar[rows]), self.topic_shares, count
+        items = [self.candidates[row].item for row in rows.tolist()]
+        shortlist = Shortlist(
+            self.merit[rows],
+            self.appraisal.vectors[rows],
+            self.appraisal.group[rows],
+            [item.topic for item in items],
+            self.familiar[rows],
+            [item.author for item in items],
         )
+        picked = pick_diverse(shortlist, self.topic_shares, shown, count)
         return [int(rows[index]) for index in picked]

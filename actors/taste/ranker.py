@@ -81,9 +81,10 @@ class Taste:
         closeness = (vectors @ self.anchor_terms).toarray()
         explained = []
         for candidate, row in zip(candidates, closeness, strict=True):
-            nearest = (self.anchors[a] for a in np.argsort(-row, kind="stable")[:4] if row[a] >= RESEMBLANCE)
-            shared = next(filter(None, (overlap(candidate.item, anchor) for anchor in nearest)), None)
-            explained.append(shared or self._lead(candidate) or Evidence(Basis.EXPLORING))
+            nearest = (self.anchors[a] for a in np.argsort(-row, kind="stable")[:3] if row[a] >= RESEMBLANCE)
+            shared = [evidence for anchor in nearest if (evidence := overlap(candidate.item, anchor))]
+            main = evolve(shared[0], also=tuple(shared[1:])) if shared else self._lead(candidate)
+            explained.append(main or Evidence(Basis.EXPLORING))
         return explained
 
     def after(self, fresh: Sequence[Entry], now_s: float) -> "Taste":

@@ -115,6 +115,7 @@ class Rec:
     favorite_count: int
     expression: Text
     evidence: Cited
+    why: list[Text]
     topic_label: str
     feedback_type: str
     presented: bool = True

@@ -35,6 +35,8 @@ def test_set_up_feed_like_reshuffle_and_restart_against_bilibili(tmp_path, open_
             assert all("天文" in why or "园艺" in why for why in page.locator(".why").all_inner_texts())
             expect(page.locator(".card img").first).not_to_have_js_property("naturalWidth", 0)
             first = titles(page)
+            page.get_by_text("为什么").first.click()
+            expect(page.locator(".grounds li").nth(1)).to_contain_text("在哔哩哔哩搜索")
 
             liked = page.locator(".card", has_text="园艺").first
             liked_title = liked.locator("h2").inner_text()

@@ -50,8 +50,16 @@ def every_reason_cites_an_event_that_exists(life, db):
     )
     for (packed,) in db.execute("SELECT evidence FROM recommendations"):
         evidence = json.loads(packed)
-        if evidence["basis"] not in ("subscribed", "exploring"):
-            assert subjects[evidence["position"]] == evidence["subject"]
+        for cited in (evidence, *evidence.get("also", ())):
+            if cited["basis"] not in ("subscribed", "exploring"):
+                assert subjects[cited["position"]] == cited["subject"]
+
+
+def no_repost_is_served_beside_its_original(life, db):
+    titles = [
+        title for (title,) in db.execute("SELECT title FROM recommendations JOIN items ON key = item_key")
+    ]
+    assert len(titles) == len(set(titles))
 
 
 def the_pool_is_bounded(life, db):
@@ -81,6 +89,7 @@ ALWAYS = (
     nothing_is_invented_or_doubled,
     a_batch_and_its_marks_are_one_transaction,
     every_reason_cites_an_event_that_exists,
+    no_repost_is_served_beside_its_original,
     the_pool_is_bounded,
     the_platform_is_treated_with_care,
     no_actor_crashed_on_a_bug,

@@ -63,8 +63,11 @@ class Life:
             await app(table.ADD_INTERESTS, interests=["天文"])
             await app(table.SUBSCRIBE, address="https://blog.example/")
             await app(table.SWITCH_SOURCE, name="bilibili", enabled=True)
-            # Half of the catalogue is also on Bilibili, so two sources offer the same items.
-            await app.stock(self.videos[:60] + videos(15, first=9000))
+            # The catalogue has items of its own, some that Bilibili also offers, and reposts of others.
+            reposts = [
+                {**video, "id": f"copy-{video['id']}", "author": "搬运工"} for video in self.videos[60:160]
+            ]
+            await app.stock(self.videos[:60] + videos(15, first=9000) + reposts)
 
     async def _one_run(self, ahead):
         async with (

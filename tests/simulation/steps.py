@@ -146,7 +146,7 @@ class BlogChanges:
     fault: str | None
 
     async def happen(self, life, app):
-        life.blog.publish(f"天文 post at {life.world.now()}")
+        life.blog.publish(f"天文 post {life.world.new_id()}")
         if self.fault:
             life.blog.misbehave(self.fault)
 

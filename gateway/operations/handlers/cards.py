@@ -3,7 +3,7 @@
 from datetime import UTC, datetime, timedelta
 
 from actors.contracts.platforms import Platforms
-from actors.pool.reasons import reason
+from actors.pool.reasons import in_full, reason
 from gateway.operations.shapes import Cited, Rec
 from storage.records import Evidence, Identity, Recommendation
 
@@ -39,6 +39,7 @@ def rec(card: Recommendation, platforms: Platforms) -> Rec:
         favorite_count=item.counters.get("favorites", 0),
         expression=reason(card),
         evidence=cited(card.evidence),
+        why=in_full(card, platforms.label(card.source)),
         topic_label=item.topic,
         feedback_type=card.verdict.value if card.verdict else "",
     )

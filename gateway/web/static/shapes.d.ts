@@ -11,6 +11,7 @@ export interface Rec {
   published_at: string;
   duration: number;
   expression: string;
+  why: string[];
   topic_label: string;
   feedback_type: string;
 }
