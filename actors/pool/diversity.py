@@ -22,14 +22,16 @@ FAMILIAR_LEAD = 0.12
 FATIGUE_WINDOW = 30
 TOPIC_FATIGUE = 0.15
 CREATOR_FATIGUE = 0.08
+# No tag is only a space.
+UNKNOWN_TOPIC = " "
 
 
 def topic_shares(signals: Iterable[Signal]) -> dict[str, float]:
     """How much of what the user likes is on each topic. A typed interest counts as a topic of its own."""
     weights = defaultdict[str, float](float)
     for signal in signals:
-        if signal.weight > 0 and (signal.item is None or signal.item.topic):
-            weights[signal.item.topic if signal.item else ""] += signal.weight
+        if signal.weight > 0:
+            weights[(signal.item.topic or UNKNOWN_TOPIC) if signal.item else ""] += signal.weight
     total = sum(weights.values())
     return {topic: weight / total for topic, weight in weights.items()}
 
@@ -53,7 +55,9 @@ def pick_diverse(
     similarity = (rows @ rows.T).toarray() ** 2
     topic = np.array(topics)
     # Someone who watches nothing but cooking does not find a second cooking card repetitive.
-    tiring = np.array([REPEATED_TOPIC * (1 - shares.get(name, 0)) if name else 0 for name in topics])
+    # History whose topics are unknown may all be on this one, so it counts for every topic.
+    known = 1 - shares.get(UNKNOWN_TOPIC, 0)
+    tiring = np.array([REPEATED_TOPIC * (known - shares.get(name, 0)) if name else 0 for name in topics])
     relevance = merit / max(float(np.abs(merit).max()), 1e-6)
     shown_topics, shown_authors = (
         Counter(item.topic for item in shown),

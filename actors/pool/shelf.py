@@ -10,9 +10,10 @@ from numpy.typing import NDArray
 from actors.pool.diversity import Shortlist, pick_diverse, topic_shares
 from actors.taste.features import Floats
 from actors.taste.ranker import Appraisal, Taste
-from storage.records import Candidate, Entry, Evidence, Item
+from storage.records import Basis, Candidate, Entry, Evidence, Item
 
 SHORTLIST_PER_CARD = 5
+PICKING_ATTEMPTS = 4
 
 
 @frozen(eq=False)
@@ -91,8 +92,19 @@ class Shelf:
     def pick(self, count: int, shown: Sequence[Item]) -> list[tuple[Candidate, Evidence]]:
         """The next batch: what fits the user first, and anything else only when that runs out."""
         fits = (self.appraisal.group >= 0) & (self.merit > 0)
-        rows = self._pick_among(self.live & fits, shown, count)
-        rows += self._pick_among(self.live & ~fits, shown, count - len(rows))
+        for _ in range(PICKING_ATTEMPTS):
+            rows = self._pick_among(self.live & fits, shown, count)
+            picks = self._explained(rows)
+            # A resemblance can be too faint to put into words. Such a card waits with the unexplained.
+            faint = [row for row, (_, why) in zip(rows, picks, strict=True) if why.basis is Basis.EXPLORING]
+            if not faint:
+                break
+            fits[faint] = False
+        others = self.live & ~fits
+        others[rows] = False
+        return picks + self._explained(self._pick_among(others, shown, count - len(rows)))
+
+    def _explained(self, rows: list[int]) -> list[tuple[Candidate, Evidence]]:
         picked = [self.candidates[row] for row in rows]
         evidence = self.taste.explain(picked, self.appraisal.vectors[rows]) if rows else []
         return list(zip(picked, evidence, strict=True))

@@ -9,17 +9,22 @@ from actors.taste.features import Floats
 
 # A cause's ninth-best match counts half, so that one cannot crowd out the rest.
 CROWDING = 8
-# What is left of the score of a typed interest's match whose topic no other match shares.
+# What is left of the score of a match by words alone, whose topic no other match shares.
 OUTLIER_SHARE = 0.2
 # A few typed words never score like a whole history, so their best match is raised a little above its best.
 TYPED_LEAD = 1.2
 MOST_RAISED = 4.0
 
 
-def balance(score: Floats, group: NDArray[np.intp], topics: Sequence[str], typed: Sequence[int]) -> Floats:
-    """`typed` lists the groups that are typed interests."""
+def balance(
+    score: Floats, group: NDArray[np.intp], topics: Sequence[str], typed: Sequence[int], bare: Sequence[int]
+) -> Floats:
+    """`typed` and `bare` list groups: typed interests, and past items that are known only by title."""
     merit = score.copy()
-    best_from_history = float(score[~np.isin(group, typed)].max(initial=0))
+    # Where the best matches are filed is the best guess at what those titles were about.
+    if len(rows := np.flatnonzero(np.isin(group, bare) & (score > 0))):
+        merit[rows] *= _typicality([topics[row] for row in rows.tolist()], score[rows])
+    best_from_history = float(merit[~np.isin(group, typed)].max(initial=0))
     for number in typed:
         if len(rows := np.flatnonzero((group == number) & (score > 0))):
             merit[rows] *= _typicality([topics[row] for row in rows.tolist()], score[rows])

@@ -68,7 +68,9 @@ def fit_lasting(signals: Sequence[Signal], own: Terms, background: Background, n
 
     items = [signal.item for signal in signals]
     weights = np.array([signal.weight_at(now_s) for signal in signals], np.float32)
-    own_targets = np.where(weights < 0, DISLIKE_SHARE * weights, weights) * _recency(signals)
+    # Relative to the strongest liking, or one dislike today would outweigh a whole history from years ago.
+    dislike_share = DISLIKE_SHARE * (weights.max() if weights.max() > 0 else 1)
+    own_targets = np.where(weights < 0, dislike_share * weights, weights) * _recency(signals)
     targets = np.pad(own_targets, (0, len(unseen)))
     # What counts is how old an item was when it was met: last year's news was new at the time.
     own_ages = calendar.ages(dates_of(items) + np.array([now_s - signal.at_s for signal in signals]))

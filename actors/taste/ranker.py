@@ -17,9 +17,9 @@ from actors.taste.overlap import overlap
 from storage.records import Basis, Candidate, Entry, Evidence, Item
 
 # The pull of one like or dislike, how it fades, and the most that all of either may pull together.
-REACTION_GAIN = 0.5
+REACTION_GAIN = 0.25
 REACTION_HALF_LIFE_S = 3 * DAY_S
-REACTION_LIMIT = 0.8
+REACTION_LIMIT = 0.6
 REACTIONS_KEPT = 60
 # Anchors are the strongest positive signals: the things that a card can be said to resemble.
 ANCHORS_KEPT = 400
@@ -71,7 +71,10 @@ class Taste:
         group = self._groups(vectors, leads)
         score = self.lasting.score([candidate.item for candidate in candidates], vectors)
         typed = [number for number, anchor in enumerate(self.anchors) if anchor.basis is Basis.INTEREST]
-        return Appraisal(vectors, balance(score, group, [c.item.topic for c in candidates], typed), group)
+        bare = [number for number, anchor in enumerate(self.anchors) if anchor.item and not anchor.item.tags]
+        return Appraisal(
+            vectors, balance(score, group, [c.item.topic for c in candidates], typed, bare), group
+        )
 
     def lift(self, vectors: Vectors) -> Floats:
         return np.asarray(vectors @ self.nudge, np.float32)

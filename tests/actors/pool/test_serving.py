@@ -182,3 +182,14 @@ async def test_creators_new_to_the_user_get_a_fair_part_of_a_batch(tmp_path, aut
         await app.stock(VIDEOS)
         cards = await app.cards()
     assert 3 <= sum(card["up_name"] not in {video["author"] for video in history} for card in cards) <= 7
+
+
+async def test_one_dislike_thins_a_long_held_taste_without_wiping_it_out(tmp_path, autojump_clock):
+    history = about("美食", VIDEOS)[:20] + about("园艺", VIDEOS)[:20]
+    async with product(tmp_path) as app:
+        await app(table.IMPORT, path=str(write_bookmarks(tmp_path / "b.html", history)))
+        await app.stock(VIDEOS)
+        first = await app.cards()
+        await app.answer(next(card for card in first if card["topic_label"] == "园艺"), "dislike")
+        await app(table.DISCOVER)
+        assert 0 < topics(await app.cards())["园艺"] < topics(first)["园艺"]

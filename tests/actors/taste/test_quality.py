@@ -110,7 +110,7 @@ def test_a_dislike_lasts_and_also_acts_at_once():
     twin = evolve(twin, identity=Identity("web", "twin", ""))
     assert learned([*history, dislike]).score([twin]) < before.score([twin])
     appraisal = before.appraise([Candidate(twin, "catalog")])
-    assert appraisal.merit > 0 > appraisal.merit + before.after([dislike], NOW_S).lift(appraisal.vectors)
+    assert before.after([dislike], NOW_S).lift(appraisal.vectors) < -appraisal.merit / 2 < 0
 
 
 def test_a_typed_interest_shows_beside_a_long_history():

@@ -1,8 +1,6 @@
 """The real daemon with a pool of 300: starting, serving, taking events, idling and stopping. Linux only."""
 
-import gzip
 import itertools
-import json
 import os
 import signal
 import socket
@@ -15,7 +13,7 @@ from pathlib import Path
 
 import httpx
 
-from tests.bench.tastes import CATALOGUE
+from tests.bench.tastes import CATALOGUE, catalogue
 from tests.in_process import event
 from tests.running import COMMAND, daemon, run_json, write_bookmarks
 
@@ -72,8 +70,7 @@ def stop_with_clients(running):
 
 
 def measure():
-    with gzip.open(CATALOGUE, "rt", encoding="utf-8") as lines:
-        videos = [json.loads(line) for line in lines]
+    videos = catalogue()
     figures = {"help_ms": median_ms(lambda: subprocess.run([*COMMAND, "--help"], capture_output=True), 5)}
     with tempfile.TemporaryDirectory() as home:
         run_json(home, "import", write_bookmarks(Path(home) / "b.html", videos[:500]))
