@@ -65,6 +65,7 @@ def test_a_history_file_a_qr_login_and_the_language_switch_on_a_phone(tmp_path, 
         with daemon(tmp_path) as running:
             page = open_page(f"{running.url}/web", width=360, height=740)
             page.get_by_role("link", name="Start set-up").click()
+            page.wait_for_url("**/setup")
             page.get_by_role("button", name="Show my recommendations").click()
             expect(page.get_by_role("alert")).to_have_text("Turn on at least one source first.")
 
@@ -72,7 +73,7 @@ def test_a_history_file_a_qr_login_and_the_language_switch_on_a_phone(tmp_path, 
             bookmarks = write_bookmarks(tmp_path / "b.html", about("篮球", VIDEOS)[:9])
             page.set_input_files("#file", [tmp_path / "diary.txt", bookmarks])
             expect(page.locator("#imports li")).to_contain_text(["diary.txt", "b.html: 9 imported"])
-            expect(page.get_by_text("From your history")).to_be_visible()
+            expect(page.locator("#gathered")).to_be_visible()
 
             page.get_by_role("button", name="Log in").click()
             expect(page.get_by_alt_text("Login QR code")).to_be_visible()
@@ -125,6 +126,7 @@ def test_rules_from_a_card_the_page_and_the_command_line(tmp_path, open_page):
         page.get_by_role("button", name="Block 作者").click()
         expect(page.get_by_role("alert")).to_contain_text("is blocked")
         page.get_by_role("link", name="Rules").click()
+        page.wait_for_url("**/rules")
         page.get_by_label("Hide").select_option("topic")
         page.get_by_label("Which").fill("篮球")
         page.get_by_role("button", name="Add rule").click()
