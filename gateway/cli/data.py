@@ -21,7 +21,7 @@ async def import_files(session: Session, files: list[Path]) -> Outcome:
             failures.append(session.terminal.said(refusal.text))
             continue
         counts = {name: count + result[name] for name, count in counts.items()}
-        notes += result["notes"]
+        notes += [f"{file.name}: {note}" if len(files) > 1 else note for note in result["notes"]]
         statuses.add(result["status"])
     if not statuses:
         raise Refusal(Text(" ".join(failures), " ".join(failures)))

@@ -8,6 +8,7 @@ import subprocess
 import sys
 import threading
 from contextlib import suppress
+from functools import partial
 
 import httpx
 import pytest
@@ -127,7 +128,11 @@ def test_the_tests_and_their_processes_are_kept_to_loopback():
 def test_ctrl_c_ends_an_import_quietly_and_running_it_again_completes_it(tmp_path):
     bookmarks = write_bookmarks(tmp_path / "b.html", videos(8000))
     command = [*COMMAND, "--home", str(tmp_path), "import", str(bookmarks)]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, encoding="utf-8") as importing:
+    # A shell that runs the tests in the background leaves Ctrl+C ignored in every child.
+    heed_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(
+        command, stderr=subprocess.PIPE, encoding="utf-8", preexec_fn=heed_ctrl_c
+    ) as importing:
         assert "Importing" in importing.stderr.readline()
         importing.send_signal(signal.SIGINT)
         assert "Traceback" not in importing.communicate(timeout=60)[1]
