@@ -12,6 +12,8 @@ from storage.wording import Text
 # Control characters, and the halves of emoji that UTF-8 cannot encode.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\ud800-\udfff\ufeff]")
 MAX_TAGS = 25
+# The largest integer that SQLite holds.
+LARGEST_INTEGER = 2**63 - 1
 
 
 def clean_text(text: str, limit: int) -> str:

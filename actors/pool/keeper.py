@@ -238,7 +238,7 @@ class _Keeping:
                 self._publish(self._shelf.value.without(hidden))
                 continue
             batch, position, self._counts = await self._database.write(
-                partial(self._commit, picks, Order(0) if served else order), urgent=True
+                partial(self._commit, picks, order, first=not served), urgent=True
             )
             served += batch
             self._shown.extend(card.item for card in batch)
@@ -248,11 +248,12 @@ class _Keeping:
         return served
 
     def _commit(
-        self, picks: Sequence[tuple[Candidate, Evidence]], order: Order, db: Connection
+        self, picks: Sequence[tuple[Candidate, Evidence]], order: Order, db: Connection, *, first: bool
     ) -> tuple[list[Recommendation], int, tuple[int, int]]:
+        """Only the first cards of an order start its page and record its reshuffle. A top-up joins them."""
         now_s = self._now()
-        batch = recommendations.serve(db, picks, now_s, new_page=order.new_page)
-        if order.reshuffle and batch:
+        batch = recommendations.serve(db, picks, now_s, new_page=first and order.new_page)
+        if first and order.reshuffle and batch:
             events.append(db, [Event(f"reshuffle:{batch[0].id}", EventKind.RESHUFFLE, "feed", now_s)], now_s)
         return batch, events.last_position(db), recommendations.counts(db)
 

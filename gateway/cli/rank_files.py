@@ -11,7 +11,7 @@ from attrs import frozen
 
 from actors.sources.importers import times
 from actors.sources.importers.contents import DAMAGED, opened, read_contents
-from storage.records import Entry, Event, EventKind, Identity, Item, Verdict
+from storage.records import LARGEST_INTEGER, Entry, Event, EventKind, Identity, Item, Verdict
 from storage.wording import Refusal, Text
 
 T = TypeVar("T")
@@ -21,7 +21,6 @@ _ACTS = {
     "like": (EventKind.LIKE, None),
     "dislike": (EventKind.FEEDBACK, Verdict.DISLIKE),
 }
-_LARGEST_COUNT = 2**63 - 1
 
 
 @frozen
@@ -84,7 +83,7 @@ def _item(fields: dict[str, Any]) -> Item:
         tags=_each(_optional(fields, "tags", list), "tags", str),
         author=_optional(fields, "author", str),
         published_s=_time(fields, "published"),
-        counters={} if views is None else {"views": min(int(views), _LARGEST_COUNT)},
+        counters={} if views is None else {"views": min(int(views), LARGEST_INTEGER)},
     )
 
 

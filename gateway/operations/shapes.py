@@ -5,11 +5,12 @@ from typing import Any, Literal
 from attrs import field, frozen
 from attrs.validators import ge, le, max_len, min_len
 
+from storage.records import LARGEST_INTEGER
 from storage.wording import Text
 
 MAX_EVENTS = 1000
 _CLIENT_ID: list[Any] = [min_len(1), max_len(400)]
-_ROW_ID = [ge(0), le(2**63 - 1)]
+_ROW_ID = [ge(0), le(LARGEST_INTEGER)]
 
 
 @frozen

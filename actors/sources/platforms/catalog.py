@@ -15,12 +15,11 @@ from actors.sources.importers import times
 from actors.sources.importers.contents import DAMAGED, opened, read_contents
 from storage import subscriptions
 from storage.decoding import decode
-from storage.records import Candidate, Identity, Item, Subscription, clean_text
+from storage.records import LARGEST_INTEGER, Candidate, Identity, Item, Subscription, clean_text
 from storage.wording import Refusal, Text
 
 NAME = "catalog"
 MAX_INLINE_COVER = 20 * 1024
-_LARGEST_COUNT = 2**63 - 1
 
 _NOT_JSON = Text("不是有效的 JSON", "is not valid JSON")
 _NOT_OBJECT = Text("不是 JSON 对象", "is not a JSON object")
@@ -148,7 +147,7 @@ def _tags(value: object) -> list[str]:
 def _count(value: object) -> int | None:
     if isinstance(value, str) and re.fullmatch(r"\s*\d{1,19}\s*", value, re.ASCII):
         value = int(value)
-    if isinstance(value, int | float) and not isinstance(value, bool) and 0 <= value <= _LARGEST_COUNT:
+    if isinstance(value, int | float) and not isinstance(value, bool) and 0 <= value <= LARGEST_INTEGER:
         return int(value)
     return None
 

@@ -2,8 +2,6 @@
 
 from contextlib import asynccontextmanager, closing
 
-import trio
-
 from actors.contracts.news import WorkBoard
 from actors.contracts.platforms import Platforms
 from actors.contracts.surroundings import Surroundings
@@ -31,11 +29,7 @@ async def linked(name, folder, world):
         root = Supervisor(
             "test", [Child("settings", settings.run, settings.mailbox), Child("link", link.run, link.mailbox)]
         )
-        async with trio.open_nursery() as nursery:
-            started = trio.Event()
-            nursery.start_soon(root.run, started.set)
-            await started.wait()
+        async with root.running():
             await settings.switch_source(name, on=True)
             yield link
             assert [actor.last_error for actor in root.statistics()] == ["", ""]
-            nursery.cancel_scope.cancel()
