@@ -9,7 +9,7 @@ FORMAT = 1
 
 
 @migrations()
-def m001_journal_pool_and_sources(db: Database) -> None:
+def m001_first_format(db: Database) -> None:
     db.executescript("""
         CREATE TABLE items (
             key TEXT PRIMARY KEY, platform TEXT NOT NULL, content_id TEXT NOT NULL, url TEXT NOT NULL,
@@ -67,6 +67,18 @@ def m001_journal_pool_and_sources(db: Database) -> None:
         CREATE TABLE background (
             id INTEGER PRIMARY KEY AUTOINCREMENT, item_key TEXT NOT NULL UNIQUE, item TEXT NOT NULL
         );
+
+        CREATE TABLE vectors (
+            id INTEGER PRIMARY KEY AUTOINCREMENT, model TEXT NOT NULL, width INTEGER NOT NULL,
+            digest BLOB NOT NULL, vector BLOB NOT NULL, UNIQUE (model, width, digest)
+        );
+
+        CREATE TABLE model_usage (
+            day TEXT NOT NULL, job TEXT NOT NULL, instance TEXT NOT NULL, calls INTEGER NOT NULL,
+            input_tokens INTEGER NOT NULL, cached_tokens INTEGER NOT NULL, output_tokens INTEGER NOT NULL,
+            cost REAL NOT NULL, PRIMARY KEY (day, job, instance)
+        ) WITHOUT ROWID;
+        CREATE TABLE model_traces (id INTEGER PRIMARY KEY AUTOINCREMENT, trace TEXT NOT NULL);
 
         CREATE TABLE notes (owner TEXT PRIMARY KEY, note TEXT NOT NULL) WITHOUT ROWID;
 

@@ -1,11 +1,16 @@
 """Every setting, as one typed structure. Each key is optional."""
 
-from collections.abc import Callable, Mapping
-from typing import Any, Literal
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, Literal, TypeAlias
 
-from attrs import field, frozen
+from attrs import asdict, field, frozen
 
 from storage.wording import Text
+
+KeyPath: TypeAlias = tuple[str, ...]
+
+PROVIDERS = ("openai", "anthropic", "deepseek", "gemini", "openrouter", "moonshot", "ollama", "llama.cpp")
+TONES = ("warm", "plain", "playful")
 
 
 def _rule(accepts: Callable[[Any], bool], expected: Text) -> dict[str, Any]:
@@ -19,14 +24,41 @@ def _whole_number(low: int, high: int) -> dict[str, Any]:
     )
 
 
+def _one_of(*choices: str) -> dict[str, Any]:
+    *others, last = (f'"{choice}"' for choice in choices)
+    return _rule(
+        lambda value: value in choices,
+        Text(f"{'、'.join(others)} 或 {last}", f"{', '.join(others)} or {last}"),
+    )
+
+
+def _address(*schemes: str) -> dict[str, Any]:
+    starts = tuple(f"{scheme}://" for scheme in schemes)
+    return _rule(
+        lambda value: isinstance(value, str) and (value == "" or value.startswith(starts)),
+        Text(f"以 {' 或 '.join(starts)} 开头的网址", f"an address that starts with {' or '.join(starts)}"),
+    )
+
+
+def _trimmed(text: str) -> str:
+    return text.strip()
+
+
 _SWITCH = _rule(lambda value: isinstance(value, bool), Text("true 或 false", "true or false"))
 _HOST = _rule(lambda value: isinstance(value, str) and value != "", Text("加引号的地址", "a quoted address"))
-_URL = _rule(
-    lambda value: isinstance(value, str) and (value == "" or value.startswith(("http://", "https://"))),
-    Text("以 http:// 或 https:// 开头的网址", "an address that starts with http:// or https://"),
+_TEXT = _rule(lambda value: isinstance(value, str), Text("加引号的文字", "text in quotes"))
+_URL = _address("http", "https")
+_KEY = _rule(
+    lambda value: isinstance(value, str) and value.strip().isascii() and value.strip().isprintable(),
+    Text("加引号的密钥，只含英文字母、数字和符号", "a quoted key of plain letters, digits and signs"),
 )
-_LANGUAGE = _rule(
-    lambda value: value in ("auto", "zh", "en"), Text('"auto"、"zh" 或 "en"', '"auto", "zh" or "en"')
+_NAMES = _rule(
+    lambda value: isinstance(value, list) and all(isinstance(name, str) for name in value),
+    Text('名称列表，如 ["main"]', 'a list of names, such as ["main"]'),
+)
+_PRICE = _rule(
+    lambda value: type(value) in (int, float) and 0 <= value < 10**6,
+    Text("每百万 token 的价格", "a price for a million tokens"),
 )
 
 
@@ -39,6 +71,8 @@ class ServerSettings:
 @frozen
 class PoolSettings:
     target: int = field(default=300, metadata=_whole_number(1, 30_000))
+    # From familiar to adventurous: how many cards in ten explore.
+    adventure: int = field(default=1, metadata=_whole_number(0, 5))
 
 
 @frozen
@@ -51,15 +85,101 @@ class SourceSettings:
 
 
 @frozen
+class NetworkSettings:
+    """How overseas hosts are reached. Chinese sites, private addresses and loopback always go direct."""
+
+    route: Literal["direct", "system", "custom"] = field(
+        default="system", metadata=_one_of("direct", "system", "custom")
+    )
+    proxy: str = field(default="", repr=False, metadata=_address("http", "https", "socks5", "socks"))
+
+
+@frozen
+class EmbeddingSettings:
+    provider: Literal["builtin", "openai", "off"] = field(
+        default="builtin", metadata=_one_of("builtin", "openai", "off")
+    )
+    # The built-in model's files, for a computer that cannot download them.
+    folder: str = field(default="", metadata=_TEXT)
+    base_url: str = field(default="", metadata=_URL)
+    api_key: str = field(default="", repr=False, converter=_trimmed, metadata=_KEY)
+    model: str = field(default="", metadata=_TEXT)
+
+
+@frozen
+class InstanceSettings:
+    """One model at one address."""
+
+    provider: str = field(default="openai", metadata=_one_of(*PROVIDERS))
+    # Nothing leaves the provider's usual address.
+    base_url: str = field(default="", metadata=_URL)
+    api_key: str = field(default="", repr=False, converter=_trimmed, metadata=_KEY)
+    model: str = field(default="", metadata=_TEXT)
+    # None leaves the provider's usual window.
+    context_tokens: int | None = field(default=None, metadata=_whole_number(1024, 10_000_000))
+    # Whether it may be shown covers.
+    vision: bool = field(default=False, metadata=_SWITCH)
+    # For a million tokens, in whatever currency the user pays.
+    input_price: float = field(default=0, metadata=_PRICE)
+    cached_price: float | None = field(default=None, metadata=_PRICE)
+    output_price: float = field(default=0, metadata=_PRICE)
+
+
+def _chain() -> Any:
+    return field(default=(), converter=tuple, metadata=_NAMES)
+
+
+@frozen
+class JobChains:
+    """A job with no chain of its own uses the main one."""
+
+    soul: tuple[str, ...] = _chain()
+    discovery: tuple[str, ...] = _chain()
+    evaluation: tuple[str, ...] = _chain()
+    expression: tuple[str, ...] = _chain()
+    dialogue: tuple[str, ...] = _chain()
+
+
+@frozen
+class LlmSettings:
+    chain: tuple[str, ...] = _chain()
+    chains: JobChains = JobChains()
+    instances: Mapping[str, InstanceSettings] = field(factory=dict, metadata={"each": InstanceSettings})
+    daily_tokens: int = field(default=300_000, metadata=_whole_number(0, 10**10))
+    # When background calls stop: "away" is while no page or other client is open.
+    pause: Literal["never", "away", "always"] = field(
+        default="never", metadata=_one_of("never", "away", "always")
+    )
+    scrub: bool = field(default=True, metadata=_SWITCH)
+    tone: str = field(default="warm", metadata=_one_of(*TONES))
+
+    def chain_for(self, job: str) -> tuple[str, ...]:
+        own: tuple[str, ...] = getattr(self.chains, job)
+        return own or self.chain
+
+
+@frozen
 class Settings:
-    language: Literal["auto", "zh", "en"] = field(default="auto", metadata=_LANGUAGE)
+    language: Literal["auto", "zh", "en"] = field(default="auto", metadata=_one_of("auto", "zh", "en"))
     server: ServerSettings = ServerSettings()
     pool: PoolSettings = PoolSettings()
+    network: NetworkSettings = NetworkSettings()
+    embedding: EmbeddingSettings = EmbeddingSettings()
+    llm: LlmSettings = LlmSettings()
     sources: Mapping[str, SourceSettings] = field(factory=dict, metadata={"each": SourceSettings})
 
     def source(self, name: str) -> SourceSettings:
         return self.sources.get(name, SourceSettings())
 
-
-# Tables for language models and embeddings. They are accepted and kept, and nothing reads them.
-RESERVED_TABLES = ("llm", "embedding")
+    def contradictions(self) -> Iterator[tuple[KeyPath, Text]]:
+        """Keys that are fine alone, but need another that is missing."""
+        needs = Text("还需要填写 {key}", "also needs {key}")
+        if self.network.route == "custom" and not self.network.proxy:
+            yield ("network", "route"), needs.fill(key="proxy")
+        if self.embedding.provider == "openai" and not self.embedding.model:
+            yield ("embedding", "provider"), needs.fill(key="model")
+        chains: dict[KeyPath, tuple[str, ...]] = {("llm", "chain"): self.llm.chain}
+        chains |= {("llm", "chains", job): own for job, own in asdict(self.llm.chains).items()}
+        for path, chain in chains.items():
+            for name in (name for name in chain if name not in self.llm.instances):
+                yield path, needs.fill(key=f"[llm.instances.{name}]")

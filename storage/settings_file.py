@@ -9,10 +9,9 @@ import attrs
 
 from storage.decoding import decode
 from storage.home import Home, cannot_read, write_private
-from storage.settings import RESERVED_TABLES, Settings
+from storage.settings import KeyPath, Settings
 from storage.wording import Refusal, Text
 
-KeyPath: TypeAlias = tuple[str, ...]
 _Mistakes: TypeAlias = list[tuple[KeyPath, Text]]
 
 
@@ -56,9 +55,8 @@ def _parse(text: str, home: Home) -> Settings:
             Text(f"{home.settings} 不是有效的 TOML：{error}", f"{home.settings} is not valid TOML: {error}")
         ) from None
     mistakes: _Mistakes = []
-    known = {key: value for key, value in table.items() if key not in RESERVED_TABLES}
-    settings: Settings = _build(Settings, known, (), mistakes)
-    if mistakes:
+    settings: Settings = _build(Settings, table, (), mistakes)
+    if mistakes := mistakes or list(settings.contradictions()):
         told = [
             Text("第 {line} 行：{key} {why}", "line {line}: {key} {why}").fill(
                 line=_line_of(path, text), key=".".join(path), why=why

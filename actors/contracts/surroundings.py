@@ -1,9 +1,10 @@
 """What every actor is given."""
 
-from attrs import frozen
+from attrs import Factory, frozen
 
 from actors.contracts.news import News, WorkBoard
 from actors.contracts.platforms import Platforms
+from actors.contracts.presence import Presence
 from actors.contracts.world import World
 from storage.database import Database
 from storage.settings import Settings
@@ -21,6 +22,7 @@ class Surroundings:
     work: WorkBoard
     # False while a single command owns the home: nothing then starts unasked.
     scheduled: bool
+    presence: Presence = Factory(Presence)
 
     @property
     def shares(self) -> dict[str, int]:

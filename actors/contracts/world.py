@@ -1,8 +1,10 @@
 """The one seam to everything outside the actors. The simulation swaps this value and nothing else."""
 
+import os
 import random
+import subprocess
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from typing import TypeVar
 
 import httpx
@@ -25,17 +27,25 @@ class World:
     # The IP addresses of a host name. Raises OSError.
     resolve: Callable[[str], Awaitable[list[str]]]
     blocking: RunBlocking
+    # Starts a command with these variables added to its environment, and pipes to its input and output.
+    spawn: Callable[[Sequence[str], Mapping[str, str]], Awaitable[trio.Process]]
 
     def new_id(self) -> str:
         return f"{self.random.getrandbits(128):032x}"
 
 
 def real_world() -> World:
-    return World(time.time, random.Random(), _LazyTransport(), _resolve, _in_thread)
+    return World(time.time, random.Random(), _LazyTransport(), _resolve, _in_thread, _spawn)
 
 
 async def _in_thread(work: Callable[[], T], /, *, abandon_on_cancel: bool = False) -> T:
     return await trio.to_thread.run_sync(work, abandon_on_cancel=abandon_on_cancel)
+
+
+async def _spawn(command: Sequence[str], variables: Mapping[str, str]) -> trio.Process:
+    return await trio.lowlevel.open_process(
+        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env={**os.environ, **variables}
+    )
 
 
 async def _resolve(host: str) -> list[str]:

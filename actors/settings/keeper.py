@@ -10,7 +10,8 @@ from actors.contracts.answering import answer
 from actors.contracts.surroundings import Surroundings
 from storage.home import Home
 from storage.secrets import Secret, load_secrets, save_secrets
-from storage.settings_file import KeyPath, change_setting
+from storage.settings import KeyPath
+from storage.settings_file import change_setting
 from supervision.latest import Latest
 from supervision.mailbox import Mailbox, Reply
 from supervision.supervisor import Started

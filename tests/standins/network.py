@@ -39,10 +39,20 @@ async def run_inline(work, *, abandon_on_cancel=False):
     return result
 
 
+async def no_processes(command, variables):
+    """A real process would look idle to the virtual clock."""
+    raise FileNotFoundError(2, "no processes on virtual time")
+
+
 def virtual_world(hosts=None, seed=0):
     network = InProcessNetwork({} if hosts is None else hosts)
     return World(
-        lambda: EPOCH_S + trio.current_time(), random.Random(seed), network, network.resolve, run_inline
+        lambda: EPOCH_S + trio.current_time(),
+        random.Random(seed),
+        network,
+        network.resolve,
+        run_inline,
+        no_processes,
     )
 
 

@@ -56,7 +56,7 @@ def test_a_mistake_is_named_with_its_key_and_line(home, text, named):
     "sources", ["", "[sources.feeds]\nshare = 2\n", "[sources]\nfeeds = { share = 2 }\n"]
 )
 def test_a_change_keeps_comments_and_everything_else(home, sources):
-    home.settings.write_text(f'# mine\n[llm]\nchain = ["main"]  # keep\n{sources}', encoding="utf-8")
+    home.settings.write_text(f'# mine\n[llm]\ntone = "plain"  # keep\n{sources}', encoding="utf-8")
     changed = change_setting(home, ("sources", "feeds", "enabled"), True)
     changed = change_setting(home, ("language",), "en")
     assert changed == load_settings(home)

@@ -1,0 +1,1 @@
+"""Language models: providers, the gate, chains, prompts, replies and the budget."""
