@@ -62,7 +62,7 @@ def test_a_change_keeps_comments_and_everything_else(home, sources):
     assert changed == load_settings(home)
     assert (changed.language, changed.source("feeds").enabled) == ("en", True)
     assert changed.source("feeds").share == (2 if sources else None)
-    assert 'chain = ["main"]  # keep' in home.settings.read_text(encoding="utf-8")
+    assert 'tone = "plain"  # keep' in home.settings.read_text(encoding="utf-8")
 
 
 def test_a_broken_file_is_never_overwritten(home):
