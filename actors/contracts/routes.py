@@ -1,7 +1,8 @@
 """Which way a request leaves this computer: direct, or through which proxy."""
 
 import ipaddress
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Callable, Iterable, Mapping
 from urllib.parse import urlsplit
 from urllib.request import getproxies
 
@@ -39,22 +40,30 @@ class UnusableProxy(httpx.ProxyError):
         super().__init__(self.text.en)
 
 
-def proxy_for(url: httpx.URL, network: NetworkSettings, chinese_domains: Iterable[str] = ()) -> str | None:
-    """The proxy's address, or None to go direct. Raises `UnusableProxy`."""
-    host = url.host.rstrip(".")
-    if _is_local(host) or any(_covers(domain, host) for domain in (*CHINESE_DOMAINS, *chinese_domains)):
-        return None
-    proxies = _proxies(network)
-    exceptions = proxies.get("no", "").lower().replace(",", " ").split()
-    port = url.port or (443 if url.scheme == "https" else 80)
-    if any(_covers(exception.removesuffix(f":{port}"), host) for exception in exceptions):
-        return None
-    kind = next((kind for kind in (url.scheme, "all") if kind in proxies), None)
-    if kind is None:
-        return None
-    if usable := _usable(proxies[kind]):
-        return usable
-    raise UnusableProxy("network.proxy" if network.route == "custom" else f"{kind.upper()}_PROXY")
+class Routes:
+    """Everything goes direct until it is told which settings to follow."""
+
+    def __init__(self) -> None:
+        self._network: Callable[[], NetworkSettings] = lambda: NetworkSettings("direct")
+        self._chinese: tuple[str, ...] = CHINESE_DOMAINS
+
+    def follow(self, network: Callable[[], NetworkSettings], chinese_domains: Iterable[str] = ()) -> None:
+        self._network, self._chinese = network, (*CHINESE_DOMAINS, *chinese_domains)
+
+    def proxy_for(self, url: httpx.URL) -> str | None:
+        """The proxy's address, or None to go direct. Raises `UnusableProxy`."""
+        host, network = url.host.rstrip("."), self._network()
+        if is_local(host) or any(_covers(domain, host) for domain in self._chinese):
+            return None
+        proxies = _proxies(network)
+        exceptions = proxies.get("no", "").lower().replace(",", " ").split()
+        port = url.port or (443 if url.scheme == "https" else 80)
+        kind = next((kind for kind in (url.scheme, "all") if kind in proxies), None)
+        if kind is None or any(_covers(exception.removesuffix(f":{port}"), host) for exception in exceptions):
+            return None
+        if usable := _usable(proxies[kind]):
+            return usable
+        raise UnusableProxy("network.proxy" if network.route == "custom" else f"{kind.upper()}_PROXY")
 
 
 def proxy_variables(network: NetworkSettings) -> dict[str, str]:
@@ -76,7 +85,10 @@ def _proxies(network: NetworkSettings) -> Mapping[str, str]:
     """By the scheme that each serves, with "all" for any and "no" for the exceptions."""
     if network.route == "system":
         # The environment, or else the settings of Windows and macOS.
-        return getproxies()
+        found = getproxies()
+        # Python takes the SOCKS proxy of Windows for version 4, but today's proxy programs speak 5.
+        socks = found.get("socks")
+        return {kind: socks if socks and url.startswith("socks4:") else url for kind, url in found.items()}
     return {"all": network.proxy} if network.route == "custom" else {}
 
 
@@ -91,11 +103,13 @@ def _usable(written: str) -> str:
         return ""
 
 
-def _is_local(host: str) -> bool:
+def is_local(host: str) -> bool:
     try:
         return not ipaddress.ip_address(host).is_global
     except ValueError:
-        return "." not in host or any(_covers(domain, host) for domain in _LOCAL_DOMAINS)
+        # A proxy would read 127.1 or 0x7f.0x1 as an address.
+        numeric = re.fullmatch("[0-9]+|0x[0-9a-f]*", host.rpartition(".")[2])
+        return "." not in host or bool(numeric) or any(_covers(domain, host) for domain in _LOCAL_DOMAINS)
 
 
 def _covers(pattern: str, host: str) -> bool:

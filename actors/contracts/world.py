@@ -9,8 +9,10 @@ from typing import TypeVar
 
 import httpx
 import trio
-from attrs import frozen
+from attrs import Factory, frozen
 
+from actors.contracts.connecting import RoutedTransport
+from actors.contracts.routes import Routes
 from storage.database import RunBlocking
 
 T = TypeVar("T")
@@ -29,13 +31,16 @@ class World:
     blocking: RunBlocking
     # Starts a command with these variables added to its environment, and pipes to its input and output.
     spawn: Callable[[Sequence[str], Mapping[str, str]], Awaitable[trio.Process]]
+    # Which requests the transport sends through a proxy.
+    routes: Routes = Factory(Routes)
 
     def new_id(self) -> str:
         return f"{self.random.getrandbits(128):032x}"
 
 
 def real_world() -> World:
-    return World(time.time, random.Random(), _LazyTransport(), _resolve, _in_thread, _spawn)
+    routes = Routes()
+    return World(time.time, random.Random(), RoutedTransport(routes), _resolve, _in_thread, _spawn, routes)
 
 
 async def _in_thread(work: Callable[[], T], /, *, abandon_on_cancel: bool = False) -> T:
@@ -50,18 +55,3 @@ async def _spawn(command: Sequence[str], variables: Mapping[str, str]) -> trio.P
 
 async def _resolve(host: str) -> list[str]:
     return [str(address[0]) for *_, address in await trio.socket.getaddrinfo(host, None)]
-
-
-class _LazyTransport(httpx.AsyncBaseTransport):
-    """Loading certificates is slow, and most commands never fetch. No proxy is used."""
-
-    _transport: httpx.AsyncHTTPTransport | None = None
-
-    async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
-        # Many servers drop an idle connection after 5 s, just when the next paced search would reuse it.
-        self._transport = self._transport or httpx.AsyncHTTPTransport(limits=httpx.Limits(keepalive_expiry=3))
-        return await self._transport.handle_async_request(request)
-
-    async def aclose(self) -> None:
-        if self._transport:
-            await self._transport.aclose()
