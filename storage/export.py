@@ -14,7 +14,7 @@ _SECTIONS = {
     "rule": "SELECT id, * FROM rules WHERE id > ? ORDER BY id",
     "subscription": "SELECT id, id, source, address, title, state FROM subscriptions WHERE id > ? ORDER BY id",
 }
-_JSON_COLUMNS = ("tags", "counters", "details", "evidence", "route", "state")
+_JSON_COLUMNS = ("tags", "counters", "details", "evidence", "route", "state", "written")
 SECTIONS = tuple(_SECTIONS)
 
 

@@ -43,15 +43,19 @@ def m001_first_format(db: Database) -> None:
 
         CREATE TABLE pool (
             item_key TEXT PRIMARY KEY REFERENCES items, source TEXT NOT NULL, lead TEXT,
-            subscription_id INTEGER, route TEXT NOT NULL, admitted_s REAL NOT NULL
+            subscription_id INTEGER, route TEXT NOT NULL, admitted_s REAL NOT NULL, copy TEXT
         ) WITHOUT ROWID;
         CREATE INDEX pool_by_age ON pool (admitted_s);
         CREATE TABLE expired (item_key TEXT PRIMARY KEY, at_s REAL NOT NULL) WITHOUT ROWID;
+        CREATE TABLE judged (
+            item_key TEXT PRIMARY KEY, score REAL NOT NULL, withheld INTEGER NOT NULL, at_s REAL NOT NULL
+        ) WITHOUT ROWID;
 
         CREATE TABLE recommendations (
             id INTEGER PRIMARY KEY AUTOINCREMENT, item_key TEXT NOT NULL UNIQUE REFERENCES items,
             source TEXT NOT NULL, evidence TEXT NOT NULL, served_s REAL NOT NULL, page INTEGER NOT NULL,
-            journal_position INTEGER NOT NULL, route TEXT NOT NULL, verdict TEXT
+            journal_position INTEGER NOT NULL, route TEXT NOT NULL, verdict TEXT, score REAL,
+            written TEXT NOT NULL
         );
         CREATE INDEX recommendations_by_page ON recommendations (page);
 

@@ -1,32 +1,43 @@
 """The pool of candidates that wait to be served."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from sqlite3 import Connection
 
 from storage import items
 from storage.bulk import insert_rows
 from storage.packing import pack, unpack
-from storage.records import Candidate, Evidence, Item, Route
+from storage.records import PASS_MARK, Candidate, Copy, Evidence, Item, Route
 
 
 def load(db: Connection) -> list[Candidate]:
     rows = db.execute(
-        f"SELECT {items.COLUMNS}, source, lead, subscription_id, route FROM pool JOIN items ON items.key = item_key "
+        f"SELECT {items.COLUMNS}, source, lead, subscription_id, route, score, withheld, copy "
+        "FROM pool LEFT JOIN judged USING (item_key) JOIN items ON items.key = item_key "
         "WHERE item_key NOT IN (SELECT item_key FROM seen)"
     )
     return [
-        Candidate(items.from_row(row), source, lead and unpack(lead, Evidence), number, unpack(route, Route))
-        for *row, source, lead, number, route in rows
+        Candidate(
+            items.from_row(row),
+            source,
+            lead and unpack(lead, Evidence),
+            number,
+            unpack(route, Route),
+            score,
+            bool(withheld),
+            copy and unpack(copy, Copy),
+        )
+        for *row, source, lead, number, route, score, withheld, copy in rows
     ]
 
 
 def unusable(db: Connection, some: Sequence[Item]) -> set[str]:
-    """Which of these are seen, pooled already, lately expired, or a repost of something seen or pooled."""
+    """Which of these are seen, pooled, lately expired or failed by a model, or repost something seen or pooled."""
     rows = db.execute(
         "SELECT value FROM json_each(?) WHERE value IN (SELECT item_key FROM seen) "
-        "OR value IN (SELECT item_key FROM pool) OR value IN (SELECT item_key FROM expired)",
-        (json.dumps([item.key for item in some]),),
+        "OR value IN (SELECT item_key FROM pool) OR value IN (SELECT item_key FROM expired) "
+        "OR value IN (SELECT item_key FROM judged WHERE score < ?)",
+        (json.dumps([item.key for item in some]), PASS_MARK),
     )
     return {key for (key,) in rows} | items.reposts(db, some, seen_only=False)
 
@@ -42,11 +53,17 @@ def admit(db: Connection, candidates: Sequence[Candidate], ceiling: int, now_s: 
         db,
         "INSERT INTO pool",
         [
-            (c.item.key, c.source, c.lead and pack(c.lead), c.subscription_id, pack(c.route), now_s)
+            (c.item.key, c.source, c.lead and pack(c.lead), c.subscription_id, pack(c.route), now_s, None)
             for c in admitted
         ],
     )
     return len(admitted)
+
+
+def keep_copies(db: Connection, copies: Mapping[str, Copy]) -> None:
+    db.executemany(
+        "UPDATE pool SET copy = ? WHERE item_key = ?", [(pack(c), key) for key, c in copies.items()]
+    )
 
 
 def seen_after(db: Connection, position: int) -> list[str]:

@@ -11,7 +11,7 @@ from storage.packing import pack, unpack
 from storage.records import Candidate, Event, Evidence, Receipt, Recommendation, Route, Verdict
 
 _SELECT = (
-    f"SELECT {items.COLUMNS}, id, source, evidence, route, served_s, verdict "
+    f"SELECT {items.COLUMNS}, id, source, evidence, route, served_s, verdict, score, written "
     "FROM recommendations JOIN items ON items.key = item_key"
 )
 
@@ -32,19 +32,19 @@ def serve(
     unseen = {key for key, seen in taken if not seen}
     unseen -= items.reposts(db, [candidate.item for candidate, _ in picks], seen_only=True)
     served = [
-        Recommendation(number, candidate.item, candidate.source, evidence, candidate.route, now_s)
-        for number, (candidate, evidence) in enumerate(
-            (p for p in picks if p[0].item.key in unseen), last + 1
-        )
+        _card(number, *pick, now_s)
+        for number, pick in enumerate((p for p in picks if p[0].item.key in unseen), last + 1)
     ]
     events.mark_seen(db, unseen, now_s)
     position = events.last_position(db)
-    rows = [
-        (c.id, c.item.key, c.source, pack(c.evidence), now_s, page + new_page, position, pack(c.route), None)
-        for c in served
-    ]
-    insert_rows(db, "INSERT INTO recommendations", rows)
+    insert_rows(db, "INSERT INTO recommendations", [_to_row(c, page + new_page, position) for c in served])
     return served
+
+
+def _card(number: int, pick: Candidate, evidence: Evidence, now_s: float) -> Recommendation:
+    written = {pick.copy.language: pick.copy.text} if pick.copy and pick.copy.text else {}
+    score = None if pick.withheld else pick.score
+    return Recommendation(number, pick.item, pick.source, evidence, pick.route, now_s, None, score, written)
 
 
 def react(db: Connection, number: int, event: Event, now_s: float) -> Receipt:
@@ -91,8 +91,24 @@ def counts(db: Connection) -> tuple[int, int]:
     return served, unanswered
 
 
+def _to_row(card: Recommendation, page: int, position: int) -> tuple[object, ...]:
+    return (
+        card.id,
+        card.item.key,
+        card.source,
+        pack(card.evidence),
+        card.served_s,
+        page,
+        position,
+        pack(card.route),
+        card.verdict,
+        card.score,
+        pack(card.written),
+    )
+
+
 def _from_row(row: Sequence[Any]) -> Recommendation:
-    number, source, evidence, route, served_s, verdict = row[-6:]
+    number, source, evidence, route, served_s, verdict, score, written = row[-8:]
     return Recommendation(
         number,
         items.from_row(row),
@@ -101,4 +117,6 @@ def _from_row(row: Sequence[Any]) -> Recommendation:
         unpack(route, Route),
         served_s,
         verdict and Verdict(verdict),
+        score,
+        json.loads(written),
     )

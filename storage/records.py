@@ -169,6 +169,8 @@ class Evidence:
     shared_words: str = ""
     # Other past items and interests that lifted it, next strongest first.
     also: "tuple[Evidence, ...]" = ()
+    # The card is outside the user's usual topics on purpose, and this is only the thread that led to it.
+    exploring: bool = False
 
 
 class How(StrEnum):
@@ -186,6 +188,20 @@ class Route:
     subject: str = ""
 
 
+# A model's score, from 0 to 1, that a candidate needs.
+PASS_MARK = 0.6
+
+
+@frozen
+class Copy:
+    """A reason that a model wrote. With no text, it could not, and the local reason stands."""
+
+    text: str
+    language: str
+    tone: str
+    evidence: Evidence
+
+
 @frozen
 class Candidate:
     """An item, and how it was found."""
@@ -196,6 +212,10 @@ class Candidate:
     lead: Evidence | None = None
     subscription_id: int | None = None
     route: Route = Route()
+    # What a model has made of it so far. One that is withheld cannot be shown to a model.
+    score: float | None = None
+    withheld: bool = False
+    copy: Copy | None = None
 
 
 @frozen
@@ -207,6 +227,9 @@ class Recommendation:
     route: Route
     served_s: float
     verdict: Verdict | None = None
+    score: float | None = None
+    # A model's reason, by language.
+    written: Mapping[str, str] = field(factory=dict)
 
 
 @frozen

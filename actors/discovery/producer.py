@@ -96,7 +96,7 @@ class Producer:
 
     @property
     def _part(self) -> int:
-        return self._demand + self._keeper.stock.value.by_source.get(self._source.name, 0)
+        return self._demand + self._keeper.stock.value.held.get(self._source.name, 0)
 
     @property
     def _running_low(self) -> bool:
@@ -123,7 +123,8 @@ class Producer:
             for _ in range(ROUNDS_PER_RUN):
                 if not (self._on and (self._demand or contesting)):
                     break
-                wanted = max(self._demand, math.ceil(TURNOVER * self._part) if contesting else 0)
+                missing = self._demand * self._keeper.stock.value.candidates_per_place
+                wanted = max(missing, math.ceil(TURNOVER * self._part) if contesting else 0)
                 harvest = await self.rounds.run(wanted, fresh_since_s, report)
                 total = Harvest(
                     total.found + harvest.found, total.admitted + harvest.admitted, harvest.problem

@@ -12,8 +12,9 @@ from actors.contracts.source import Describes, Ranks, Relates, Searches, Subscri
 from actors.contracts.surroundings import Surroundings
 from actors.discovery import planner
 from actors.discovery.planner import Query, Ranking, Related, Run, Search
-from actors.discovery.sieve import sift
+from actors.discovery.sieve import Room, sift, usable
 from actors.journal.recorder import Journal
+from actors.pool.exploration import Reserve
 from actors.pool.keeper import PoolKeeper
 from actors.pool.shares import UNEXPLAINED_SHARE
 from actors.soul.profiler import Profiler
@@ -38,6 +39,7 @@ class _Note:
     runs: Mapping[str, Run] = field(factory=dict)
     # The journal position of the taste that the last round served.
     position: int = 0
+    adventure: int | None = None
     newest_subscription: int = 0
     finished_s: float | None = None
     # Items that were asked about. Those still without details, such as deleted videos, are not asked again.
@@ -70,7 +72,9 @@ class Rounds:
 
     @property
     def taste_moved(self) -> bool:
-        return self._others.profiler.profile.value.change_since(self._note.position) >= 1
+        before = self._note.adventure
+        bolder = before is not None and self._around.settings.value.pool.adventure > before
+        return bolder or self._others.profiler.profile.value.change_since(self._note.position) >= 1
 
     async def has_new_subscription(self) -> bool:
         return await self._newest_subscription() > self._note.newest_subscription
@@ -96,6 +100,7 @@ class Rounds:
         offered: list[Candidate] = []
         newest_subscription = await self._newest_subscription()
         runs = planner.recent(self._note.runs, around.world.now())
+        adventure = around.settings.value.pool.adventure
         position, problem, more = self._note.position, None, False
         try:
             report(self._progress(Text("正在查看{source}…", "Looking through {source}…")))
@@ -118,7 +123,8 @@ class Rounds:
             problem = refusal.text
             around.news.publish(RoundFailed(name, problem))
         admitted = await self._admit(offered, wanted) if offered else 0
-        self._note = _Note(runs, position, newest_subscription, around.world.now(), self._note.undescribable)
+        finished_s, undescribable = around.world.now(), self._note.undescribable
+        self._note = _Note(runs, position, adventure, newest_subscription, finished_s, undescribable)
         await around.database.write(lambda db: notes.save(db, self._note_name, self._note))
         around.news.publish(PoolRestocked(len(offered), admitted))
         return Harvest(len(offered), admitted, problem, more)
@@ -170,5 +176,13 @@ class Rounds:
         taste = await self._others.learner.learn([candidate.item for candidate in sample])
         unusable = await self._around.database.read(lambda db: pool.unusable(db, [c.item for c in offered]))
         unusable |= await self._keeper.rulebook.catch([c for c in offered if c.item.key not in unusable])
-        sifting = partial(sift, offered, unusable, taste, wanted, self._unexplained_room)
+        candidates = usable(offered, unusable)
+        appraisal = await world.blocking(partial(taste.appraise, candidates), abandon_on_cancel=True)
+        sifting = partial(sift, candidates, appraisal, taste, self._room(wanted))
         return await self._keeper.restock(await world.blocking(sifting, abandon_on_cancel=True))
+
+    def _room(self, wanted: int) -> Room:
+        chosen, stock = self._around.settings.value.pool, self._keeper.stock.value
+        whole = Reserve.of(chosen.target, chosen.adventure)
+        missing = Reserve(whole.steps - stock.steps, whole.leaps - stock.unexplained)
+        return Room(wanted, self._unexplained_room, missing)

@@ -4,26 +4,40 @@ from collections.abc import Collection, Sequence
 from itertools import islice
 
 import numpy as np
+from attrs import frozen
 
-from actors.taste.ranker import Taste
+from actors.pool.exploration import Afield, Reserve
+from actors.taste.ranker import Appraisal, Taste
 from storage.records import Candidate
 from storage.reposts import Originals
 
 
-def sift(
-    offered: Sequence[Candidate], unusable: Collection[str], taste: Taste, wanted: int, unexplained: int
-) -> list[Candidate]:
-    """The best `wanted`, of which at most `unexplained` have nothing in the user's history behind them."""
+@frozen
+class Room:
+    wanted: int
+    # Of those, how many may have nothing in the user's history behind them, and how many are for exploring.
+    unexplained: int
+    reserve: Reserve
+
+
+def usable(offered: Sequence[Candidate], unusable: Collection[str]) -> list[Candidate]:
     unique: dict[str, Candidate] = {}
     for candidate in offered:
         if candidate.item.title and candidate.item.key not in unusable:
             unique.setdefault(candidate.item.key, candidate)
-    candidates = list(unique.values())
-    appraisal = taste.appraise(candidates)
+    return list(unique.values())
+
+
+def sift(candidates: Sequence[Candidate], appraisal: Appraisal, taste: Taste, room: Room) -> list[Candidate]:
+    reserved = []
+    if max(room.reserve.steps, room.reserve.leaps) > 0:
+        afield = Afield.find(candidates, appraisal, taste)
+        reserved = afield.reserved(room.reserve, room.unexplained)[: room.wanted // 2]
     order = np.argsort(-(appraisal.merit + taste.lift(appraisal.vectors)), kind="stable")
+    order = order[~np.isin(order, reserved)]
     explained = appraisal.group[order] >= 0
-    rows = [*order[explained], *order[~explained][: max(0, unexplained)]]
+    unexplained = room.unexplained - int((appraisal.group[reserved] < 0).sum())
+    rows = [*reserved, *order[explained], *order[~explained][: max(0, unexplained)]]
     originals = Originals()
-    return list(
-        islice((candidates[row] for row in rows if originals.add_if_new(candidates[row].item)), wanted)
-    )
+    new = (candidates[row] for row in rows if originals.add_if_new(candidates[row].item))
+    return list(islice(new, room.wanted))

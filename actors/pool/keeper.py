@@ -1,49 +1,34 @@
 """The pool keeper: it states demand, admits, serves and takes feedback. It never waits for a fit."""
 
-from collections import deque
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from functools import partial
 from sqlite3 import Connection
 from typing import TypeAlias, assert_never
 
 import trio
-from attrs import evolve, field, frozen
+from attrs import evolve, frozen
 
 from actors.contracts.answering import answer
 from actors.contracts.surroundings import Surroundings
 from actors.journal.recorder import Journal
 from actors.journal.signals import REACTIONS
+from actors.pool.admission import CANDIDATES_PER_PASS, ceiling
 from actors.pool.diversity import FATIGUE_WINDOW
+from actors.pool.exploration import Reserve
+from actors.pool.picking import Pick, Reader, pick
 from actors.pool.rulebook import Rulebook
-from actors.pool.shares import demand
 from actors.pool.shelf import Shelf
+from actors.pool.stock import Stock, take_stock
 from actors.taste.ranker import REACTIONS_KEPT, Taste
 from storage import events, pool, recommendations
-from storage.records import Candidate, Event, EventKind, Evidence, Item, Receipt, Recommendation
+from storage.records import Candidate, Event, EventKind, Item, Receipt, Recommendation
 from storage.wording import Cause, Refusal, Text
 from supervision.latest import Latest, wait_for_change, wait_until
 from supervision.mailbox import Mailbox, Reply
 from supervision.supervisor import Started
 
-# Better candidates come in before the maintainer trims the weakest, but never past this many targets.
-CEILING = 2
 PAGE_LIMIT = 100
 RESTOCK_TIMEOUT_S = 120.0
-
-
-@frozen
-class Stock:
-    by_source: Mapping[str, int] = field(factory=dict)
-    by_platform: Mapping[str, int] = field(factory=dict)
-    demand: Mapping[str, int] = field(factory=dict)
-    # Entries that nothing in the user's history points to.
-    unexplained: int = 0
-    served: int = 0
-    unanswered: int = 0
-
-    @property
-    def available(self) -> int:
-        return sum(self.by_source.values())
 
 
 @frozen
@@ -95,9 +80,17 @@ class PoolKeeper:
     ) -> None:
         self.mailbox = Mailbox[_Message](64)
         self.stock = Latest(Stock())
-        self.shelf = Latest(Shelf.arrange([], taste.value))
+        self.shelf = Latest(Shelf.empty(taste.value))
         self.resting = Latest(frozenset[str]())
+        # The evaluator says whether a model is judging. While none is, every candidate counts as good.
+        self.judging = Latest(False)
+        self.shown: tuple[Item, ...] = ()
+        self.last_order = 0
         self.around, self.journal, self.taste, self.rulebook = around, journal, taste, rulebook
+
+    @property
+    def reader(self) -> Reader:
+        return Reader(self.stock.value.served, self.shown, self.around.settings.value.pool.adventure)
 
     async def serve(self, order: Order) -> list[Recommendation]:
         return await self.mailbox.ask(partial(_Serve, order))
@@ -136,12 +129,11 @@ class _Keeping:
         self._adopted = Latest(-1)
         self._served_meanwhile: set[str] = set()
         self._counts = (0, 0)
-        self._shown = deque[Item](maxlen=FATIGUE_WINDOW)
 
     async def run(self, started: Started) -> None:
         self._counts = await self._database.read(recommendations.counts)
         shown = await self._database.read(lambda db: recommendations.latest(db, FATIGUE_WINDOW))
-        self._shown.extend(card.item for card in shown)
+        self._keeper.shown = tuple(card.item for card in shown)
         async with trio.open_nursery() as nursery:
             nursery.start_soon(self._keep_arranging)
             await wait_until(lambda: self._arranged.value, self._arranged)
@@ -165,19 +157,32 @@ class _Keeping:
                         assert_never(message)
 
     async def _watch(self) -> None:
-        watched = (self._arranged, self._journal.position, self._around.settings, self._keeper.resting)
+        keeper = self._keeper
+        watched = (
+            self._arranged,
+            self._journal.position,
+            self._around.settings,
+            keeper.resting,
+            keeper.judging,
+        )
         while True:
             looked_at = tuple(snapshot.value for snapshot in watched)
-            self._keeper.mailbox.offer(_Look())
+            keeper.mailbox.offer(_Look())
             await wait_for_change(*watched, since=looked_at)
 
     async def _keep_arranging(self) -> None:
         while True:
             revision, taste = self._revision.value, self._keeper.taste.value
-            arranging = partial(Shelf.arrange, await self._database.read(pool.load), taste)
-            shelf = await self._around.world.blocking(arranging, abandon_on_cancel=True)
-            self._arranged.publish((revision, shelf))
+            self._arranged.publish((revision, await self._arrange(taste)))
             await wait_for_change(self._revision, self._keeper.taste, since=(revision, taste))
+
+    async def _arrange(self, taste: Taste) -> Shelf:
+        candidates, chosen = await self._database.read(pool.load), self._around.settings.value.pool
+        reserve = Reserve.of(chosen.target, chosen.adventure)
+        return await self._around.world.blocking(
+            lambda: Shelf.arrange(candidates, taste.appraise(candidates), taste, reserve),
+            abandon_on_cancel=True,
+        )
 
     async def _catch_up(self) -> None:
         """Adopt the newest shelf, and apply to it whatever the journal holds that it has not seen."""
@@ -198,42 +203,41 @@ class _Keeping:
         self._adopted.publish(revision)
 
     def _publish(self, shelf: Shelf) -> None:
-        self._shelf.publish(shelf)
-        shares, target = self._around.shares, self._around.settings.value.pool.target
+        """Admission happens here alone, so it is serial, and only ever from scores that were committed."""
+        keeper, shares, target = self._keeper, self._around.shares, self._around.settings.value.pool.target
         live = shelf.from_sources(shares).live
-        held = shelf.sources.count(live)
-        stock = Stock(
-            held,
-            shelf.platforms.count(live),
-            demand(target, shares, held, self._keeper.resting.value),
-            int((live & (shelf.appraisal.group < 0)).sum()),
-            *self._counts,
-        )
-        if stock != self._keeper.stock.value:
-            self._keeper.stock.publish(stock)
+        good = live & shelf.judged if keeper.judging.value else live
+        shelf = shelf.admitting(good, target)
+        self._shelf.publish(shelf)
+        served, unanswered = self._counts
+        stock = take_stock(shelf, live, good, target, shares, keeper.resting.value)
+        per_place = CANDIDATES_PER_PASS if keeper.judging.value else 1
+        stock = evolve(stock, candidates_per_place=per_place, served=served, unanswered=unanswered)
+        if stock != keeper.stock.value:
+            keeper.stock.publish(stock)
 
     async def _answer_restock(self, candidates: Sequence[Candidate], reply: Reply[int]) -> None:
         await answer(reply, self._restock(candidates))
 
     async def _restock(self, candidates: Sequence[Candidate]) -> int:
-        ceiling, now_s = CEILING * self._around.settings.value.pool.target, self._now()
-        admitting = partial(pool.admit, candidates=candidates, ceiling=ceiling, now_s=now_s)
+        most = ceiling(self._around.settings.value)
+        admitting = partial(pool.admit, candidates=candidates, ceiling=most, now_s=self._now())
         admitted = await self._database.write(admitting) if candidates else 0
         self._revision.publish(revision := self._revision.value + 1)
         await wait_until(lambda: self._adopted.value >= revision, self._adopted)
         return admitted
 
     async def _serve(self, order: Order) -> list[Recommendation]:
+        keeper = self._keeper
+        keeper.last_order = order.count
         served: list[Recommendation] = []
         # A pick can turn out to have been seen or trimmed a moment ago, so go on until the batch is whole.
         while len(served) < order.count:
             shelf = self._shelf.value.from_sources(self._around.shares).without(order.excluded)
-            picks = (shelf.on_platform(order.platform) if order.platform else shelf).pick(
-                order.count - len(served), self._shown
-            )
-            if not picks:
+            shelf = shelf.on_platform(order.platform) if order.platform else shelf
+            if not (picks := pick(shelf, order.count - len(served), keeper.reader)):
                 break
-            if hidden := [c.item.key for c, _ in picks if self._keeper.rulebook.hides(c.item, c.source)]:
+            if hidden := [c.item.key for c, _ in picks if keeper.rulebook.hides(c.item, c.source)]:
                 # The rule is newer than the last sweep, or the item has aged past a limit since.
                 self._publish(self._shelf.value.without(hidden))
                 continue
@@ -241,14 +245,18 @@ class _Keeping:
                 partial(self._commit, picks, order, first=not served), urgent=True
             )
             served += batch
-            self._shown.extend(card.item for card in batch)
+            keeper.shown = (*keeper.shown, *(card.item for card in batch))[-FATIGUE_WINDOW:]
             self._served_meanwhile.update(card.item.key for card in batch)
-            self._publish(self._shelf.value.without(candidate.item.key for candidate, _ in picks))
+            shelf = self._shelf.value.without(candidate.item.key for candidate, _ in picks)
+            if order.reshuffle and batch and batch == served and position == shelf.position + 1:
+                # The one new event is this reshuffle, so there is nothing to catch up on.
+                shelf = evolve(shelf, position=position)
+            self._publish(shelf)
             self._journal.advance(position)
         return served
 
     def _commit(
-        self, picks: Sequence[tuple[Candidate, Evidence]], order: Order, db: Connection, *, first: bool
+        self, picks: Sequence[Pick], order: Order, db: Connection, *, first: bool
     ) -> tuple[list[Recommendation], int, tuple[int, int]]:
         """Only the first cards of an order start its page and record its reshuffle. A top-up joins them."""
         now_s = self._now()

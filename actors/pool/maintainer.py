@@ -12,9 +12,10 @@ from attrs import frozen
 from actors.contracts.answering import answer
 from actors.contracts.surroundings import Surroundings
 from actors.contracts.world import DAY_S, HOUR_S
-from actors.pool.keeper import CEILING, RESTOCK_TIMEOUT_S, PoolKeeper
+from actors.pool.admission import capacity, ceiling
+from actors.pool.keeper import RESTOCK_TIMEOUT_S, PoolKeeper
 from actors.pool.shares import UNEXPLAINED_SHARE, surplus
-from storage import pool
+from storage import judged, pool
 from storage.wording import Refusal
 from supervision.latest import wait_until
 from supervision.mailbox import Mailbox, Reply
@@ -63,19 +64,16 @@ class Maintainer:
     def _overstocked(self) -> bool:
         stock = self._keeper.stock.value
         return (
-            stock.available > self._around.settings.value.pool.target
-            or stock.unexplained > self._most_unexplained
+            stock.pooled > capacity(self._around.settings.value) or stock.unexplained > self._most_unexplained
         )
 
     @property
     def _most_unexplained(self) -> int:
         """Entries lose their reason when an interest is removed. Twice the sieve's share, so the two never fight."""
-        target = self._around.settings.value.pool.target
-        return (
-            math.ceil(2 * UNEXPLAINED_SHARE * target)
-            if self._keeper.shelf.value.taste.anchors
-            else CEILING * target
-        )
+        settings = self._around.settings.value
+        if not self._keeper.shelf.value.taste.anchors:
+            return ceiling(settings)
+        return math.ceil(2 * UNEXPLAINED_SHARE * settings.pool.target)
 
     async def _sweep(self) -> None:
         database, shares, now_s = self._around.database, self._around.shares, self._around.world.now()
@@ -86,12 +84,13 @@ class Maintainer:
         unwanted += sorted(await self._keeper.rulebook.catch(self._keeper.shelf.value.waiting))
         unwanted += self._keeper.shelf.value.unexplained_beyond(self._most_unexplained)
         shelf = self._keeper.shelf.value.without(stale + unwanted)
-        over = surplus(self._around.settings.value.pool.target, shares, shelf.sources.count(shelf.live))
+        over = surplus(capacity(self._around.settings.value), shares, shelf.sources.count(shelf.live))
         trimmed = shelf.weakest(over) if over else []
         await self._in_small_steps(stale, partial(pool.expire, now_s=now_s))
         await self._in_small_steps(unwanted + trimmed, pool.remove)
-        while await database.write(lambda db: pool.pardon_expired(db, cutoff_s, MAX_CHANGES)):
-            pass
+        for forget_old in (pool.pardon_expired, judged.lapse):
+            while await database.write(partial(forget_old, cutoff_s=cutoff_s, limit=MAX_CHANGES)):
+                pass
         if stale or unwanted or trimmed:
             await self._keeper.restock()
 

@@ -39,6 +39,21 @@ _NEAR_PHRASE = (
     Text("讲到了{words}，离你的“{subject}”不远。", "It touches on {words}, not far from your “{subject}”."),
     Text("你提过“{subject}”，这个和{words}有关。", "You mentioned “{subject}”, and this involves {words}."),
 )
+_A_STEP_AWAY = (
+    Text("往{topic}那边走一步，线索是{thread}。", "A step into {topic}, by way of {thread}."),
+    Text(
+        "你不常看{topic}，不过它和{thread}沾边。",
+        "You seldom go for {topic}, but it has a link with {thread}.",
+    ),
+)
+_A_CHANGE = (Text("换换口味，线索是{thread}。", "Something different, by way of {thread}."),)
+_THREADS = {
+    Basis.INTEREST: Text("你的兴趣“{subject}”", "your interest in “{subject}”"),
+    Basis.SEARCHED: Text("你搜过的“{subject}”", "your search for “{subject}”"),
+    Basis.FOLLOWED: Text("你关注的{subject}", "{subject}, whom you follow"),
+    Basis.SUBSCRIBED: Text("你订阅的“{subject}”", "your subscription “{subject}”"),
+}
+_PAST_THREAD = Text("你{did}的《{subject}》", "“{subject}”, which you {did}")
 _BY_BASIS = {
     Basis.INTEREST: (
         Text("你说过对“{subject}”感兴趣。", "You said you are into “{subject}”."),
@@ -76,6 +91,8 @@ _LIFTED_BY = {
     Basis.SUBSCRIBED: Text("你订阅了“{subject}”", "You subscribe to “{subject}”"),
 }
 _PAST_ITEM = Text("你{did}《{subject}》", "You {did} “{subject}”")
+_EXPLORES = Text("这是留给探索的位置，不在你常看的主题里。", "This slot explores outside your usual topics.")
+_JUDGED = Text("你的模型给了 {points} 分（满分 10）。", "Your model gave it {points} out of 10.")
 _FOUND = {
     How.BROWSED: Text("从{source}里挑出来的。", "Picked from {source}."),
     How.SEARCHED: Text("在{source}搜索“{subject}”找到的。", "Found by searching {source} for “{subject}”."),
@@ -95,16 +112,33 @@ def in_full(card: Recommendation, source: Text) -> list[Text]:
         for evidence in (card.evidence, *card.evidence.also)
         if evidence.basis is not Basis.EXPLORING
     ]
-    return [*lifted, _FOUND[card.route.how].fill(source=source, subject=card.route.subject)]
+    return [
+        *([_EXPLORES] if card.evidence.exploring else []),
+        *lifted,
+        *([] if card.score is None else [_JUDGED.fill(points=round(10 * card.score))]),
+        _FOUND[card.route.how].fill(source=source, subject=card.route.subject),
+    ]
 
 
 def reason(card: Recommendation) -> Text:
+    """The model's words in the language that it wrote them in, and ours otherwise."""
+    local = _local_reason(card)
+    return Text(card.written.get("zh", local.zh), card.written.get("en", local.en))
+
+
+def _local_reason(card: Recommendation) -> Text:
     evidence = card.evidence
+    did, subject = _DID.get(evidence.basis, ""), _shortened(evidence.subject)
+    if evidence.exploring and evidence.basis is not Basis.EXPLORING:
+        steps = _A_STEP_AWAY if card.item.topic else _A_CHANGE
+        thread = _THREADS.get(evidence.basis, _PAST_THREAD).fill(did=did, subject=subject)
+        # One card in ten explores, so it is the tens that tell neighbours apart.
+        return steps[card.id // 10 % len(steps)].fill(topic=card.item.topic, thread=thread)
     wordings = _wordings(evidence)
     # By number, so that neighbours differ and a card always reads the same.
     return wordings[card.id % len(wordings)].fill(
-        did=_DID.get(evidence.basis, ""),
-        subject=_shortened(evidence.subject),
+        did=did,
+        subject=subject,
         creator=evidence.shared_creator,
         topic=evidence.shared_topic,
         words=evidence.shared_words,

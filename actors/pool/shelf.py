@@ -2,18 +2,23 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import TypeAlias
 
 import numpy as np
 from attrs import evolve, frozen
 from numpy.typing import NDArray
 
-from actors.pool.diversity import Shortlist, pick_diverse, topic_shares
+from actors.pool.admission import admit
+from actors.pool.diversity import topic_shares
+from actors.pool.exploration import Afield, Reserve
 from actors.taste.features import Floats
 from actors.taste.ranker import Appraisal, Taste
-from storage.records import Basis, Candidate, Entry, Evidence, Item
+from storage.records import PASS_MARK, Candidate, Entry
 
-SHORTLIST_PER_CARD = 5
-PICKING_ATTEMPTS = 4
+Mask: TypeAlias = NDArray[np.bool_]
+
+# What a model's top mark adds, as a share of the best merit on the shelf. A bare pass adds nothing.
+MODEL_GAIN = 0.5
 
 
 @frozen(eq=False)
@@ -25,13 +30,13 @@ class _Labels:
 
     @classmethod
     def of(cls, labels: Sequence[str]) -> "_Labels":
-        names = sorted(set(labels))
-        return cls(names, np.array([names.index(label) for label in labels], np.intp))
+        codes = {name: code for code, name in enumerate(sorted(set(labels)))}
+        return cls(list(codes), np.array([codes[label] for label in labels], np.intp))
 
-    def among(self, wanted: Collection[str]) -> NDArray[np.bool_]:
+    def among(self, wanted: Collection[str]) -> Mask:
         return np.array([name in wanted for name in self.names], bool)[self.codes]
 
-    def count(self, rows: NDArray[np.bool_]) -> dict[str, int]:
+    def count(self, rows: Mask) -> dict[str, int]:
         counts = np.bincount(self.codes[rows], minlength=len(self.names))
         return {name: int(count) for name, count in zip(self.names, counts, strict=True) if count}
 
@@ -47,32 +52,60 @@ class Shelf:
     sources: _Labels
     platforms: _Labels
     appraisal: Appraisal
+    afield: Afield
     # Whether each is by a creator that the user already knows.
-    familiar: NDArray[np.bool_]
+    familiar: Mask
+    # The local ranker's view with the latest reactions, and what a model's judgement adds to it.
     merit: Floats
-    live: NDArray[np.bool_]
+    endorsement: Floats
+    # Every row, from the most worth a place in the pool to the least.
+    order: NDArray[np.intp]
+    judged: Mask
+    # Whether a model has written a reason whose evidence still stands.
+    written: Mask
+    admitted: Mask
+    live: Mask
 
     @classmethod
-    def arrange(cls, candidates: Sequence[Candidate], taste: Taste) -> "Shelf":
-        appraisal = taste.appraise(candidates)
-        known = {signal.item.author if signal.item else signal.text for signal in taste.signals} - {""}
+    def arrange(
+        cls, candidates: Sequence[Candidate], appraisal: Appraisal, taste: Taste, reserve: Reserve
+    ) -> "Shelf":
+        creators, afield = taste.creators, Afield.find(candidates, appraisal, taste)
+        merit = appraisal.merit + taste.lift(appraisal.vectors)
+        reserved = np.zeros(len(candidates), bool)
+        reserved[afield.reserved(reserve, len(candidates))] = True
+        scores = np.array([candidate.score for candidate in candidates], np.float32)
+        above_pass = np.nan_to_num(scores - PASS_MARK) / (1 - PASS_MARK)
         return cls(
-            taste.position,
-            taste,
-            topic_shares(taste.signals),
-            candidates,
-            {candidate.item.key: row for row, candidate in enumerate(candidates)},
-            _Labels.of([candidate.source for candidate in candidates]),
-            _Labels.of([candidate.item.identity.platform for candidate in candidates]),
-            appraisal,
-            np.array([candidate.item.author in known for candidate in candidates], bool),
-            appraisal.merit + taste.lift(appraisal.vectors),
-            np.ones(len(candidates), bool),
+            position=taste.position,
+            taste=taste,
+            topic_shares=topic_shares(taste.signals),
+            candidates=candidates,
+            rows={candidate.item.key: row for row, candidate in enumerate(candidates)},
+            sources=_Labels.of([candidate.source for candidate in candidates]),
+            platforms=_Labels.of([candidate.item.identity.platform for candidate in candidates]),
+            appraisal=appraisal,
+            afield=afield,
+            familiar=np.array([candidate.item.author in creators for candidate in candidates], bool),
+            merit=merit,
+            endorsement=(MODEL_GAIN * (merit.max(initial=0) or 1) * above_pass).astype(np.float32),
+            order=np.lexsort((-merit, appraisal.group < 0, ~reserved)),
+            judged=~np.isnan(scores),
+            written=_written(candidates, range(len(candidates)), taste),
+            admitted=np.zeros(len(candidates), bool),
+            live=np.ones(len(candidates), bool),
         )
+
+    @classmethod
+    def empty(cls, taste: Taste) -> "Shelf":
+        return cls.arrange([], taste.appraise([]), taste, Reserve())
 
     @property
     def waiting(self) -> list[Candidate]:
         return [self.candidates[row] for row in np.flatnonzero(self.live).tolist()]
+
+    def only(self, rows: Mask) -> "Shelf":
+        return evolve(self, live=self.live & rows)
 
     def without(self, keys: Iterable[str]) -> "Shelf":
         live = self.live.copy()
@@ -80,64 +113,39 @@ class Shelf:
         return evolve(self, live=live)
 
     def from_sources(self, sources: Collection[str]) -> "Shelf":
-        return evolve(self, live=self.live & self.sources.among(sources))
+        return self.only(self.sources.among(sources))
 
     def on_platform(self, platform: str) -> "Shelf":
-        return evolve(self, live=self.live & self.platforms.among([platform]))
+        return self.only(self.platforms.among([platform]))
+
+    def admitting(self, good: Mask, target: int) -> "Shelf":
+        return evolve(self, admitted=admit(self.admitted, good, self.order, target))
 
     def after(self, reactions: Sequence[Entry], now_s: float) -> "Shelf":
         taste = self.taste.after(reactions, now_s)
-        return evolve(self, taste=taste, merit=self.appraisal.merit + taste.lift(self.appraisal.vectors))
-
-    def pick(self, count: int, shown: Sequence[Item]) -> list[tuple[Candidate, Evidence]]:
-        """The next batch: what fits the user first, and anything else only when that runs out."""
-        fits = (self.appraisal.group >= 0) & (self.merit > 0)
-        for _ in range(PICKING_ATTEMPTS):
-            rows = self._pick_among(self.live & fits, shown, count)
-            picks = self._explained(rows)
-            # A resemblance can be too faint to put into words. Such a card waits with the unexplained.
-            faint = [row for row, (_, why) in zip(rows, picks, strict=True) if why.basis is Basis.EXPLORING]
-            if not faint:
-                break
-            fits[faint] = False
-        others = self.live & ~fits
-        others[rows] = False
-        return picks + self._explained(self._pick_among(others, shown, count - len(rows)))
-
-    def _explained(self, rows: list[int]) -> list[tuple[Candidate, Evidence]]:
-        picked = [self.candidates[row] for row in rows]
-        evidence = self.taste.explain(picked, self.appraisal.vectors[rows]) if rows else []
-        return list(zip(picked, evidence, strict=True))
+        return evolve(
+            self,
+            taste=taste,
+            merit=self.appraisal.merit + taste.lift(self.appraisal.vectors),
+            written=_written(self.candidates, np.flatnonzero(self.written).tolist(), taste),
+        )
 
     def unexplained_beyond(self, kept: int) -> list[str]:
-        rows = np.flatnonzero(self.live & (self.appraisal.group < 0))
-        weakest = rows[np.argsort(-self.merit[rows], kind="stable")[kept:]]
-        return [self.candidates[row].item.key for row in weakest.tolist()]
+        unexplained = self.live & (self.appraisal.group < 0)
+        return [self.candidates[row].item.key for row in self.order[unexplained[self.order]][kept:].tolist()]
 
     def weakest(self, counts: Mapping[str, int]) -> list[str]:
         """The keys of each source's least promising entries."""
         left, keys = Counter(counts), []
-        for row in np.lexsort((self.merit, self.appraisal.group >= 0)):
+        for row in self.order[::-1].tolist():
             candidate = self.candidates[row]
             if self.live[row] and left[candidate.source] > 0:
                 left[candidate.source] -= 1
                 keys.append(candidate.item.key)
         return keys
 
-    def _pick_among(self, eligible: NDArray[np.bool_], shown: Sequence[Item], count: int) -> list[int]:
-        rows = np.flatnonzero(eligible)
-        if not count or not len(rows):
-            return []
-        rows, length = rows[np.argsort(-self.merit[rows], kind="stable")], max(count, 10) * SHORTLIST_PER_CARD
-        rows = np.concatenate([rows[self.familiar[rows]][:length], rows[~self.familiar[rows]][:length]])
-        items = [self.candidates[row].item for row in rows.tolist()]
-        shortlist = Shortlist(
-            self.merit[rows],
-            self.appraisal.vectors[rows],
-            self.appraisal.group[rows],
-            [item.topic for item in items],
-            self.familiar[rows],
-            [item.author for item in items],
-        )
-        picked = pick_diverse(shortlist, self.topic_shares, shown, count)
-        return [int(rows[index]) for index in picked]
+
+def _written(candidates: Sequence[Candidate], rows: Iterable[int], taste: Taste) -> Mask:
+    written = np.zeros(len(candidates), bool)
+    written[[row for row in rows if (copy := candidates[row].copy) and taste.upholds(copy.evidence)]] = True
+    return written

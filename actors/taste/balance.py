@@ -29,7 +29,7 @@ def balance(
         if len(rows := np.flatnonzero((group == number) & (score > 0))):
             merit[rows] *= _typicality([topics[row] for row in rows.tolist()], score[rows])
             merit[rows] *= np.clip(TYPED_LEAD * best_from_history / merit[rows].max(), 1, MOST_RAISED)
-    return np.where(merit > 0, merit / (1 + _rank_within(group, merit) / CROWDING), merit).astype(np.float32)
+    return np.where(merit > 0, merit / (1 + rank_within(group, merit) / CROWDING), merit).astype(np.float32)
 
 
 def _typicality(topics: Sequence[str], score: Floats) -> Floats:
@@ -39,7 +39,8 @@ def _typicality(topics: Sequence[str], score: Floats) -> Floats:
     return np.asarray(OUTLIER_SHARE + (1 - OUTLIER_SHARE) * np.sqrt(mass[topic] / mass.max()), np.float32)
 
 
-def _rank_within(group: NDArray[np.intp], score: Floats) -> NDArray[np.intp]:
+def rank_within(group: NDArray[np.intp], score: Floats) -> NDArray[np.intp]:
+    """Zero for the best of each group, one for the next, and so on."""
     order = np.lexsort((-score, group))
     rank = np.empty(len(order), np.intp)
     rank[order] = np.arange(len(order)) - np.searchsorted(group[order], group[order])

@@ -58,6 +58,15 @@ class Taste:
     def direction(self) -> Floats:
         return self.lasting.direction
 
+    @property
+    def creators(self) -> set[str]:
+        """Those whom the user has met."""
+        return {signal.item.author if signal.item else signal.text for signal in self.signals} - {""}
+
+    def upholds(self, evidence: Evidence) -> bool:
+        """Whether the event behind it still counts in favour."""
+        return evidence.position is None or evidence.position in self.standing
+
     def score(self, items: Sequence[Item]) -> Floats:
         """Each item on its own, before `appraise` weighs it against the others for serving."""
         return self.lasting.score(items, Terms.of([Document.of(item) for item in items]).vectors(self.rarity))
@@ -79,12 +88,18 @@ class Taste:
     def lift(self, vectors: Vectors) -> Floats:
         return np.asarray(vectors @ self.nudge, np.float32)
 
-    def explain(self, candidates: Sequence[Candidate], vectors: Vectors) -> list[Evidence]:
-        """For each, the closest anchor that it visibly shares something with, else why it was looked for."""
-        closeness = (vectors @ self.anchor_terms).toarray()
+    def explain(
+        self, candidates: Sequence[Candidate], appraisal: Appraisal, rows: Sequence[int]
+    ) -> list[Evidence]:
+        """For each row, the closest anchor that it visibly shares something with, else why it was looked for."""
+        if not rows:
+            return []
         explained = []
-        for candidate, row in zip(candidates, closeness, strict=True):
-            nearest = (self.anchors[a] for a in np.argsort(-row, kind="stable")[:3] if row[a] >= RESEMBLANCE)
+        for row, close in zip(
+            rows, (appraisal.vectors[list(rows)] @ self.anchor_terms).toarray(), strict=True
+        ):
+            candidate, closest = candidates[row], np.argsort(-close, kind="stable")[:3]
+            nearest = (self.anchors[a] for a in closest if close[a] >= RESEMBLANCE)
             shared = [evidence for anchor in nearest if (evidence := overlap(candidate.item, anchor))]
             main = evolve(shared[0], also=tuple(shared[1:])) if shared else self._lead(candidate)
             explained.append(main or Evidence(Basis.EXPLORING))
@@ -104,7 +119,7 @@ class Taste:
             nudge=_nudge(signals, self.rarity, now_s),
             anchors=anchors,
             anchor_terms=_anchor_terms(anchors, self.rarity),
-            standing=self.standing - withdrawn,
+            standing=(self.standing - withdrawn) | {signal.position for signal in liked},
         )
 
     def _lead(self, candidate: Candidate) -> Evidence | None:
@@ -116,7 +131,7 @@ class Taste:
             and lead.subject.casefold() != candidate.item.author.casefold()
         ):
             return None
-        return lead if lead and (lead.position is None or lead.position in self.standing) else None
+        return lead if lead and self.upholds(lead) else None
 
     def _groups(self, vectors: Vectors, leads: Sequence[Evidence | None]) -> NDArray[np.intp]:
         group = self._nearest_anchor(vectors)

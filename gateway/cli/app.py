@@ -153,6 +153,22 @@ def feedback(
 
 @app.command(
     help=_help(
+        "每十张卡片里有几张用来探索：0 最熟悉，5 最大胆。",
+        "How many cards in ten explore: 0 is familiar, 5 adventurous.",
+    )
+)
+def adventure(
+    context: typer.Context,
+    level: Annotated[int | None, typer.Argument(min=0, max=5)] = None,
+    as_json: AsJson = False,
+) -> None:
+    from gateway.cli import cards, session
+
+    session.run(context.obj, as_json, cards.adventure, level)
+
+
+@app.command(
+    help=_help(
         "用排序器为文件里每个人的候选条目排序。", "Rank each person's candidates, from JSON Lines files."
     )
 )

@@ -1,4 +1,4 @@
-"""`discover`, `recommend` and `feedback`."""
+"""`discover`, `recommend`, `feedback` and `adventure`."""
 
 import uuid
 
@@ -38,6 +38,15 @@ async def feedback(session: Session, number: int, verdict: str) -> Outcome:
         table.FEEDBACK, recommendation_id=number, feedback_type=verdict, request_id=uuid.uuid4().hex
     )
     return Outcome(result, [Text("记下了，下一批就会不同。", "Noted. The next batch will reflect it.")])
+
+
+async def adventure(session: Session, level: int | None) -> Outcome:
+    if level is None:
+        result = await session.call(table.ADVENTURE)
+    else:
+        result = await session.call(table.SET_ADVENTURE, level=level)
+    share = Text("每十张卡片里有 {level} 张用来探索。", "Of every ten cards, {level} will explore.")
+    return Outcome(result, [share.fill(**result)])
 
 
 def _card(card: Json) -> str:

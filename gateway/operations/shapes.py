@@ -84,6 +84,12 @@ class Language:
 
 
 @frozen
+class Adventure:
+    # How many cards in ten explore.
+    level: int = field(validator=[ge(0), le(5)])
+
+
+@frozen
 class Cited:
     basis: str
     subject: str
@@ -117,6 +123,7 @@ class Rec:
     expression: Text
     evidence: Cited
     why: list[Text]
+    exploring: bool
     topic_label: str
     feedback_type: str
     presented: bool = True

@@ -51,6 +51,8 @@ STATUS = _get("status.runtime_status", "/runtime-status", s.Nothing, s.RuntimeSt
 ACTORS = _get("status.actors", "/actors", s.Nothing, s.Actors)
 CHECK = _post("checks.check", "/checks", s.CheckRequest, s.Checks, Effect.READS)
 SET_LANGUAGE = _post("profile.set_language", "/language", s.Language, s.Done)
+ADVENTURE = _get("profile.adventure", "/adventure", s.Nothing, s.Adventure)
+SET_ADVENTURE = _post("profile.set_adventure", "/adventure", s.Adventure, s.Adventure)
 
 CURRENT_PAGE = _get("feed.current_page", "/recommendations", s.PageRequest, s.Recs, Effect.WRITES)
 RESHUFFLE = _post("feed.reshuffle", "/recommendations/reshuffle", s.BatchRequest, s.Recs)

@@ -23,6 +23,7 @@ def add_pages(app: Quart, tree: Tree, *, samples: bool) -> None:
             language=language,
             t=lambda zh, en: Text(zh, en).say(language),
             samples=samples,
+            adventure=tree.around.settings.value.pool.adventure,
             set_up=tree.is_set_up and bool(tree.around.shares),
         )
 

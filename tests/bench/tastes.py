@@ -31,7 +31,7 @@ async def first_cards(history, offered):
 
 
 def trial(videos, categories, *, titles_only):
-    fitting, from_history, unexplained, new_creators = {}, 0, 0, 0
+    fitting, from_history, unexplained, new_creators, exploring = {}, 0, 0, 0, 0
     for category in categories:
         history = random.Random(category).sample(
             [video for video in videos if video["category"] == category], 40
@@ -44,6 +44,7 @@ def trial(videos, categories, *, titles_only):
         fitting[category] = sum(card["topic_label"] == category for card in cards)
         from_history += sum(card["bvid"] in ids for card in cards)
         unexplained += sum(card["evidence"]["event_id"] is None for card in cards)
+        exploring += sum(card["exploring"] for card in cards)
         new_creators += sum(card["up_name"] not in authors for card in cards)
     return {
         "categories": len(fitting),
@@ -53,6 +54,7 @@ def trial(videos, categories, *, titles_only):
         },
         "cards_from_history": from_history,
         "cards_without_evidence": unexplained,
+        "exploring_of_20": round(exploring / len(fitting), 1),
         "share_by_new_creators": round(new_creators / (20 * len(fitting)), 2),
         "by_category": fitting,
     }

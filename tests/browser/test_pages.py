@@ -32,7 +32,9 @@ def test_set_up_feed_like_reshuffle_and_restart_against_bilibili(tmp_path, open_
 
             expect(page.get_by_text("正在为你寻找")).to_be_visible()
             expect(page.locator(".card")).to_have_count(12)
-            assert all("天文" in why or "园艺" in why for why in page.locator(".why").all_inner_texts())
+            usual = page.locator(".card:not(:has(.explores:visible)) .why").all_inner_texts()
+            assert len(usual) >= 11
+            assert all("天文" in why or "园艺" in why for why in usual)
             expect(page.locator(".card img").first).not_to_have_js_property("naturalWidth", 0)
             first = titles(page)
             page.get_by_text("为什么").first.click()
@@ -136,3 +138,16 @@ def test_rules_from_a_card_the_page_and_the_command_line(tmp_path, open_page):
         page.get_by_role("button", name="Remove").first.click()
         expect(page.locator(".rule")).to_have_count(2)
     assert [rule["kind"] for rule in exported(tmp_path, "rule")] == ["word", "creator"]
+
+
+def test_the_adventure_control_changes_the_next_batch_and_is_kept(tmp_path, open_page):
+    run_json(tmp_path, "init", "--interest", "天文")
+    run_json(tmp_path, "sources", "add", write_catalogue(tmp_path / "c.jsonl", VIDEOS))
+    with daemon(tmp_path) as running:
+        page = open_page(f"{running.url}/web")
+        expect(page.locator(".explores:visible")).to_have_count(1)
+        page.get_by_role("slider").press("End")
+        expect(page.get_by_role("alert")).to_contain_text("5 in ten will explore")
+        page.get_by_role("button", name="Reshuffle").click()
+        expect(page.locator(".explores:visible")).to_have_count(6)
+    assert run_json(tmp_path, "adventure") == {"level": 5}

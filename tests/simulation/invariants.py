@@ -7,8 +7,10 @@ import trio
 
 from actors.contracts.world import HOUR_S
 from actors.discovery.producer import REFILL_AT
-from actors.pool.keeper import CEILING
+from actors.pool.admission import ceiling
 from gateway.operations import table
+from storage.home import Home
+from storage.settings_file import load_settings
 from supervision.mailbox import ActorGone
 from supervision.supervisor import GaveUp
 
@@ -63,7 +65,7 @@ def no_repost_is_served_beside_its_original(life, db):
 
 
 def the_pool_is_bounded(life, db):
-    assert db.execute("SELECT count(*) FROM pool").fetchone()[0] <= CEILING * life.target
+    assert db.execute("SELECT count(*) FROM pool").fetchone()[0] <= ceiling(load_settings(Home(life.folder)))
 
 
 def the_platform_is_treated_with_care(life, db):

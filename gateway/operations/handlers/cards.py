@@ -40,6 +40,7 @@ def rec(card: Recommendation, platforms: Platforms) -> Rec:
         expression=reason(card),
         evidence=cited(card.evidence),
         why=in_full(card, platforms.label(card.source)),
+        exploring=card.evidence.exploring,
         topic_label=item.topic,
         feedback_type=card.verdict.value if card.verdict else "",
     )

@@ -49,6 +49,16 @@ async def set_language(tree: Tree, request: shapes.Language) -> shapes.Done:
     return shapes.Done()
 
 
+async def adventure(tree: Tree, _: shapes.Nothing) -> shapes.Adventure:
+    return shapes.Adventure(tree.around.settings.value.pool.adventure)
+
+
+async def set_adventure(tree: Tree, request: shapes.Adventure) -> shapes.Adventure:
+    await tree.settings.change(("pool", "adventure"), request.level)
+    await tree.keeper.restock()
+    return request
+
+
 async def _record(tree: Tree, names: Iterable[str], verdict: Verdict | None) -> shapes.Interests:
     world = tree.around.world
     events = [

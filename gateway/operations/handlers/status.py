@@ -26,7 +26,7 @@ async def runtime_status(tree: Tree, _: shapes.Nothing) -> shapes.RuntimeStatus:
         unread_count=stock.unanswered,
         pool_available_count=stock.available,
         pool_target_count=tree.around.settings.value.pool.target,
-        pool_pending_count=0,
+        pool_pending_count=stock.pending,
         last_replenished_count=last.last_harvest.admitted if last else 0,
         last_discovered_count=last.last_harvest.found if last else 0,
         recent_pool_topics=[interest.name for interest in profile.interests[:5]],

@@ -20,6 +20,7 @@ export function drawCard(rec) {
   part("h2", card).title = rec.title;
   part(".byline", card).textContent = [rec.up_name, rec.platform_label, date].filter(Boolean).join(" · ");
   part(".why", card).textContent = rec.expression;
+  part(".explores", card).hidden = !rec.exploring;
   for (const line of rec.why) part(".grounds ul", card).appendChild(document.createElement("li")).textContent = line;
   part(".topic", card).textContent = [rec.topic_label, clock(rec.duration)].filter(Boolean).join(" · ");
   showText(part(".excerpt", card), excerpt.length > 8 ? excerpt : null);

@@ -2,8 +2,8 @@
 
 import { call, listen, sentence } from "./api.js";
 import { drawCard, feedbackSent } from "./card.js";
-import { part } from "./dom.js";
-import { onPress, toast } from "./shell.js";
+import { fill, find, part } from "./dom.js";
+import { act, onPress, toast } from "./shell.js";
 
 // It fills whole rows of one, two, three or four.
 const BATCH = 12;
@@ -13,7 +13,7 @@ let looking = Promise.resolve();
 /** @param {"cards" | "loading" | "no-sources" | "dry" | "error"} state */
 function show(state) {
   for (const section of document.querySelectorAll("section")) section.hidden = section.dataset.state !== state;
-  part("#reshuffle").hidden = part("#more").hidden = state !== "cards";
+  part("#steering").hidden = part("#more").hidden = state !== "cards";
 }
 
 async function look() {
@@ -54,6 +54,16 @@ async function nextBatch(how) {
   }
 }
 
+const adventure = find("#adventure", HTMLInputElement);
+async function saveAdventure() {
+  // The slider can move again while its last place is being saved.
+  let level;
+  do ({ level } = await call("/adventure", { level: adventure.valueAsNumber }));
+  while (level !== adventure.valueAsNumber);
+  toast(fill(adventure.dataset.done, { level }));
+}
+
+adventure.addEventListener("change", () => act(adventure, saveAdventure));
 onPress(part("#reshuffle"), () => nextBatch("reshuffle"));
 onPress(part("#more"), () => nextBatch("append"));
 onPress(part("#retry"), lookAgain);

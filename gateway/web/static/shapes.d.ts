@@ -12,6 +12,7 @@ export interface Rec {
   duration: number;
   expression: string;
   why: string[];
+  exploring: boolean;
   topic_label: string;
   feedback_type: string;
 }

@@ -109,7 +109,7 @@ async def test_an_account_becomes_signals_and_a_broken_sync_resumes(tmp_path, au
         assert (await app(table.SYNC_ACCOUNT, name="bilibili"))["status"] == "empty"
         await app(table.DISCOVER)
         cards = await app.cards(20)
-        assert {card["topic_label"] for card in cards} == {"美食"}
+        assert {card["topic_label"] for card in cards if not card["exploring"]} == {"美食"}
         assert "作者天文3" in [creator["name"] for creator in (await app(table.INTERESTS))["creators"]]
         assert not {card["bvid"] for card in cards} & {video["id"] for video in food[:75]}
         await app(table.LOG_OUT, name="bilibili")
@@ -147,7 +147,7 @@ async def test_removing_an_interest_makes_room_for_what_the_user_likes_now(tmp_p
         await app.did("view", about("天文", videos(100))[:5])
         await app(table.REMOVE_INTERESTS, interests=["美食"])
         await trio.sleep(HOUR_S)
-        assert {card["topic_label"] for card in await app.cards()} == {"天文"}
+        assert {card["topic_label"] for card in await app.cards() if not card["exploring"]} == {"天文"}
 
 
 async def test_a_feed_that_is_down_is_shown_and_asking_again_reads_it_again(tmp_path, autojump_clock):

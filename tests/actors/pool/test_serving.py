@@ -12,6 +12,7 @@ from tests.running import write_bookmarks
 from tests.samples import about, videos
 
 VIDEOS = videos(60)
+FAMILIAR = "pool.adventure = 0"
 
 
 def topics(cards):
@@ -20,7 +21,7 @@ def topics(cards):
 
 async def test_cards_fit_the_history_leave_it_out_and_cite_events_that_exist(tmp_path, autojump_clock):
     history = about("美食", VIDEOS)[:15]
-    async with product(tmp_path) as app:
+    async with product(tmp_path, settings=FAMILIAR) as app:
         await app.did("favorite", history)
         await app.stock(VIDEOS)
         cards = await app.cards(20)
@@ -32,7 +33,7 @@ async def test_cards_fit_the_history_leave_it_out_and_cite_events_that_exist(tmp
 
 
 async def test_every_typed_interest_is_on_the_first_page_in_the_readers_language(tmp_path, autojump_clock):
-    async with product(tmp_path) as app:
+    async with product(tmp_path, settings=FAMILIAR) as app:
         await app(table.ADD_INTERESTS, interests=["天文，篮球", "园艺"])
         await app.stock(VIDEOS)
         cards = await app.cards(9)
@@ -114,7 +115,7 @@ async def test_a_repeated_request_counts_once_and_its_id_cannot_be_reused(tmp_pa
 
 
 async def test_a_removed_interest_is_no_longer_given_as_a_reason(tmp_path, autojump_clock):
-    async with product(tmp_path) as app:
+    async with product(tmp_path, settings=FAMILIAR) as app:
         await app(table.ADD_INTERESTS, interests=["天文", "篮球"])
         await app.stock(VIDEOS)
         await app(table.REMOVE_INTERESTS, interests=["篮球"])
@@ -164,7 +165,7 @@ async def test_stale_entries_expire_in_transactions_of_at_most_fifty_changes(tmp
 async def test_the_page_and_the_command_line_follow_a_history_that_comes_after_the_first_cards(
     tmp_path, autojump_clock
 ):
-    async with product(tmp_path, settings="pool.target = 40") as app:
+    async with product(tmp_path, settings=f"pool.target = 40\n{FAMILIAR}") as app:
         await app.stock(VIDEOS)
         generic = (await app(table.CURRENT_PAGE))["items"]
         assert (await app(table.DISCOVER, unless_ready=10))["found"] == 0

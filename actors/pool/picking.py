@@ -1,0 +1,126 @@
+"""The next batch from a shelf: what fits first, varied, with its share of exploration."""
+
+from collections.abc import Sequence
+from typing import TypeAlias
+
+import numpy as np
+from attrs import evolve, frozen
+from numpy.typing import NDArray
+
+from actors.pool.diversity import UNKNOWN_TOPIC, Shortlist, pick_diverse
+from actors.pool.exploration import exploring_slots
+from actors.pool.shelf import Mask, Shelf
+from storage.records import Basis, Candidate, Evidence, Item
+
+Pick: TypeAlias = tuple[Candidate, Evidence]
+
+SHORTLIST_PER_CARD = 5
+PICKING_ATTEMPTS = 4
+# A card goes first for having its reason written, unless dislikes have since taken this much of its merit.
+COOLED_BY = 0.5
+
+
+@frozen
+class Reader:
+    """Where the user is in their feed."""
+
+    served: int = 0
+    # The last cards that they were shown.
+    shown: tuple[Item, ...] = ()
+    adventure: int = 0
+
+
+def pick(shelf: Shelf, count: int, reader: Reader) -> list[Pick]:
+    """A model's work is preferred and never waited for: written, then admitted, then whatever there is."""
+    cooled = shelf.appraisal.merit - shelf.merit > COOLED_BY * np.abs(shelf.appraisal.merit)
+    tiers = (shelf.written & ~cooled, shelf.admitted, shelf.live)
+    fits = (shelf.appraisal.group >= 0) & (shelf.merit > 0)
+    # Steps wait for their slots. With a history of bare titles, one may really be a lesser taste, and need not.
+    if shelf.topic_shares.get(UNKNOWN_TOPIC, 0) < 0.5:
+        fits[shelf.afield.steps] = False
+    picks: dict[int, Evidence] = {}
+    for only_fitting in (True, False):
+        for tier in tiers:
+            eligible = shelf.live & tier
+            eligible[list(picks)] = False
+            if len(picks) == count or not eligible.any():
+                continue
+            so_far = [shelf.candidates[row].item for row in picks]
+            here = Reader(reader.served + len(picks), (*reader.shown, *so_far), reader.adventure)
+            if only_fitting:
+                picks |= _fitting_and_exploring(shelf, eligible, fits, count - len(picks), here)
+            else:
+                picks |= _explained(shelf, _varied(shelf, eligible, count - len(picks), here))
+    return [_with_copy(shelf, row, evidence) for row, evidence in picks.items()]
+
+
+def _fitting_and_exploring(
+    shelf: Shelf, eligible: Mask, fits: Mask, count: int, reader: Reader
+) -> dict[int, Evidence]:
+    exploring = _exploring(shelf, eligible, count, reader)
+    ordinary = eligible & fits
+    ordinary[list(exploring.values())] = False
+    for _ in range(PICKING_ATTEMPTS):
+        rows = _varied(shelf, ordinary, count - len(exploring), reader)
+        why = _explained(shelf, [*rows, *exploring.values()])
+        # A resemblance can be too faint to put into words. Such a card waits with the unexplained.
+        faint = [row for row in rows if why[row].basis is Basis.EXPLORING]
+        if not faint:
+            break
+        ordinary[faint] = False
+    for index, row in exploring.items():
+        # A slot beyond the end of what fits is left to whatever is picked next.
+        if index <= len(rows):
+            rows.insert(index, row)
+            why[row] = evolve(why[row], exploring=True)
+    return {row: why[row] for row in rows}
+
+
+def _exploring(shelf: Shelf, eligible: Mask, count: int, reader: Reader) -> dict[int, int]:
+    """A row for each exploring slot that can be filled, on a topic not shown lately if there is one."""
+    lately = {item.topic for item in reader.shown}
+    steps, leaps = (rows[eligible[rows]][:50].tolist() for rows in (shelf.afield.steps, shelf.afield.leaps))
+    chosen: dict[int, int] = {}
+    for index, leaping in exploring_slots(reader.served, count, reader.adventure).items():
+        if rows := (leaps or steps) if leaping else (steps or leaps):
+            row = next((row for row in rows if shelf.candidates[row].item.topic not in lately), rows[0])
+            rows.remove(row)
+            lately.add(shelf.candidates[row].item.topic)
+            chosen[index] = row
+    return chosen
+
+
+def _varied(shelf: Shelf, eligible: Mask, count: int, reader: Reader) -> list[int]:
+    if not count or not eligible.any():
+        return []
+    worth, length = shelf.merit + shelf.endorsement, max(count, 10) * SHORTLIST_PER_CARD
+
+    def best(chosen: Mask) -> NDArray[np.intp]:
+        rows = np.flatnonzero(chosen)
+        if len(rows) > length:
+            rows = np.sort(rows[np.argpartition(-worth[rows], length)[:length]])
+        return rows[np.argsort(-worth[rows], kind="stable")]
+
+    rows = np.concatenate([best(eligible & shelf.familiar), best(eligible & ~shelf.familiar)])
+    items = [shelf.candidates[row].item for row in rows.tolist()]
+    shortlist = Shortlist(
+        worth[rows],
+        shelf.appraisal.vectors[rows],
+        shelf.appraisal.group[rows],
+        [item.topic for item in items],
+        shelf.familiar[rows],
+        [item.author for item in items],
+    )
+    return [int(rows[index]) for index in pick_diverse(shortlist, shelf.topic_shares, reader.shown, count)]
+
+
+def _explained(shelf: Shelf, rows: Sequence[int]) -> dict[int, Evidence]:
+    return dict(zip(rows, shelf.taste.explain(shelf.candidates, shelf.appraisal, rows), strict=True))
+
+
+def _with_copy(shelf: Shelf, row: int, evidence: Evidence) -> Pick:
+    """A written reason goes out with the evidence that it was written from, or not at all."""
+    candidate = shelf.candidates[row]
+    if candidate.copy and shelf.written[row]:
+        return candidate, candidate.copy.evidence
+    return evolve(candidate, copy=None), evidence
