@@ -126,6 +126,8 @@ async def open_tree(
     news = Broadcast[News]()
     settings = Latest(load_settings(home))
     platforms = Platforms([*built_in_sources(), *extra_sources])
+    chinese = (host for s in platforms.sources.values() if s.in_china for host in (*s.hosts, *s.cover_hosts))
+    world.routes.follow(lambda: settings.value.network, chinese)
     with closing(Database(home.database, world.blocking)) as database:
         async with world.transport:
             yield Tree(

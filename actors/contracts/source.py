@@ -167,6 +167,8 @@ class Source:
     # Its sites and their cover hosts, each matched with its subdomains.
     hosts: tuple[str, ...] = ()
     cover_hosts: tuple[str, ...] = ()
+    # Whether those are in mainland China, and so never reached through a proxy.
+    in_china: bool = False
     identify: Callable[[SplitResult], Identity | None] = lambda _url: None
     from_id: Callable[[str], Identity | None] = lambda _id: None
     # Whether its ids are unlike any other platform's, so that a bare one can be recognised.

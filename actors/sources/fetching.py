@@ -2,12 +2,14 @@
 
 import ipaddress
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping
+from contextlib import suppress
 from typing import Any, TypeAlias
 
 import httpx
 import trio
 
+from actors.contracts.connecting import why_unreachable
 from actors.contracts.source import Fetched, Trouble
 from actors.contracts.world import World
 from storage.wording import Cause, Refusal, Text
@@ -15,6 +17,7 @@ from storage.wording import Cause, Refusal, Text
 TIMEOUT_S = 20.0
 MAX_BYTES = 15 * 1024 * 1024
 MAX_REDIRECTS = 5
+PROXIED_LOOKUP_S = 3.0
 # Proxy apps that are common in China answer every DNS query from this range.
 _PROXY_RANGE = ipaddress.ip_network("198.18.0.0/15")
 _CREDENTIALS = re.compile(
@@ -57,18 +60,11 @@ async def fetch(
     except httpx.DecodingError:
         why = Text("返回的内容无法解压", "what it sent could not be decompressed")
     except (httpx.HTTPError, OSError) as error:
-        certificate = "CERTIFICATE" in str(error)
-        why = Text("证书验证失败", "its certificate failed verification") if certificate else _NO_CONNECTION
+        why = why_unreachable(error)
     site = redacted(url).partition("?")[0]
     raise Unreachable(
         Text("无法访问 {site}：{why}。", "Could not reach {site}: {why}.").fill(site=site, why=why)
     )
-
-
-_NO_CONNECTION = Text(
-    "连接失败，请检查网络（不会使用系统代理或 HTTPS_PROXY）",
-    "the connection failed; check your network (system proxies and HTTPS_PROXY are not used)",
-)
 
 
 def origin(url: str) -> Origin:
@@ -101,18 +97,13 @@ async def _get(
     if url.port is not None and not 0 < url.port < 2**16:
         raise httpx.InvalidURL("no such port")
 
-    async def check_peer(step: str, info: dict[str, Any]) -> None:
-        # A name may resolve differently the second time, so look at where we really landed.
-        if step == "connection.connect_tcp.complete" and not trusted:
-            stream = info["return_value"]
-            if not _is_public(stream.get_extra_info("server_addr")[0]):
-                await stream.aclose()
-                raise _private(url)
-
-    if not trusted and not all(map(_is_public, await world.resolve(url.host))):
+    if not trusted and not all(map(_is_public, await _addresses(world, url))):
         raise _private(url)
     request = httpx.Request(
-        "GET", url, headers={"Accept-Encoding": "gzip, deflate", **headers}, extensions={"trace": check_peer}
+        "GET",
+        url,
+        headers={"Accept-Encoding": "gzip, deflate", **headers},
+        extensions={} if trusted else {"trace": _peer_check(url)},
     )
     if url.userinfo:
         request = next(httpx.BasicAuth(url.username, url.password).auth_flow(request))
@@ -133,6 +124,33 @@ async def _get(
     finally:
         await response.aclose()
     return Fetched(str(url), response.status_code, response.headers, bytes(body))
+
+
+async def _addresses(world: World, url: httpx.URL) -> list[str]:
+    if world.routes.proxy_for(url) is None:
+        return await world.resolve(url.host)
+    # Only the proxy may be able to look up a blocked site. Local names and addresses never go through it.
+    with trio.move_on_after(PROXIED_LOOKUP_S), suppress(OSError):
+        return await world.resolve(url.host)
+    return []
+
+
+def _peer_check(url: httpx.URL) -> Callable[[str, dict[str, Any]], Awaitable[None]]:
+    """A name may resolve differently the second time, so look at where we really landed."""
+    is_direct = True
+
+    async def trace(step: str, info: dict[str, Any]) -> None:
+        nonlocal is_direct
+        if step.endswith(".connect_tcp.started"):
+            # Any other host is the user's proxy, which is usually on loopback.
+            is_direct = info["host"] == url.raw_host.decode()
+        elif step.endswith(".connect_tcp.complete") and is_direct:
+            stream = info["return_value"]
+            if not _is_public(stream.get_extra_info("server_addr")[0]):
+                await stream.aclose()
+                raise _private(url)
+
+    return trace
 
 
 def _is_public(address: str) -> bool:

@@ -36,6 +36,7 @@ SOURCE = Source(
         "douyinvod.com",
         "pstatp.com",
     ),
+    in_china=True,
     identify=identify,
     from_id=from_id,
     title_suffix=r" - 抖音",

@@ -30,6 +30,7 @@ SOURCE = Source(
     aliases=("xhs", "rednote"),
     hosts=("xiaohongshu.com", "rednote.com"),
     cover_hosts=("xhscdn.com",),
+    in_china=True,
     identify=identify,
     from_id=from_id,
     title_suffix=" - 小红书",

@@ -32,6 +32,7 @@ SOURCE = Source(
     aliases=("zh",),
     hosts=("zhihu.com",),
     cover_hosts=("zhimg.com",),
+    in_china=True,
     identify=identify,
     from_id=from_id,
     title_suffix=r" - 知乎",

@@ -34,6 +34,7 @@ SOURCE = Source(
     aliases=("bili",),
     hosts=("bilibili.com", "b23.tv", "bili2233.cn"),
     cover_hosts=COVER_HOSTS,
+    in_china=True,
     identify=identify,
     from_id=from_id,
     distinctive_ids=True,
