@@ -9,6 +9,10 @@ import tests.guard.sitecustomize
 os.environ["PYTHONPATH"] = str(Path(tests.guard.sitecustomize.__file__).parent)
 # Tests read messages in English unless they ask for Chinese.
 os.environ["LC_ALL"] = "C.UTF-8"
+# No test downloads the embedding model, or finds this computer's copy, unless it asks for `real_hub`.
+_NO_HUB = {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(Path(__file__).parent / "guard" / "no-models")}
+_OWN_HUB = {name: os.environ.get(name) for name in _NO_HUB}
+os.environ.update(_NO_HUB)
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]
@@ -24,3 +28,13 @@ def shared():
     if not SHARED.is_dir():
         pytest.skip("the real samples in ../shared are not here")
     return SHARED
+
+
+@pytest.fixture
+def real_hub(monkeypatch):
+    """Processes started in this test may download from the model hub, into this computer's usual cache."""
+    monkeypatch.delenv("PYTHONPATH")
+    for name, value in _OWN_HUB.items():
+        monkeypatch.delenv(name)
+        if value is not None:
+            monkeypatch.setenv(name, value)

@@ -1,0 +1,127 @@
+"""Answers with the vectors that are cached, and has the rest made by the model that the settings choose."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import TypeAlias, assert_never
+
+import trio
+from attrs import frozen
+
+from actors.contracts.answering import answer
+from actors.contracts.surroundings import Surroundings
+from actors.taste.embedding.built_in import BuiltInModel
+from actors.taste.embedding.calibration import Calibrated
+from actors.taste.embedding.filler import Filler
+from actors.taste.embedding.meanings import Meanings
+from actors.taste.embedding.model import Model
+from actors.taste.embedding.remote import RemoteModel
+from actors.taste.embedding.state import NOT_NEEDED_YET, OFF, READY, EmbeddingState
+from storage import vectors
+from storage.settings import EmbeddingSettings, NetworkSettings
+from storage.wording import Refusal
+from supervision.latest import Latest, wait_until
+from supervision.mailbox import ActorGone, Mailbox, Reply
+from supervision.supervisor import Started
+
+
+@frozen
+class _LookUp:
+    texts: Sequence[str]
+    waiter: Reply[None] | None
+    reply: Reply[Meanings]
+
+
+@frozen
+class _SettingsChanged:
+    pass
+
+
+_Message: TypeAlias = _LookUp | _SettingsChanged
+
+
+class Embedder:
+    def __init__(self, around: Surroundings, scrub: Callable[[str], str] | None = None) -> None:
+        self.mailbox = Mailbox[_Message](16)
+        self.state = Latest[EmbeddingState](NOT_NEEDED_YET)
+        # Rises whenever asking again could give a different answer.
+        self.revision = Latest(0)
+        self._around = around
+        self._scrub = scrub
+
+    async def vectors(self, texts: Sequence[str], patience_s: float = 0) -> Meanings:
+        """What is known now, or within the patience. The daemon makes the rest later, earlier texts first."""
+        if not texts or self._around.settings.value.embedding.provider == "off":
+            return Meanings.none()
+        try:
+            if patience_s > 0:
+                with trio.move_on_after(patience_s):
+                    await self._have_made(texts)
+            return await self.mailbox.ask(partial(_LookUp, texts, None))
+        except (Refusal, ActorGone, trio.TooSlowError):
+            return Meanings.none()
+
+    async def _have_made(self, texts: Sequence[str]) -> None:
+        waiter = Reply[None]()
+        try:
+            await self.mailbox.ask(partial(_LookUp, texts, waiter))
+            await waiter.wait()
+        finally:
+            waiter(None)
+
+    async def run(self, started: Started) -> None:
+        started()
+        message: _Message = _SettingsChanged()
+        while True:
+            try:
+                message = await self._serve_until_settings_change(message)
+            finally:
+                # The backlog has gone, and perhaps the model too.
+                self.revision.publish(self.revision.value + 1)
+
+    async def _serve_until_settings_change(self, message: _Message) -> _Message:
+        """Begins with this message, and returns the first that is for the new settings to answer."""
+        chosen = self._chosen()
+        filler = await self._filler(*chosen)
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(self._watch_settings, chosen)
+            if filler:
+                nursery.start_soon(filler.run)
+            while chosen == self._chosen():
+                match message:
+                    case _LookUp(texts, waiter, reply) if filler:
+                        await answer(reply, filler.look_up(texts, waiter))
+                    case _LookUp(reply=reply):
+                        reply.fail(Refusal(OFF.detail))
+                    case _SettingsChanged():
+                        pass
+                    case _:
+                        assert_never(message)
+                message = await anext(self.mailbox)
+            nursery.cancel_scope.cancel()
+        return message
+
+    def _chosen(self) -> tuple[EmbeddingSettings, NetworkSettings]:
+        settings = self._around.settings.value
+        return settings.embedding, settings.network
+
+    async def _watch_settings(self, chosen: tuple[EmbeddingSettings, NetworkSettings]) -> None:
+        while True:
+            await wait_until(lambda: chosen != self._chosen(), self._around.settings)
+            self.mailbox.offer(_SettingsChanged())
+            await wait_until(lambda: chosen == self._chosen(), self._around.settings)
+
+    async def _filler(self, settings: EmbeddingSettings, network: NetworkSettings) -> Filler | None:
+        around = self._around
+        model: Model
+        match settings.provider:
+            case "off":
+                self.state.publish(OFF)
+                return None
+            case "builtin":
+                model = BuiltInModel(around.world, settings.folder, network, may_download=around.scheduled)
+            case "openai":
+                model = RemoteModel(around.world, settings, self._scrub)
+        model = Calibrated(model)
+        space = await around.database.read(lambda db: vectors.latest_space(db, model.name))
+        self.state.publish(READY if space.width else NOT_NEEDED_YET)
+        return Filler(around, model, space, self.state, self.revision)

@@ -1,0 +1,153 @@
+"""Fills the cache from one model, for as long as the settings choose it."""
+
+import logging
+import math
+from collections.abc import Sequence
+
+import trio
+
+from actors.contracts.news import Progress
+from actors.contracts.surroundings import Surroundings
+from actors.contracts.world import HOUR_S
+from actors.taste.embedding.backlog import Backlog, WorkingSet
+from actors.taste.embedding.cache import VectorCache
+from actors.taste.embedding.meanings import Floats, Meanings
+from actors.taste.embedding.model import UNSTEADY_WIDTH, Model
+from actors.taste.embedding.state import READY, EmbeddingState, downloading, refused
+from storage.vectors import Space
+from storage.wording import Cause, Refusal
+from supervision.latest import Latest
+from supervision.mailbox import Reply
+
+log = logging.getLogger(__name__)
+
+REST_AFTER_S = 15.0
+FIRST_RETRY_S = 30.0
+LONGEST_RETRY_S = HOUR_S
+# A long backlog is announced after this many vectors, then after four times as many, and at its end.
+FIRST_ANNOUNCEMENT = 256
+# Each change of width starts the work again, so a server that keeps changing is not followed.
+STEADY_WIDTH_S = HOUR_S
+
+
+class Filler:
+    def __init__(
+        self,
+        around: Surroundings,
+        model: Model,
+        space: Space,
+        state: Latest[EmbeddingState],
+        revision: Latest[int],
+    ) -> None:
+        self._around = around
+        self._model = model
+        self._state = state
+        self._revision = revision
+        self._backlog = Backlog()
+        self._wake = trio.Event()
+        self._width_changed_at = -math.inf
+        self._retry_s = FIRST_RETRY_S
+        self._stored = self._announced = 0
+        self._may_hold_others = False
+        self._move_to(space)
+
+    async def look_up(self, texts: Sequence[str], waiter: Reply[None] | None) -> Meanings:
+        """What is cached. The rest is put in hand, and the waiter is told once there is no more to wait for."""
+        meanings = await self._cache.look_up(texts)
+        wanted = self._working_set.admit(filter(str.strip, texts), trio.current_time())
+        missing = [text for text in wanted if text not in meanings]
+        if missing and self._around.scheduled:
+            self._backlog.queue(missing, self._working_set)
+        if waiter and missing and not self._state.value.delayed:
+            self._backlog.hurry(missing, waiter)
+        elif waiter:
+            waiter(None)
+        if missing:
+            self._wake.set()
+        return meanings
+
+    async def run(self) -> None:
+        try:
+            while True:
+                try:
+                    await self._step()
+                except Refusal as refusal:
+                    await self._back_off(refusal)
+        finally:
+            self._backlog.release_waiters()
+            with trio.CancelScope(shield=True):
+                await self._model.rest()
+
+    async def _step(self) -> None:
+        self._wake = trio.Event()
+        if batch := self._backlog.next_batch():
+            await self._store(batch, await self._embed(batch))
+        elif self._stored:
+            self._announce()
+            self._stored = self._announced = 0
+        elif self._may_hold_others:
+            self._may_hold_others = await self._cache.reclaim_some()
+            self._recovered()
+        else:
+            with trio.move_on_after(REST_AFTER_S):
+                await self._wake.wait()
+                return
+            await self._model.rest()
+            await self._wake.wait()
+
+    async def _embed(self, batch: Sequence[str]) -> Floats:
+        with self._around.work.track() as report:
+
+            def show_download(fraction: float) -> None:
+                self._publish(downloading(fraction))
+                report(Progress("embedding", self._state.value.detail, fraction))
+
+            return await self._model.embed(batch, show_download)
+
+    async def _store(self, batch: Sequence[str], made: Floats) -> None:
+        texts, width = batch[: len(made)], made.shape[1]
+        if width != self._cache.space.width:
+            if self._cache.space.width:
+                if trio.current_time() - self._width_changed_at < STEADY_WIDTH_S:
+                    raise Refusal(UNSTEADY_WIDTH, Cause.UPSTREAM)
+                self._width_changed_at = trio.current_time()
+            self._move_to(Space(self._model.name, width))
+        await self._cache.store(texts, made)
+        self._recovered()
+        self._backlog.finish(texts)
+        self._stored += len(texts)
+        if self._stored >= max(FIRST_ANNOUNCEMENT, 4 * self._announced):
+            self._announce()
+
+    def _move_to(self, space: Space) -> None:
+        self._cache = VectorCache(self._around.database, space)
+        self._working_set = WorkingSet(self._cache.capacity, trio.current_time())
+        # Not before the model has answered, so that a slip in the settings costs nothing.
+        self._may_hold_others = bool(space.width) and self._around.scheduled
+
+    def _announce(self) -> None:
+        if self._stored > self._announced:
+            self._announced = self._stored
+            self._revision.publish(self._revision.value + 1)
+
+    async def _back_off(self, refusal: Refusal) -> None:
+        if self._retry_s == FIRST_RETRY_S:
+            level = logging.INFO if refusal.cause is Cause.MISSING else logging.WARNING
+            log.log(level, "embedding stopped: %s", refusal)
+        self._publish(refused(refusal))
+        self._announce()
+        await self._model.rest()
+        await trio.sleep(self._retry_s)
+        self._retry_s = min(LONGEST_RETRY_S, 2 * self._retry_s)
+
+    def _recovered(self) -> None:
+        if self._retry_s > FIRST_RETRY_S:
+            log.info("embedding works again")
+        self._retry_s = FIRST_RETRY_S
+        self._publish(READY)
+
+    def _publish(self, state: EmbeddingState) -> None:
+        if state != self._state.value:
+            self._state.publish(state)
+        if state.delayed:
+            self._backlog.release_waiters()
