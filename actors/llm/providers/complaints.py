@@ -17,7 +17,10 @@ _LONGEST_WAIT_S = 3600.0
 _NO_BALANCE = (
     "insufficient.(quota|balance|credit)|credit.balance|exceeded_current_quota_error|arrearage|余额不足|欠费"
 )
-_FILTERED = "content.(exists.risk|filter|policy|management)|high risk|data.?inspection|moderation|sensitive|敏感|不安全"
+_FILTERED = (
+    "content.(exists.risk|filter|policy|management)|high risk|data.?inspection|moderation"
+    "|(?<!case.)sensitive|敏感|不安全"
+)
 _TOO_LONG = (
     "context.(length|size|window)|too long|too large|token limit|too many tokens|input length"
     "|exceeds the maximum number of tokens|超长|长度超"
@@ -74,6 +77,9 @@ def diagnose(complaint: Complaint, options: Options) -> tuple[Fault, str]:
     """The fault, and with `Fault.OPTION` the option to avoid."""
     if fault := _plain_fault(complaint):
         return fault, ""
+    # Before the options, since a model's name may hold a word such as "thinking" or "vision".
+    if complaint.status < 500 and complaint.mentions(_NO_MODEL):
+        return Fault.MODEL, ""
     named = [(found.start(), name) for name, words in options.items() if (found := complaint.mentions(words))]
     # Some servers call a refused option a fault of their own, or a missing route.
     if named and complaint.status in (400, 404, 415, 422, 500, 501):
@@ -82,7 +88,7 @@ def diagnose(complaint: Complaint, options: Options) -> tuple[Fault, str]:
         return Fault.BUSY, ""
     if complaint.mentions(_BAD_KEY):
         return Fault.KEY, ""
-    if complaint.mentions(r"(?<!/)model" if complaint.status == 404 else _NO_MODEL):
+    if complaint.status == 404 and complaint.mentions("(?<!/)model"):
         return Fault.MODEL, ""
     if complaint.status in (404, 405):
         return Fault.ADDRESS, ""

@@ -16,8 +16,9 @@ from actors.llm.providers.wire import encodable, pick, tokens
 
 _ENDINGS: dict[str, Ending] = {"length": "cut_off", "content_filter": "filtered", "sensitive": "filtered"}
 _DONE = b"[DONE]"
-# No tokenizer packs more of a prompt's bytes than this into a token, on average.
-_MOST_BYTES_A_TOKEN = 6
+_OLLAMA_WINDOWS = [2**power for power in range(11, 19)]
+# Well above the average of any tokenizer, in any language.
+_MOST_BYTES_A_TOKEN = 8
 
 
 class OpenAiChat:
@@ -48,7 +49,7 @@ class OpenAiChat:
             else:
                 await self._read_whole(response, transcript, options, url)
         self._untagged |= transcript.opens_untagged
-        if endpoint.preset.cuts_silently and _was_cut(request, transcript.usage):
+        if endpoint.preset.cuts_silently and transcript.usage and _was_cut(request, transcript.usage):
             raise endpoint.failure(Fault.TOO_LONG, sentences.CUT_PROMPT, usage=transcript.usage)
         return await transcript.finish(endpoint, options, avoided)
 
@@ -133,8 +134,8 @@ def _usage(usage: object) -> Usage | None:
     )
 
 
-def _was_cut(request: Request, usage: Usage | None) -> bool:
-    size = sum(
-        len(encodable(text).encode()) for text in (request.system, *(m.text for m in request.messages))
-    )
-    return usage is not None and usage.input_tokens * _MOST_BYTES_A_TOKEN < size
+def _was_cut(request: Request, usage: Usage) -> bool:
+    """Ollama cuts one long message to exactly its window, and drops whole messages from a long chat."""
+    texts = (request.system, *(message.text for message in request.messages))
+    size = len(encodable("".join(texts)).encode())
+    return usage.input_tokens in _OLLAMA_WINDOWS or usage.input_tokens * _MOST_BYTES_A_TOKEN < size

@@ -252,5 +252,12 @@ async def test_a_prompt_that_ollama_cut_in_silence_is_too_long():
     server = StandInModel(count=lambda text: min(len(text) // 4, 4096))
     model = provider(server, "ollama", context_tokens=32_000)
     assert (await ask(model, request("word " * 3000))).text == "OK"
-    failed = await failure(model, request("word " * 6000))
+    failed = await failure(model, request("word " * 3300))
     assert failed.fault is Fault.TOO_LONG and "OLLAMA_CONTEXT_LENGTH" in failed.text.en
+    server.count = lambda _: 300
+    assert (await failure(model, request("word " * 3000))).fault is Fault.TOO_LONG
+
+
+async def test_a_missing_model_is_not_taken_for_the_option_in_its_name(server):
+    server.misbehave(error(404, "Model small-thinking not found. Names are case-sensitive."))
+    assert (await failure(provider(server, "moonshot"))).fault is Fault.MODEL

@@ -3,16 +3,20 @@
 import json
 import subprocess
 import sys
+from contextlib import aclosing
 
 import httpx
 import pytest
+import trio
 from attrs import evolve
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from actors.contracts.world import real_world
 from actors.llm.calls import Image, Message, ModelFailure, Tool, ToolCall, Usage
+from actors.llm.providers import provider_for
 from actors.llm.providers.presets import PRESETS
-from storage.settings import PROVIDERS
+from storage.settings import PROVIDERS, InstanceSettings
 from tests.actors.llm.providers.asking import (
     KEY,
     SCHEMA,
@@ -24,6 +28,7 @@ from tests.actors.llm.providers.asking import (
     streamed_or_not,
 )
 from tests.standins.llm import Answer, Reply, StandInModel
+from tests.standins.proxy import listening
 from tests.virtual_time import run_virtually
 
 SEARCH = Tool("search", "Finds videos.", {"type": "object", "properties": {"q": {"type": "string"}}})
@@ -207,6 +212,36 @@ async def test_a_compatible_server_gets_a_plain_request_unless_its_address_is_kn
     assert "thinking" in known.body
     assert provider(server, "openai", "http://localhost:11434").context_tokens == 4096
     assert provider(server, "ollama", "", context_tokens=9000).context_tokens == 9000
+
+
+@both_wires
+async def test_a_cancelled_stream_hangs_up(wire):
+    hung_up, world = trio.Event(), real_world()
+    delta = {
+        "index": 0,
+        "delta": {"type": "text_delta", "text": "Hi"},
+        "choices": [{"delta": {"content": "Hi"}}],
+    }
+
+    async def endless(client):
+        await client.receive_some()
+        head = "HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\n\r\n"
+        await client.send_all(f"{head}event: content_block_delta\ndata: {json.dumps(delta)}\n\n".encode())
+        async for _ in client:
+            pass
+        hung_up.set()
+
+    async def listener(_piece):
+        call.cancel()
+        await trio.lowlevel.checkpoint()
+
+    async with aclosing(world.transport), listening(endless) as address:
+        model = provider_for(InstanceSettings(wire, f"http://{address}"), "", world)
+        with trio.CancelScope() as call:
+            await model.complete(request(), frozenset(), listener)
+        with trio.fail_after(10):
+            await hung_up.wait()
+    assert call.cancelled_caught
 
 
 async def test_a_key_in_the_environment_is_never_sent(monkeypatch):
