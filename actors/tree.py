@@ -22,6 +22,8 @@ from actors.sources.account_sync import AccountSync
 from actors.sources.importers.importer import Importer
 from actors.sources.link import Link
 from actors.sources.platforms import built_in_sources
+from actors.taste.appraiser import Appraiser
+from actors.taste.embedding.embedder import Embedder
 from actors.taste.learner import Learner
 from storage.database import Database
 from storage.home import Home
@@ -68,8 +70,10 @@ class Tree:
         self.journal = Journal(around)
         self.learner = Learner(around, self.journal)
         self.profiler = Profiler(around, self.learner)
+        self.embedder = Embedder(around)
+        self.appraiser = Appraiser(around, self.embedder)
         self.rulebook = Rulebook(around)
-        self.keeper = PoolKeeper(around, self.journal, self.learner.taste, self.rulebook)
+        self.keeper = PoolKeeper(around, self.journal, self.learner.taste, self.appraiser, self.rulebook)
         self.maintainer = Maintainer(around, self.keeper)
         self.supplies = {s.name: self._supply(s) for s in around.platforms.sources.values() if s.client}
         self.importer = Importer(around, self.journal, self.subscriber(files=False).link.source.name)
@@ -81,6 +85,7 @@ class Tree:
                 Child("journal", self.journal.run, self.journal.mailbox),
                 Child("learner", self.learner.run, self.learner.mailbox),
                 Child("profiler", self.profiler.run),
+                Child("embedder", self.embedder.run, self.embedder.mailbox, park_s=SOURCE_PARKED_S),
                 Child("rulebook", self.rulebook.run, self.rulebook.mailbox),
                 Child("keeper", self.keeper.run, self.keeper.mailbox),
                 Child("maintainer", self.maintainer.run, self.maintainer.mailbox, park_s=SOURCE_PARKED_S),
@@ -104,9 +109,8 @@ class Tree:
 
     def _supply(self, source: Source) -> Supply:
         link = Link(self.around, source, self.settings)
-        producer = Producer(
-            self.around, link, Collaborators(self.journal, self.learner, self.profiler, self.keeper)
-        )
+        others = Collaborators(self.journal, self.learner, self.appraiser, self.profiler, self.keeper)
+        producer = Producer(self.around, link, others)
         account = AccountSync(self.around, link, self.journal) if source.offers(HasAccount) else None
         children = [
             Child(f"{source.name}.link", link.run, link.mailbox),

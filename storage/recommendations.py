@@ -8,7 +8,7 @@ from typing import Any
 from storage import events, items
 from storage.bulk import insert_rows
 from storage.packing import pack, unpack
-from storage.records import Candidate, Event, Evidence, Receipt, Recommendation, Route, Verdict
+from storage.records import Candidate, Event, Evidence, Item, Receipt, Recommendation, Route, Verdict
 
 _SELECT = (
     f"SELECT {items.COLUMNS}, id, source, evidence, route, served_s, verdict, score, written "
@@ -69,8 +69,10 @@ def current_page(db: Connection, limit: int) -> list[Recommendation]:
     return [_from_row(row) for row in rows][::-1]
 
 
-def latest(db: Connection, limit: int) -> list[Recommendation]:
-    return [_from_row(row) for row in db.execute(f"{_SELECT} ORDER BY id DESC LIMIT ?", (limit,))][::-1]
+def latest_items(db: Connection, limit: int) -> tuple[Item, ...]:
+    """Those of the last cards, oldest first."""
+    rows = db.execute(f"{_SELECT} ORDER BY id DESC LIMIT ?", (limit,)).fetchall()
+    return tuple(items.from_row(row) for row in reversed(rows))
 
 
 def told_more_since_serving(db: Connection) -> bool:

@@ -167,6 +167,7 @@ class Evidence:
     shared_creator: str = ""
     shared_topic: str = ""
     shared_words: str = ""
+    shared_meaning: bool = False
     # Other past items and interests that lifted it, next strongest first.
     also: "tuple[Evidence, ...]" = ()
     # The card is outside the user's usual topics on purpose, and this is only the thread that led to it.

@@ -67,7 +67,8 @@ class Producer:
             self._keeper.set_resting(self._source.name, resting=True)
 
     async def _schedule(self) -> None:
-        wakers = (self._prompted, self._others.profiler.profile, self._around.settings, self._keeper.stock)
+        profile, meanings = self._others.profiler.profile, self._others.appraiser.revision
+        wakers = (self._prompted, profile, meanings, self._around.settings, self._keeper.stock)
         retry_s = FIRST_RETRY_S
         while True:
             await wait_until(lambda: self._on and (self._stirred or self._running_low), *wakers)
@@ -104,14 +105,16 @@ class Producer:
 
     @property
     def _stirred(self) -> bool:
-        return self._prompted.value or self.rounds.taste_moved
+        return self._prompted.value or self._sees_anew
+
+    @property
+    def _sees_anew(self) -> bool:
+        return self.rounds.taste_moved or self.rounds.meanings_arrived
 
     async def _supply(self) -> Harvest:
         self._prompted.publish(False)
         fresh_since_s, self._fresh_since_s = self._fresh_since_s, 0.0
-        contesting = (
-            bool(fresh_since_s) or self.rounds.taste_moved or await self.rounds.has_new_subscription()
-        )
+        contesting = bool(fresh_since_s) or self._sees_anew or await self.rounds.has_new_subscription()
         total, barren = Harvest(), 0
         # The keeper may not have seen the switch that turned this source on yet.
         await wait_until(

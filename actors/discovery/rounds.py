@@ -19,10 +19,14 @@ from actors.pool.keeper import PoolKeeper
 from actors.pool.shares import UNEXPLAINED_SHARE
 from actors.soul.profiler import Profiler
 from actors.sources.link import Link
+from actors.taste.appraiser import Appraiser
 from actors.taste.learner import Learner
 from storage import items, notes, pool, subscriptions
 from storage.records import Candidate, Item, Subscription
 from storage.wording import Refusal, Text
+
+# How long an offer in another language waits for its vectors, unless the user is waiting for any card at all.
+MEANING_PATIENCE_S = 15.0
 
 
 @frozen
@@ -50,6 +54,7 @@ class _Note:
 class Collaborators:
     journal: Journal
     learner: Learner
+    appraiser: Appraiser
     profiler: Profiler
     keeper: PoolKeeper
 
@@ -60,6 +65,7 @@ class Rounds:
         self._source, self._keeper = link.source, others.keeper
         self._note_name = f"producer:{link.source.name}"
         self._note = _Note()
+        self._unfinished_at: int | None = None
         # Set when every subscription is failing. A few that fail show only in the list of sources.
         self.problem: Text | None = None
 
@@ -75,6 +81,12 @@ class Rounds:
         before = self._note.adventure
         bolder = before is not None and self._around.settings.value.pool.adventure > before
         return bolder or self._others.profiler.profile.value.change_since(self._note.position) >= 1
+
+    @property
+    def meanings_arrived(self) -> bool:
+        """Whether the last offer could be sifted better now. Only subscriptions offer the same again for free."""
+        later = self._unfinished_at not in (None, self._others.appraiser.revision.value)
+        return later and self._source.offers(Subscribes)
 
     async def has_new_subscription(self) -> bool:
         return await self._newest_subscription() > self._note.newest_subscription
@@ -98,6 +110,7 @@ class Rounds:
         around, name = self._around, self._source.name
         around.news.publish(RoundStarted(name))
         offered: list[Candidate] = []
+        self._unfinished_at = None
         newest_subscription = await self._newest_subscription()
         runs = planner.recent(self._note.runs, around.world.now())
         adventure = around.settings.value.pool.adventure
@@ -177,8 +190,10 @@ class Rounds:
         unusable = await self._around.database.read(lambda db: pool.unusable(db, [c.item for c in offered]))
         unusable |= await self._keeper.rulebook.catch([c for c in offered if c.item.key not in unusable])
         candidates = usable(offered, unusable)
-        appraisal = await world.blocking(partial(taste.appraise, candidates), abandon_on_cancel=True)
-        sifting = partial(sift, candidates, appraisal, taste, self._room(wanted))
+        hurried = self._around.scheduled and not self._keeper.stock.value.pooled
+        offer = await self._others.appraiser.offer(candidates, taste, 0 if hurried else MEANING_PATIENCE_S)
+        self._unfinished_at = offer.unfinished_at
+        sifting = partial(sift, candidates, offer.appraisal, taste, self._room(wanted))
         return await self._keeper.restock(await world.blocking(sifting, abandon_on_cancel=True))
 
     def _room(self, wanted: int) -> Room:

@@ -52,26 +52,32 @@ class Afield:
 
     steps: NDArray[np.intp]
     leaps: NDArray[np.intp]
+    # The steps that fill no other slot. The rest may only seem unusual, since each platform names topics
+    # in its own way and a bare title names none.
+    kept_back: NDArray[np.intp]
 
     @classmethod
     def find(cls, candidates: Sequence[Candidate], appraisal: Appraisal, taste: Taste) -> "Afield":
         if not taste.anchors or not candidates:
-            return cls(np.zeros(0, np.intp), np.zeros(0, np.intp))
+            return cls(*np.zeros((3, 0), np.intp))
         merit = appraisal.merit + taste.lift(appraisal.vectors)
         names, topic = np.unique([candidate.item.topic for candidate in candidates], return_inverse=True)
         mass = np.bincount(topic, np.maximum(merit, 0) ** 2)
-        met = [signal.item.topic for signal in taste.signals if signal.item]
-        unusual = ~np.isin(names, met) & (mass <= USUAL_FROM * mass.max())
+        met = [signal.item for signal in taste.signals if signal.item and signal.item.topic]
+        unusual = ~np.isin(names, list({item.topic for item in met})) & (mass <= USUAL_FROM * mass.max())
         resembles = (appraisal.group >= 0) & (appraisal.group < len(taste.anchors))
         creators = taste.creators
         outside = np.where((names == "")[topic], ~resembles, unusual[topic])
         outside &= merit <= FITS_FROM * merit.max(initial=0)
         outside &= [candidate.item.author not in creators for candidate in candidates]
+        outside[list(appraisal.bridged)] = False
 
         steps = _taking_turns(outside & (appraisal.group >= 0), topic, merit)[:STEPS_CHECKED]
         threads = taste.explain(candidates, appraisal, steps.tolist())
-        threaded = np.array([thread.basis is not Basis.EXPLORING for thread in threads], bool)
-        return cls(steps[threaded], _taking_turns(outside & (appraisal.group < 0), topic, merit))
+        steps = steps[np.array([thread.basis is not Basis.EXPLORING for thread in threads], bool)]
+        platforms = {item.identity.platform for item in met}
+        comparable = np.array([candidates[row].item.identity.platform in platforms for row in steps], bool)
+        return cls(steps, _taking_turns(outside & (appraisal.group < 0), topic, merit), steps[comparable])
 
     def reserved(self, reserve: Reserve, most_leaps: int) -> list[int]:
         """The rows to keep. Leaps stand in for steps that cannot be had."""

@@ -19,6 +19,7 @@ from actors.pool.picking import Pick, Reader, pick
 from actors.pool.rulebook import Rulebook
 from actors.pool.shelf import Shelf
 from actors.pool.stock import Stock, take_stock
+from actors.taste.appraiser import Appraiser
 from actors.taste.ranker import REACTIONS_KEPT, Taste
 from storage import events, pool, recommendations
 from storage.records import Candidate, Event, EventKind, Item, Receipt, Recommendation
@@ -28,6 +29,8 @@ from supervision.mailbox import Mailbox, Reply
 from supervision.supervisor import Started
 
 PAGE_LIMIT = 100
+# How many of the last cards a repost under another title is looked for among.
+ECHO_WINDOW = 200
 RESTOCK_TIMEOUT_S = 120.0
 
 
@@ -76,7 +79,12 @@ _Message: TypeAlias = _Serve | _ShowPage | _React | _Restock | _Look
 
 class PoolKeeper:
     def __init__(
-        self, around: Surroundings, journal: Journal, taste: Latest[Taste], rulebook: Rulebook
+        self,
+        around: Surroundings,
+        journal: Journal,
+        taste: Latest[Taste],
+        appraiser: Appraiser,
+        rulebook: Rulebook,
     ) -> None:
         self.mailbox = Mailbox[_Message](64)
         self.stock = Latest(Stock())
@@ -86,7 +94,8 @@ class PoolKeeper:
         self.judging = Latest(False)
         self.shown: tuple[Item, ...] = ()
         self.last_order = 0
-        self.around, self.journal, self.taste, self.rulebook = around, journal, taste, rulebook
+        self.around, self.journal, self.rulebook = around, journal, rulebook
+        self.taste, self.appraiser = taste, appraiser
 
     @property
     def reader(self) -> Reader:
@@ -132,8 +141,9 @@ class _Keeping:
 
     async def run(self, started: Started) -> None:
         self._counts = await self._database.read(recommendations.counts)
-        shown = await self._database.read(lambda db: recommendations.latest(db, FATIGUE_WINDOW))
-        self._keeper.shown = tuple(card.item for card in shown)
+        self._keeper.shown = await self._database.read(
+            lambda db: recommendations.latest_items(db, FATIGUE_WINDOW)
+        )
         async with trio.open_nursery() as nursery:
             nursery.start_soon(self._keep_arranging)
             await wait_until(lambda: self._arranged.value, self._arranged)
@@ -171,18 +181,23 @@ class _Keeping:
             await wait_for_change(*watched, since=looked_at)
 
     async def _keep_arranging(self) -> None:
+        watched = (self._revision, self._keeper.taste, self._keeper.appraiser.revision)
         while True:
-            revision, taste = self._revision.value, self._keeper.taste.value
+            revision, taste, meanings = self._revision.value, self._keeper.taste.value, watched[2].value
             self._arranged.publish((revision, await self._arrange(taste)))
-            await wait_for_change(self._revision, self._keeper.taste, since=(revision, taste))
+            await wait_for_change(*watched, since=(revision, taste, meanings))
 
     async def _arrange(self, taste: Taste) -> Shelf:
-        candidates, chosen = await self._database.read(pool.load), self._around.settings.value.pool
-        reserve = Reserve.of(chosen.target, chosen.adventure)
-        return await self._around.world.blocking(
-            lambda: Shelf.arrange(candidates, taste.appraise(candidates), taste, reserve),
-            abandon_on_cancel=True,
+        candidates, shown = await self._database.read(
+            lambda db: (pool.load(db), recommendations.latest_items(db, ECHO_WINDOW))
         )
+        appraisal, reposts = await self._keeper.appraiser.pool(candidates, taste, shown)
+        chosen = self._around.settings.value.pool
+        arranging = partial(
+            Shelf.arrange, candidates, appraisal, taste, Reserve.of(chosen.target, chosen.adventure)
+        )
+        shelf = await self._around.world.blocking(arranging, abandon_on_cancel=True)
+        return evolve(shelf.without(reposts), reposts=reposts)
 
     async def _catch_up(self) -> None:
         """Adopt the newest shelf, and apply to it whatever the journal holds that it has not seen."""

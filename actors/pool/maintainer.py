@@ -63,7 +63,7 @@ class Maintainer:
     @property
     def _overstocked(self) -> bool:
         stock = self._keeper.stock.value
-        return (
+        return bool(self._keeper.shelf.value.reposts) or (
             stock.pooled > capacity(self._around.settings.value) or stock.unexplained > self._most_unexplained
         )
 
@@ -81,6 +81,7 @@ class Maintainer:
         stale, unwanted = await database.read(
             lambda db: (pool.admitted_before(db, cutoff_s), pool.unwanted(db, shares))
         )
+        stale += self._keeper.shelf.value.reposts
         unwanted += sorted(await self._keeper.rulebook.catch(self._keeper.shelf.value.waiting))
         unwanted += self._keeper.shelf.value.unexplained_beyond(self._most_unexplained)
         shelf = self._keeper.shelf.value.without(stale + unwanted)

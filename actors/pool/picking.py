@@ -7,7 +7,7 @@ import numpy as np
 from attrs import evolve, frozen
 from numpy.typing import NDArray
 
-from actors.pool.diversity import UNKNOWN_TOPIC, Shortlist, pick_diverse
+from actors.pool.diversity import Shortlist, pick_diverse
 from actors.pool.exploration import exploring_slots
 from actors.pool.shelf import Mask, Shelf
 from storage.records import Basis, Candidate, Evidence, Item
@@ -35,9 +35,7 @@ def pick(shelf: Shelf, count: int, reader: Reader) -> list[Pick]:
     cooled = shelf.appraisal.merit - shelf.merit > COOLED_BY * np.abs(shelf.appraisal.merit)
     tiers = (shelf.written & ~cooled, shelf.admitted, shelf.live)
     fits = (shelf.appraisal.group >= 0) & (shelf.merit > 0)
-    # Steps wait for their slots. With a history of bare titles, one may really be a lesser taste, and need not.
-    if shelf.topic_shares.get(UNKNOWN_TOPIC, 0) < 0.5:
-        fits[shelf.afield.steps] = False
+    fits[shelf.afield.kept_back] = False
     picks: dict[int, Evidence] = {}
     for only_fitting in (True, False):
         for tier in tiers:

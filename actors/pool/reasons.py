@@ -39,6 +39,10 @@ _NEAR_PHRASE = (
     Text("讲到了{words}，离你的“{subject}”不远。", "It touches on {words}, not far from your “{subject}”."),
     Text("你提过“{subject}”，这个和{words}有关。", "You mentioned “{subject}”, and this involves {words}."),
 )
+_SAME_MEANING = (
+    Text("换了一种语言，意思和{thread}很近。", "In another language, and close in meaning to {thread}."),
+    Text("顺着{thread}，找到一个另一种语言的。", "A find in another language, following {thread}."),
+)
 _A_STEP_AWAY = (
     Text("往{topic}那边走一步，线索是{thread}。", "A step into {topic}, by way of {thread}."),
     Text(
@@ -129,9 +133,9 @@ def reason(card: Recommendation) -> Text:
 def _local_reason(card: Recommendation) -> Text:
     evidence = card.evidence
     did, subject = _DID.get(evidence.basis, ""), _shortened(evidence.subject)
+    thread = _THREADS.get(evidence.basis, _PAST_THREAD).fill(did=did, subject=subject)
     if evidence.exploring and evidence.basis is not Basis.EXPLORING:
         steps = _A_STEP_AWAY if card.item.topic else _A_CHANGE
-        thread = _THREADS.get(evidence.basis, _PAST_THREAD).fill(did=did, subject=subject)
         # One card in ten explores, so it is the tens that tell neighbours apart.
         return steps[card.id // 10 % len(steps)].fill(topic=card.item.topic, thread=thread)
     wordings = _wordings(evidence)
@@ -139,6 +143,7 @@ def _local_reason(card: Recommendation) -> Text:
     return wordings[card.id % len(wordings)].fill(
         did=did,
         subject=subject,
+        thread=thread,
         creator=evidence.shared_creator,
         topic=evidence.shared_topic,
         words=evidence.shared_words,
@@ -146,6 +151,8 @@ def _local_reason(card: Recommendation) -> Text:
 
 
 def _wordings(evidence: Evidence) -> tuple[Text, ...]:
+    if evidence.shared_meaning:
+        return _SAME_MEANING
     if evidence.shared_creator:
         return _SAME_CREATOR
     if evidence.shared_topic:

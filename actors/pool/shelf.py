@@ -65,6 +65,8 @@ class Shelf:
     written: Mask
     admitted: Mask
     live: Mask
+    # The keys of entries that turned out to repeat another, and wait for the maintainer.
+    reposts: Sequence[str] = ()
 
     @classmethod
     def arrange(

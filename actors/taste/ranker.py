@@ -1,9 +1,9 @@
 """One person's taste: an immutable model that scores items and says what each score rests on."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
-from attrs import evolve, frozen
+from attrs import evolve, field, frozen
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
@@ -34,6 +34,8 @@ class Appraisal:
     merit: Floats
     # Rows that resemble the same anchor, or were found for the same cause, share a group. -1 is neither.
     group: NDArray[np.intp]
+    # Rows that owe their merit to meaning the same as an anchor in another language.
+    bridged: Mapping[int, Signal] = field(factory=dict)
 
 
 @frozen(eq=False)
@@ -101,6 +103,9 @@ class Taste:
             candidate, closest = candidates[row], np.argsort(-close, kind="stable")[:3]
             nearest = (self.anchors[a] for a in closest if close[a] >= RESEMBLANCE)
             shared = [evidence for anchor in nearest if (evidence := overlap(candidate.item, anchor))]
+            if (bridge := appraisal.bridged.get(row)) and self.upholds(bridge.evidence):
+                others = (evidence for evidence in shared if evidence.position != bridge.position)
+                shared = [evolve(bridge.evidence, shared_meaning=True), *others]
             main = evolve(shared[0], also=tuple(shared[1:])) if shared else self._lead(candidate)
             explained.append(main or Evidence(Basis.EXPLORING))
         return explained

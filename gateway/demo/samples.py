@@ -21,6 +21,8 @@ SAMPLE_SOURCE = Source("sample", Text("示例", "Sample"))
 
 async def fill_with_samples(tree: Tree) -> None:
     samples = tomllib.loads(resources.files(__package__).joinpath("samples.toml").read_text(encoding="utf-8"))
+    # A demo downloads nothing.
+    await tree.settings.change(("embedding", "provider"), "off")
     now_s = tree.around.world.now()
     catalogue: list[dict[str, Any]] = []
     history = []

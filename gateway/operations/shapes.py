@@ -59,6 +59,8 @@ class RuntimeStatus:
     last_refresh_at: str
     manual_refresh_state: str
     sources_on: list[str]
+    # Whether matching by meaning is working, in a sentence.
+    embedding: Text
     work: list[Work]
     problems: list[Text]
 

@@ -12,6 +12,8 @@ from supervision.supervisor import State
 
 async def check(tree: Tree, request: shapes.CheckRequest) -> shapes.Checks:
     checks = [await _database(tree), await _actors(tree), _source_names(tree), _settings_in_use(tree)]
+    embedding = tree.embedder.state.value
+    checks.append(shapes.Check("embedding", not embedding.failing, embedding.detail))
     for name in tree.around.shares:
         checks.append(await _source(tree, tree.supplies[name], live=request.live))
     return shapes.Checks(checks)

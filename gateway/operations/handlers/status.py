@@ -13,7 +13,10 @@ async def ping(_tree: Tree, _: shapes.Nothing) -> shapes.Pong:
 
 
 async def health(tree: Tree, _: shapes.Nothing) -> shapes.Health:
-    return shapes.Health(profile_ready=bool(tree.profiler.profile.value.signals))
+    return shapes.Health(
+        profile_ready=bool(tree.profiler.profile.value.signals),
+        embedding_ready=tree.embedder.state.value.ready,
+    )
 
 
 async def runtime_status(tree: Tree, _: shapes.Nothing) -> shapes.RuntimeStatus:
@@ -33,6 +36,7 @@ async def runtime_status(tree: Tree, _: shapes.Nothing) -> shapes.RuntimeStatus:
         last_refresh_at=timestamp(last.rounds.last_finished_s if last else None),
         manual_refresh_state="running" if any(line.kind == "discovery" for line in work) else "idle",
         sources_on=list(tree.around.shares),
+        embedding=tree.embedder.state.value.detail,
         work=[shapes.Work(line.kind, line.message, line.fraction) for line in work],
         problems=[problem for supply in on if (problem := supply.problem)],
     )

@@ -27,8 +27,10 @@ async function look() {
   }
   if (cards.childElementCount) return show("cards");
   if (!status.sources_on.length) return show("no-sources");
-  if (status.work.length) part("#working").textContent = status.work.map((line) => line.message).join(" ");
-  show(status.work.length || !status.last_refresh_at ? "loading" : "dry");
+  // Cards never wait for the embedding model's download.
+  const work = status.work.filter((line) => line.kind !== "embedding");
+  if (work.length) part("#working").textContent = work.map((line) => line.message).join(" ");
+  show(work.length || !status.last_refresh_at ? "loading" : "dry");
 }
 
 function lookAgain() {
