@@ -10,9 +10,13 @@ from actors.contracts.platforms import Platforms
 from actors.contracts.source import HasAccount, Source, Subscribes
 from actors.contracts.surroundings import Surroundings
 from actors.contracts.world import World
+from actors.discovery.evaluator import Evaluator
 from actors.discovery.producer import Producer
 from actors.discovery.rounds import Collaborators
 from actors.journal.recorder import Journal
+from actors.llm.models import Models
+from actors.llm.scrub import scrub
+from actors.pool.expression import Writer
 from actors.pool.keeper import PoolKeeper
 from actors.pool.maintainer import Maintainer
 from actors.pool.rulebook import Rulebook
@@ -66,15 +70,22 @@ class Supply:
 class Tree:
     def __init__(self, home: Home, around: Surroundings) -> None:
         self.home, self.around = home, around
+        # Starting is the user's doing too.
+        around.presence.note_activity(around.world.now())
         self.settings = SettingsKeeper(around, home)
         self.journal = Journal(around)
         self.learner = Learner(around, self.journal)
         self.profiler = Profiler(around, self.learner)
-        self.embedder = Embedder(around)
+        self.embedder = Embedder(
+            around, lambda text: scrub(text) if around.settings.value.llm.scrub else text
+        )
         self.appraiser = Appraiser(around, self.embedder)
         self.rulebook = Rulebook(around)
         self.keeper = PoolKeeper(around, self.journal, self.learner.taste, self.appraiser, self.rulebook)
         self.maintainer = Maintainer(around, self.keeper)
+        self.models = Models(around, self.settings.secrets, self.keeper.is_empty)
+        self.evaluator = Evaluator(around, self.models, self.profiler, self.keeper)
+        self.writer = Writer(around, self.models, self.keeper)
         self.supplies = {s.name: self._supply(s) for s in around.platforms.sources.values() if s.client}
         self.importer = Importer(around, self.journal, self.subscriber(files=False).link.source.name)
         sources = [supply.supervisor.as_child(SOURCE_PARKED_S) for supply in self.supplies.values()]
@@ -89,6 +100,9 @@ class Tree:
                 Child("rulebook", self.rulebook.run, self.rulebook.mailbox),
                 Child("keeper", self.keeper.run, self.keeper.mailbox),
                 Child("maintainer", self.maintainer.run, self.maintainer.mailbox, park_s=SOURCE_PARKED_S),
+                *self.models.children(),
+                Child("evaluator", self.evaluator.run, self.evaluator.mailbox, park_s=SOURCE_PARKED_S),
+                Child("writer", self.writer.run, self.writer.mailbox, park_s=SOURCE_PARKED_S),
                 Child("importer", self.importer.run, self.importer.mailbox, park_s=60.0),
                 Supervisor("sources", sources, ration=Ration(restarts=0)).as_child(),
             ],
@@ -98,6 +112,12 @@ class Tree:
     def is_set_up(self) -> bool:
         """Whether the user has told us anything to go on: an interest, a history or feeds."""
         return bool(self.profiler.profile.value.signals) or self.importer.feed_source in self.around.shares
+
+    @property
+    def model_problems(self) -> list[Text]:
+        """What the user should know about their models, if anything is wrong."""
+        resting = (self.evaluator.shift.problem, self.writer.shift.problem)
+        return list(dict.fromkeys(filter(None, (*self.models.standing.value.problems, *resting))))
 
     def subscriber(self, *, files: bool) -> Supply:
         """The source that takes local files, or the one that takes web addresses."""

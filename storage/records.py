@@ -7,7 +7,7 @@ from typing import Any
 
 from attrs import field, frozen
 
-from storage.wording import Text
+from storage.wording import Language, Text
 
 # Control characters, and the halves of emoji that UTF-8 cannot encode.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\ud800-\udfff\ufeff]")
@@ -198,7 +198,7 @@ class Copy:
     """A reason that a model wrote. With no text, it could not, and the local reason stands."""
 
     text: str
-    language: str
+    language: Language
     tone: str
     evidence: Evidence
 
@@ -230,7 +230,7 @@ class Recommendation:
     verdict: Verdict | None = None
     score: float | None = None
     # A model's reason, by language.
-    written: Mapping[str, str] = field(factory=dict)
+    written: Mapping[Language, str] = field(factory=dict)
 
 
 @frozen

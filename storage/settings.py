@@ -117,7 +117,7 @@ class InstanceSettings:
     model: str = field(default="", metadata=_TEXT)
     # None leaves the provider's usual window.
     context_tokens: int | None = field(default=None, metadata=_whole_number(1024, 10_000_000))
-    # Whether it may be shown covers.
+    # Whether it can read images.
     vision: bool = field(default=False, metadata=_SWITCH)
     # For a million tokens, in whatever currency the user pays.
     input_price: float = field(default=0, metadata=_PRICE)
@@ -150,6 +150,8 @@ class LlmSettings:
     pause: Literal["never", "away", "always"] = field(
         default="never", metadata=_one_of("never", "away", "always")
     )
+    # Whether an instance with vision is shown each candidate's cover, at several times the tokens.
+    covers: bool = field(default=False, metadata=_SWITCH)
     scrub: bool = field(default=True, metadata=_SWITCH)
     tone: str = field(default="warm", metadata=_one_of(*TONES))
 

@@ -92,6 +92,7 @@ class PoolKeeper:
         self.resting = Latest(frozenset[str]())
         # The evaluator says whether a model is judging. While none is, every candidate counts as good.
         self.judging = Latest(False)
+        self.is_empty = Latest(True)
         self.shown: tuple[Item, ...] = ()
         self.last_order = 0
         self.around, self.journal, self.rulebook = around, journal, rulebook
@@ -230,6 +231,8 @@ class _Keeping:
         stock = evolve(stock, candidates_per_place=per_place, served=served, unanswered=unanswered)
         if stock != keeper.stock.value:
             keeper.stock.publish(stock)
+        if keeper.is_empty.value != (not stock.available):
+            keeper.is_empty.publish(not stock.available)
 
     async def _answer_restock(self, candidates: Sequence[Candidate], reply: Reply[int]) -> None:
         await answer(reply, self._restock(candidates))

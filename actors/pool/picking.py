@@ -5,7 +5,6 @@ from typing import TypeAlias
 
 import numpy as np
 from attrs import evolve, frozen
-from numpy.typing import NDArray
 
 from actors.pool.diversity import Shortlist, pick_diverse
 from actors.pool.exploration import exploring_slots
@@ -18,6 +17,8 @@ SHORTLIST_PER_CARD = 5
 PICKING_ATTEMPTS = 4
 # A card goes first for having its reason written, unless dislikes have since taken this much of its merit.
 COOLED_BY = 0.5
+# The best few count as upcoming even behind written cards, or a new interest would wait for those to run out.
+FRONT_RUNNERS = 6
 
 
 @frozen
@@ -34,8 +35,7 @@ def pick(shelf: Shelf, count: int, reader: Reader) -> list[Pick]:
     """A model's work is preferred and never waited for: written, then admitted, then whatever there is."""
     cooled = shelf.appraisal.merit - shelf.merit > COOLED_BY * np.abs(shelf.appraisal.merit)
     tiers = (shelf.written & ~cooled, shelf.admitted, shelf.live)
-    fits = (shelf.appraisal.group >= 0) & (shelf.merit > 0)
-    fits[shelf.afield.kept_back] = False
+    fits = _fits(shelf)
     picks: dict[int, Evidence] = {}
     for only_fitting in (True, False):
         for tier in tiers:
@@ -50,6 +50,25 @@ def pick(shelf: Shelf, count: int, reader: Reader) -> list[Pick]:
             else:
                 picks |= _explained(shelf, _varied(shelf, eligible, count - len(picks), here))
     return [_with_copy(shelf, row, evidence) for row, evidence in picks.items()]
+
+
+def upcoming(shelf: Shelf, count: int, reader: Reader) -> list[Pick]:
+    """About the next `count` admitted cards, as far as can be told before the user answers any."""
+    shelf = shelf.only(shelf.admitted)
+    picks = pick(shelf, count, reader)
+    others = shelf.without(candidate.item.key for candidate, _ in picks).live
+    to_explore = len(exploring_slots(reader.served, count, reader.adventure))
+    to_explore -= sum(evidence.exploring for _, evidence in picks)
+    exploring = list(_exploring(shelf, others, count, reader).values())[: max(0, to_explore)]
+    leading = [row for row in shelf.best(shelf.live & _fits(shelf), FRONT_RUNNERS).tolist() if others[row]]
+    why = _explained(shelf, [*leading, *exploring])
+    return picks + [_with_copy(shelf, row, evolve(why[row], exploring=row in exploring)) for row in why]
+
+
+def _fits(shelf: Shelf) -> Mask:
+    fits = (shelf.appraisal.group >= 0) & (shelf.merit > 0)
+    fits[shelf.afield.kept_back] = False
+    return fits
 
 
 def _fitting_and_exploring(
@@ -91,18 +110,11 @@ def _exploring(shelf: Shelf, eligible: Mask, count: int, reader: Reader) -> dict
 def _varied(shelf: Shelf, eligible: Mask, count: int, reader: Reader) -> list[int]:
     if not count or not eligible.any():
         return []
-    worth, length = shelf.merit + shelf.endorsement, max(count, 10) * SHORTLIST_PER_CARD
-
-    def best(chosen: Mask) -> NDArray[np.intp]:
-        rows = np.flatnonzero(chosen)
-        if len(rows) > length:
-            rows = np.sort(rows[np.argpartition(-worth[rows], length)[:length]])
-        return rows[np.argsort(-worth[rows], kind="stable")]
-
-    rows = np.concatenate([best(eligible & shelf.familiar), best(eligible & ~shelf.familiar)])
+    length = max(count, 10) * SHORTLIST_PER_CARD
+    rows = np.concatenate([shelf.best(eligible & some, length) for some in (shelf.familiar, ~shelf.familiar)])
     items = [shelf.candidates[row].item for row in rows.tolist()]
     shortlist = Shortlist(
-        worth[rows],
+        shelf.worth[rows],
         shelf.appraisal.vectors[rows],
         shelf.appraisal.group[rows],
         [item.topic for item in items],

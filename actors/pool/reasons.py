@@ -1,7 +1,6 @@
 """A card's evidence in words, with no model. Each sentence says only what the evidence holds."""
 
-import unicodedata
-
+from actors.taste.words import shortened
 from storage.records import Basis, Evidence, How, Recommendation
 from storage.wording import Text
 
@@ -132,7 +131,7 @@ def reason(card: Recommendation) -> Text:
 
 def _local_reason(card: Recommendation) -> Text:
     evidence = card.evidence
-    did, subject = _DID.get(evidence.basis, ""), _shortened(evidence.subject)
+    did, subject = _DID.get(evidence.basis, ""), shortened(evidence.subject, SUBJECT_WIDTH)
     thread = _THREADS.get(evidence.basis, _PAST_THREAD).fill(did=did, subject=subject)
     if evidence.exploring and evidence.basis is not Basis.EXPLORING:
         steps = _A_STEP_AWAY if card.item.topic else _A_CHANGE
@@ -160,12 +159,3 @@ def _wordings(evidence: Evidence) -> tuple[Text, ...]:
     if evidence.shared_words:
         return _NEAR_PHRASE
     return _BY_BASIS.get(evidence.basis, _RESEMBLES)
-
-
-def _shortened(title: str) -> str:
-    width = 0
-    for length, character in enumerate(title):
-        width += 2 if unicodedata.east_asian_width(character) in "WF" else 1
-        if width > SUBJECT_WIDTH:
-            return title[:length].rstrip() + "…"
-    return title

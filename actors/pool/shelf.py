@@ -103,6 +103,10 @@ class Shelf:
         return cls.arrange([], taste.appraise([]), taste, Reserve())
 
     @property
+    def worth(self) -> Floats:
+        return self.merit + self.endorsement
+
+    @property
     def waiting(self) -> list[Candidate]:
         return [self.candidates[row] for row in np.flatnonzero(self.live).tolist()]
 
@@ -119,6 +123,13 @@ class Shelf:
 
     def on_platform(self, platform: str) -> "Shelf":
         return self.only(self.platforms.among([platform]))
+
+    def best(self, among: Mask, count: int) -> NDArray[np.intp]:
+        """The rows worth most to the user now, best first."""
+        rows, worth = np.flatnonzero(among), self.worth
+        if len(rows) > count:
+            rows = np.sort(rows[np.argpartition(-worth[rows], count)[:count]])
+        return rows[np.argsort(-worth[rows], kind="stable")]
 
     def admitting(self, good: Mask, target: int) -> "Shelf":
         return evolve(self, admitted=admit(self.admitted, good, self.order, target))

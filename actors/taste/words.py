@@ -60,3 +60,13 @@ def mentions(text: str, phrase: str) -> bool:
         and all(run in text for run in runs)
         and (not stems or stems <= {stem(word) for word in _WORD.findall(text)})
     )
+
+
+def shortened(text: str, columns: int) -> str:
+    """Cut to a width in which a Chinese character counts double, as it roughly does in tokens too."""
+    width = 0
+    for length, character in enumerate(text):
+        width += 2 if unicodedata.east_asian_width(character) in "WF" else 1
+        if width > columns:
+            return text[:length].rstrip() + "…"
+    return text

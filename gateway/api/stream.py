@@ -21,7 +21,7 @@ GOING_AWAY = 1001
 def add_stream(app: Quart, tree: Tree, stopping: trio.Event) -> None:
     @app.websocket("/api/runtime-stream")
     async def stream() -> None:
-        with tree.around.news.listen(256) as heard:
+        with tree.around.news.listen(256) as heard, tree.around.presence.attending():
             await websocket.accept()
             async with trio.open_nursery() as nursery:
                 nursery.start_soon(_relay, tree, heard, language_of(tree, websocket))
@@ -54,8 +54,12 @@ async def _relay(tree: Tree, heard: trio.MemoryReceiveChannel[news.News], langua
 def _frame(
     item: news.News, batch: list[news.News], status: dict[str, Any], language: Language
 ) -> dict[str, Any]:
-    available = status["pool_available_count"]
-    counts = {"pool_available_count": available, "pool_raw_count": available, "pool_pending_count": 0}
+    available, pending = status["pool_available_count"], status["pool_pending_count"]
+    counts = {
+        "pool_available_count": available,
+        "pool_raw_count": available + pending,
+        "pool_pending_count": pending,
+    }
     match item:
         case news.RoundStarted(source):
             return {"type": "refresh.started", "source": source, **counts}

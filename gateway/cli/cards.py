@@ -22,7 +22,9 @@ async def discover(session: Session, source: str) -> Outcome:
 
 async def recommend(session: Session, limit: int, refresh: bool) -> Outcome:
     if (await session.call(table.STATUS))["sources_on"]:
-        discovered = await session.call_with_progress(table.DISCOVER, unless_ready=0 if refresh else limit)
+        discovered = await session.call_with_progress(
+            table.DISCOVER, unless_ready=0 if refresh else limit, hurried=True
+        )
         for problem in discovered["problems"]:
             session.terminal.tell(problem)
     result = await session.call(table.APPEND, limit=limit)

@@ -63,6 +63,7 @@ class RuntimeStatus:
     embedding: Text
     work: list[Work]
     problems: list[Text]
+    model_problems: list[Text]
 
 
 @frozen
@@ -402,6 +403,8 @@ class DiscoverRequest:
     source: str = ""
     # If set, nothing is done while this many cards are ready and the taste has not moved.
     unless_ready: int = 0
+    # Someone is waiting for cards, so a model is waited for briefly or not at all.
+    hurried: bool = False
 
 
 @frozen

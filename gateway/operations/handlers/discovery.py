@@ -12,6 +12,10 @@ from supervision.mailbox import ActorGone
 
 # A page asks again each time that it runs dry.
 FRESH_ENOUGH_S = 60
+# With no daemon to carry on afterwards, a hurried command has a model judge and write for this many.
+HURRIED_ITEMS = 4
+# How often the sources are asked to make up for what a model turned down.
+TOP_UPS = 2
 
 
 async def refresh(tree: Tree, _: shapes.Nothing) -> shapes.Refreshing:
@@ -27,9 +31,10 @@ async def discover(tree: Tree, request: shapes.DiscoverRequest) -> shapes.Discov
     supplies = _chosen(tree, request.source)
     await tree.profiler.current()
     moved = any(supply.producer.rounds.taste_moved for supply in supplies)
-    if request.unless_ready and tree.keeper.stock.value.available >= request.unless_ready and not moved:
+    if request.unless_ready and tree.keeper.stock.value.pooled >= request.unless_ready and not moved:
         return shapes.Discovered(0, 0, tree.keeper.stock.value.available, [])
     await tree.maintainer.sweep()
+    was_available = tree.keeper.stock.value.available
     for supply in supplies:
         supply.producer.want_fresh(tree.around.world.now())
     for name, supply in tree.supplies.items():
@@ -38,19 +43,40 @@ async def discover(tree: Tree, request: shapes.DiscoverRequest) -> shapes.Discov
             tree.keeper.set_resting(name, resting=True)
     harvests = await _supply_all(supplies)
     # Whoever still has more may now borrow the shares of those that ran dry.
-    harvests += await _supply_all(
-        [s for s in supplies if s.link.source.name not in tree.keeper.resting.value]
-    )
+    harvests += await _supply_all(_not_resting(tree, supplies))
     await tree.maintainer.sweep()
+    if tree.models.standing.value.configured:
+        harvests += await _have_model_work(tree, supplies, hurried=request.hurried)
     names = {supply.link.source.name for supply in supplies}
     added = await tree.around.database.read(subscriptions.load)
     problems = [*(h.problem for h in harvests), *(s.problem for s in added if s.source in names)]
+    available, pooled = tree.keeper.stock.value.available, sum(harvest.admitted for harvest in harvests)
     return shapes.Discovered(
         sum(harvest.found for harvest in harvests),
-        sum(harvest.admitted for harvest in harvests),
-        tree.keeper.stock.value.available,
-        list(dict.fromkeys(filter(None, problems))),
+        max(0, available - was_available) if tree.keeper.judging.value else pooled,
+        available,
+        list(dict.fromkeys(filter(None, (*problems, *tree.model_problems)))),
     )
+
+
+async def _have_model_work(tree: Tree, supplies: list[Supply], *, hurried: bool) -> list[Harvest]:
+    harvests: list[Harvest] = []
+    if not hurried:
+        await tree.evaluator.catch_up()
+        for _ in range(TOP_UPS):
+            harvests += await _supply_all(_not_resting(tree, supplies))
+            await tree.evaluator.catch_up()
+        await tree.writer.catch_up()
+    elif not tree.around.scheduled:
+        await tree.evaluator.catch_up(HURRIED_ITEMS)
+        await tree.writer.catch_up(HURRIED_ITEMS)
+    # The evaluator may just have given up, which makes everything in the pool available.
+    await tree.keeper.restock()
+    return harvests
+
+
+def _not_resting(tree: Tree, supplies: list[Supply]) -> list[Supply]:
+    return [supply for supply in supplies if supply.link.source.name not in tree.keeper.resting.value]
 
 
 def _chosen(tree: Tree, name: str) -> list[Supply]:

@@ -39,6 +39,7 @@ async def runtime_status(tree: Tree, _: shapes.Nothing) -> shapes.RuntimeStatus:
         embedding=tree.embedder.state.value.detail,
         work=[shapes.Work(line.kind, line.message, line.fraction) for line in work],
         problems=[problem for supply in on if (problem := supply.problem)],
+        model_problems=tree.model_problems,
     )
 
 

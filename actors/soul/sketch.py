@@ -1,0 +1,27 @@
+"""The profile in a few lines, for a model. It is the same size however long the history is."""
+
+from collections.abc import Iterable
+
+from actors.soul.interests import Profile
+from actors.taste.words import shortened
+
+TITLE_WIDTH = 40
+
+
+def sketch(profile: Profile) -> str:
+    """The most telling lines come first."""
+    disliked = [signal.item for signal in reversed(profile.signals) if signal.item and signal.weight <= -1]
+    # One title for each topic says more than several on the strongest.
+    liked = {s.item.topic or s.item.key: s.item for s in reversed(profile.liked_items) if s.item}
+    lines = (
+        _line("Asked for", (i.name for i in profile.interests if i.typed), 12),
+        _line("Into", (i.name for i in profile.interests if not i.typed), 14),
+        _line("Disliked", (item.title for item in disliked), 4),
+        _line("Enjoyed", (item.title for item in reversed(liked.values())), 4),
+    )
+    return "\n".join(filter(None, lines))
+
+
+def _line(label: str, names: Iterable[str], most: int) -> str:
+    kept = [shortened(name, TITLE_WIDTH) for name in names][:most]
+    return f"{label}: {'; '.join(kept)}" if kept else ""
