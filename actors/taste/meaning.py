@@ -4,6 +4,7 @@ Every array has a row for each text, as `Meanings.of` gives them. The embedder h
 unrelated texts score about 0, whatever the model. docs/meaning.md has the measurements behind each threshold.
 """
 
+import math
 import re
 from collections.abc import Sequence
 from enum import StrEnum
@@ -22,14 +23,17 @@ LONGEST_WORDING = 120
 # Closeness is the mean over a few anchors, since one alone is often close by accident and counts for less.
 WITNESSES = 3
 LONE_DISCOUNT = 0.15
+# More anchors give more accidents, so each doubling beyond a few is discounted too.
+FEW_ANCHORS = 20
+DOUBLING_DISCOUNT = 0.02
 # A bridge's strength rises from 0 to 1 over this range of closeness. From halfway, its anchor is named.
 BRIDGE = (0.3, 0.6)
 NAMED_FROM = 0.5
-# A penalty rises with closeness to a dislike, and with how much closer that is than the likes are.
-AVERSION = (0.35, 0.65)
+# A penalty rises with closeness to a dislike, and with how much closer that is than any like.
+AVERSION = (0.3, 0.5)
 AVERSION_LEAD = (0.0, 0.15)
 # Two titles of one thing, if their lengths agree too, and if there are no lengths to compare.
-ECHO = 0.7
+ECHO = 0.78
 ECHO_UNTIMED = 0.92
 # Short clips share a length by chance.
 TELLING_LENGTH_S = 60
@@ -71,17 +75,28 @@ def script_of(text: str) -> Script:
     return Script.CJK if 8 * characters > letters else Script.OTHER
 
 
-def bridges(candidates: Floats, anchors: Floats) -> tuple[Floats, Rows]:
-    """For each candidate, a strength from 0 to 1, and the anchor that a card may name for it, or -1."""
+def bridges(candidates: Floats, anchors: Floats, typed: Sequence[int] = ()) -> tuple[Floats, Rows]:
+    """For each candidate, a strength from 0 to 1, and the anchor that a card may name for it, or -1.
+
+    The anchors in the `typed` rows are interests. Each names its subject outright, and needs no witness.
+    """
     cosines, nearest = _nearest(candidates, anchors, WITNESSES)
-    strength = _ramp(_closeness(cosines), *BRIDGE)
-    return strength, np.where(strength >= NAMED_FROM, nearest[:, 0], -1)
+    doublings = math.log2(max(1, np.count_nonzero(anchors.any(axis=1)) / FEW_ANCHORS))
+    closeness = (
+        np.maximum(cosines.mean(axis=1), cosines[:, 0] - LONE_DISCOUNT) - DOUBLING_DISCOUNT * doublings
+    )
+    anchor = nearest[:, 0]
+    if len(typed):
+        cosines, nearest = _nearest(candidates, anchors[list(typed)], 1)
+        anchor = np.where(cosines[:, 0] > closeness, np.asarray(typed)[nearest[:, 0]], anchor)
+        closeness = np.maximum(closeness, cosines[:, 0])
+    strength = _ramp(closeness, *BRIDGE)
+    return strength, np.where(strength >= NAMED_FROM, anchor, -1)
 
 
 def aversion(candidates: Floats, dislikes: Floats, likes: Floats) -> Floats:
     """For each candidate, from 0 to 1, how far it means what a dislike meant and not what the likes mean."""
-    disliked = _nearest(candidates, dislikes, 1)[0][:, 0]
-    liked = _closeness(_nearest(candidates, likes, WITNESSES)[0])
+    disliked, liked = (_nearest(candidates, anchors, 1)[0][:, 0] for anchors in (dislikes, likes))
     return _ramp(disliked, *AVERSION) * _ramp(disliked - liked, *AVERSION_LEAD)
 
 
@@ -113,11 +128,6 @@ def _same_thing(item: Item, other: Item, cosine: float) -> bool:
 def _instalment(item: Item) -> set[str]:
     """The numbers and marks that tell one episode from the next, which a model hardly notices."""
     return {_NUMBER_OF.get(mark, mark).lstrip("0") for mark in _INSTALMENT.findall(wording_of(item))}
-
-
-def _closeness(cosines: Floats) -> Floats:
-    closeness: Floats = np.maximum(cosines.mean(axis=1), cosines[:, 0] - LONE_DISCOUNT)
-    return closeness
 
 
 def _ramp(values: Floats, low: float, high: float) -> Floats:

@@ -44,6 +44,11 @@ _FAILURES = {
         "The embedding model could not be downloaded, and will be tried again later. Set HF_ENDPOINT to a "
         "mirror such as https://hf-mirror.com, or embedding.folder to a folder that holds its files.",
     ),
+    "certificate": Text(
+        "下载语义模型时证书验证失败。请检查系统时间和代理，或用 SSL_CERT_FILE 指定证书。",
+        "A certificate failed verification while downloading the embedding model. "
+        "Check the clock and any proxy, or set SSL_CERT_FILE.",
+    ),
     "disk": Text(
         "无法把语义模型（480 MB）保存到 {place}。请腾出空间，或用环境变量 HF_HOME 换一个可写的位置。",
         "The embedding model (480 MB) could not be saved in {place}. "

@@ -12,7 +12,7 @@ from storage.vectors import Space
 MEMORY_BYTES = 2**20
 STORED_BYTES = 64 * 2**20
 # What a vector's key and index entry add to it.
-_OVERHEAD_BYTES = 200
+_OVERHEAD_BYTES = 400
 
 
 class VectorCache:

@@ -52,7 +52,11 @@ def _download(repository: str, name: str, progress: Callable[[float], None]) -> 
         # The model is public, so the user's own token is not shown to a mirror.
         return Path(hf_hub_download(repository, name, token=False, tqdm_class=Bar))
     except (OSError, ValueError, httpx2.HTTPError, httpx2.InvalidURL) as error:
-        raise Unavailable("disk" if getattr(error, "errno", None) in _DISK_FAULTS else "download") from error
+        if getattr(error, "errno", None) in _DISK_FAULTS:
+            raise Unavailable("disk") from error
+        raise Unavailable(
+            "certificate" if "CERTIFICATE" in f"{error}{error.__cause__}" else "download"
+        ) from error
 
 
 def _delete_abandoned_downloads(repository: str) -> None:

@@ -99,6 +99,14 @@ async def test_a_failed_download_names_the_remedies_and_a_folder_is_one(start, h
         assert await running.vectors(["saturn"], PATIENCE_S)
 
 
+async def test_a_cache_that_cannot_be_written_is_not_blamed_on_the_network(start, hub, tmp_path):
+    (tmp_path / "hub").touch()
+    async with start() as running:
+        await running.vectors(["saturn"])
+        await until(running, lambda state: state.failing)
+        assert "HF_HOME" in running.state.detail.en
+
+
 def bare_worker(folder=""):
     order = json.dumps({"repository": "tiny/model", "folder": str(folder), "may_download": True})
     command = [sys.executable, "-m", "actors.taste.embedding.worker", order]

@@ -100,7 +100,7 @@ async def test_a_single_command_embeds_only_while_somebody_waits(start, server):
 
 @virtually
 async def test_more_texts_than_the_cache_holds_settle_and_later_give_way(start, server, monkeypatch):
-    monkeypatch.setattr(cache, "STORED_BYTES", 40_000)
+    monkeypatch.setattr(cache, "STORED_BYTES", 64_000)
     monkeypatch.setattr(cache, "MEMORY_BYTES", 4_000)
 
     async def keep_asking(running, *groups):
@@ -116,7 +116,7 @@ async def test_more_texts_than_the_cache_holds_settle_and_later_give_way(start, 
         assert (running.revision, len(server.requests)) == settled
         await keep_asking(running, titles(100, first=1000))
         assert len(await running.vectors(titles(100, first=1000))) == 100
-        assert 100 < (await running.stored())[64] <= 40_000 / 328
+        assert 100 < (await running.stored())[64] <= 64_000 / 528
 
 
 @virtually

@@ -50,6 +50,19 @@ def test_middling_closeness_is_named_only_when_several_anchors_agree():
     assert bridges(vectors[:1], vectors[1:])[1].tolist() == [0]
 
 
+def test_a_typed_interest_needs_no_witness():
+    vectors = at_cosines(0.2, 0.52)
+    assert bridges(vectors[:1], vectors[1:], typed=[0])[1].tolist() == [-1]
+    assert bridges(vectors[:1], vectors[1:], typed=[1])[1].tolist() == [1]
+
+
+def test_a_long_history_needs_more_closeness_but_unknown_anchors_do_not_count():
+    vectors = at_cosines(0.5, 0.5, 0.5, *[0] * 300)
+    assert bridges(vectors[:1], vectors[1:])[1].tolist() == [-1]
+    vectors[4:] = 0
+    assert bridges(vectors[:1], vectors[1:])[1].tolist() == [0]
+
+
 def test_a_dislike_reaches_its_meaning_but_not_what_the_likes_share_with_it():
     candidates = rows("dumpling", "cake", "comet", "")
     assert aversion(candidates, rows("饺子"), rows()).round().tolist() == [1, 1, 0, 0]
