@@ -163,12 +163,17 @@ def _number(value: Any, kind: type) -> Any:
     return kind(number)
 
 
-def _exactly(value: object, kind: type) -> object:
-    if not isinstance(value, kind):
+def _text(value: object, kind: type) -> Any:
+    if not isinstance(value, str):
         raise TypeError(value)
-    if isinstance(value, str):
-        # Half of a surrogate pair is valid JSON, and cannot be stored.
-        value.encode()
+    # Half of a surrogate pair is valid JSON, and cannot be stored.
+    value.encode()
+    return kind(value)
+
+
+def _truth(value: object, _kind: type) -> bool:
+    if not isinstance(value, bool):
+        raise TypeError(value)
     return value
 
 
@@ -179,6 +184,8 @@ def _sequence(value: object, kind: Any) -> object:
     return members if get_origin(kind) is list else tuple(members)
 
 
-_converter.register_structure_hook_func(lambda kind: kind in (int, float), _number)
-_converter.register_structure_hook_func(lambda kind: kind in (str, bool), _exactly)
+_converter.register_structure_hook(int, _number)
+_converter.register_structure_hook(float, _number)
+_converter.register_structure_hook(str, _text)
+_converter.register_structure_hook(bool, _truth)
 _converter.register_structure_hook_func(is_sequence, _sequence)

@@ -16,14 +16,16 @@ _END = r"(?![A-Za-z0-9_]|\.\d)"
 _VALUE = r"""[^\s|&;"'<>\x80-\U0010ffff]"""
 _BREAK = r"(?:\s|\\[rn])"
 _OCTET = r"(?:25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)"
+# A card's first four digits, which are never a year.
+_ISSUER = r"(?:2[2-7]|[3-6]\d)\d\d"
 _SECRET_NAME = r"(?:api[_ -]?key|(?:access|secret|private)[_-]?key|secret|token|sessdata|bili_jct|密钥|令牌)"
 _PASSWORD_NAME = r"(?:password|passwd|pwd|密码|口令)"
 _IS = r"""["']?[ \t]{0,3}[:=：是为][ \t]{0,3}["']?"""
 _VERSION_BEFORE = re.compile(
-    r"(?:\bv|\bver|version|build|update|patch|firmware|版本号?|固件|驱动|补丁|更新[至到]?)[\s.:：]*$",
+    r"(?:\bv|\bver|version|build|update|patch|firmware|版本号?|固件|驱动|补丁|(?:更新|升级)[至到]?)[\s.:：]*$",
     re.I | re.A,
 )
-_VERSION_AFTER = re.compile(r"\s?(?:正式|测试|最新)?(?:版|更新|补丁|固件)")
+_VERSION_AFTER = re.compile(r"\s?(?:正式|测试|最新)?(?:版|更新|补丁|固件|推送|[集季期部])")
 _ID_WEIGHTS = (7, 9, 10, 5, 8, 4, 2, 1, 6, 3, 7, 9, 10, 5, 8, 4, 2)
 
 
@@ -52,17 +54,16 @@ def _is_resident_id(found: re.Match[str]) -> bool:
 def _is_card(found: re.Match[str]) -> bool:
     digits = [int(digit) for digit in found[0] if digit.isdigit()]
     luhn = sum(sum(divmod(digit * factor, 10)) for digit, factor in zip(reversed(digits), cycle((1, 2))))
-    is_years = re.fullmatch(r"(?:20\d\d[ -]?)+", found[0])
-    return luhn % 10 == 0 and not is_years
+    return luhn % 10 == 0
 
 
 def _is_no_version(found: re.Match[str]) -> bool:
     before = found.string[max(0, found.start() - 16) : found.start()]
     if _VERSION_BEFORE.search(before) or _VERSION_AFTER.match(found.string, found.end()):
         return False
-    # Four small numbers are a version, or counting, far more often than they are someone's address.
-    first, *others = map(int, found[0].split("."))
-    return first >= 10 or max(others) > 31
+    # As in 4.2.0.207: few addresses look like that, and most versions do.
+    major, *minor = found[0].split(".")
+    return len(major) > 1 or "0" not in minor
 
 
 def _is_ipv6(found: re.Match[str]) -> bool:
@@ -102,10 +103,10 @@ _KINDS: tuple[tuple[str, str, Callable[[re.Match[str]], bool]], ...] = (
     ("[id number]", rf"{_START}[1-9]\d{{16}}[\dXx]{_END}", _is_resident_id),
     ("[id number]", rf"{_START}(?<!-)\d{{3}}-\d\d-\d{{4}}(?!-){_END}", _always),
     # The longest grouping is tried apart, so that a number after a card of sixteen does not hide it.
-    ("[card]", rf"{_START}[2-6]\d{{3}}(?:[ -]\d{{4}}){{3}}[ -]\d{{3}}{_END}", _is_card),
+    ("[card]", rf"{_START}{_ISSUER}(?:[ -]\d{{4}}){{3}}[ -]\d{{3}}{_END}", _is_card),
     (
         "[card]",
-        rf"{_START}(?<!/)[2-6]\d{{3}}(?:\d{{9,15}}|(?:[ -]\d{{4}}){{3}}|[ -]\d{{6}}[ -]\d{{4,5}}){_END}",
+        rf"{_START}(?<!/){_ISSUER}(?:\d{{9,15}}|(?:[ -]\d{{4}}){{3}}|[ -]\d{{6}}[ -]\d{{4,5}}){_END}",
         _is_card,
     ),
     (
