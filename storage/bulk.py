@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from itertools import chain
 from sqlite3 import Connection
 
-# Well inside SQLite's limit on the parameters of one statement.
-ROWS_PER_STATEMENT = 500
+# A connection keeps its last statements compiled, at up to a few kilobytes for each of their rows.
+ROWS_PER_STATEMENT = 50
 
 
 def insert_rows(db: Connection, insert: str, rows: Sequence[Sequence[object]], on_conflict: str = "") -> None:

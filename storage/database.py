@@ -17,6 +17,9 @@ from supervision.lane import Lane
 T = TypeVar("T")
 
 READERS = 4
+STATEMENTS_KEPT = 48
+# Any write empties a reader's cache, so a large one would mostly hold memory.
+READER_CACHE_KB = 256
 # Faults of the disk or of another program, as opposed to our own bugs.
 _OUTSIDE_FAULTS = ("FULL", "IOERR", "READONLY", "BUSY", "CANTOPEN", "NOTADB", "CORRUPT")
 
@@ -41,11 +44,14 @@ class Database:
             self._writer.execute("PRAGMA journal_mode = WAL")
             self._writer.execute("PRAGMA synchronous = FULL")
             self._writer.execute("PRAGMA foreign_keys = ON")
+            # Otherwise each statement that adds many rows writes its undo log to a temporary file.
+            self._writer.execute("PRAGMA temp_store = MEMORY")
             migrations.apply(sqlite_utils.Database(self._writer, execute_plugins=False))
             self._readers = [_connect(path) for _ in range(READERS)]
         self._free_readers, self._next_reader = trio.open_memory_channel[sqlite3.Connection](READERS)
         for reader in self._readers:
             reader.execute("PRAGMA query_only = ON")
+            reader.execute(f"PRAGMA cache_size = -{READER_CACHE_KB}")
             self._free_readers.send_nowait(reader)
 
     async def write(self, change: Callable[[sqlite3.Connection], T], *, urgent: bool = False) -> T:
@@ -86,7 +92,9 @@ class Database:
 
 def _connect(path: Path) -> sqlite3.Connection:
     # The lane and the reader channel give each connection to one thread at a time.
-    return sqlite3.connect(path, isolation_level=None, check_same_thread=False)
+    return sqlite3.connect(
+        path, isolation_level=None, check_same_thread=False, cached_statements=STATEMENTS_KEPT
+    )
 
 
 def _refuse_newer_format(path: Path) -> None:

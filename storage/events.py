@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import count, groupby
 from sqlite3 import Connection
 from typing import Any
 
@@ -9,6 +10,7 @@ from storage import items
 from storage.bulk import insert_rows
 from storage.records import Entry, Event, EventKind, Receipt, Verdict
 from storage.wording import Cause, Refusal, Text
+from supervision.right_of_way import giving_way
 
 _SELECT = (
     f"SELECT {items.COLUMNS}, position, effective_s, event_id, kind, origin, at_s, events.text, verdict, "
@@ -22,10 +24,11 @@ def append(db: Connection, batch: Sequence[Event], now_s: float) -> list[Receipt
     for event in batch:
         if event.event_id not in known:
             fresh.setdefault(event.event_id, event)
-    items.save(db, [event.item for event in fresh.values() if event.item])
-    mark_seen(db, [e.item.key for e in fresh.values() if e.item and e.shows_item_seen], now_s)
+    # Events about one item come in runs.
+    items.save(db, [item for item, _ in groupby(event.item for event in fresh.values() if event.item)])
+    mark_seen(db, {e.item.key: None for e in fresh.values() if e.item and e.shows_item_seen}, now_s)
     insert_rows(db, "INSERT INTO events", [_to_row(event, now_s) for event in fresh.values()])
-    positions = known | _positions(db, list(fresh))
+    positions = known | dict(zip(reversed(fresh), count(last_position(db), -1)))
     # Popping makes a repeat within the batch a duplicate too.
     return [Receipt(positions[e.event_id], duplicate=fresh.pop(e.event_id, None) is None) for e in batch]
 
@@ -66,7 +69,8 @@ def last_position(db: Connection) -> int:
 def latest(db: Connection, limits: Mapping[EventKind, int]) -> list[Entry]:
     """The most recent events of each kind, so that a flood of one kind cannot hide another."""
     query = f"{_SELECT} WHERE kind = ? ORDER BY effective_s DESC, position DESC LIMIT ?"
-    return [_from_row(row) for kind, limit in limits.items() for row in db.execute(query, (kind, limit))]
+    rows = (row for kind, limit in limits.items() for row in db.execute(query, (kind, limit)))
+    return [_from_row(row) for row in giving_way(rows)]
 
 
 def after(db: Connection, position: int, kinds: Iterable[EventKind], limit: int) -> list[Entry]:

@@ -17,6 +17,9 @@ LARGEST_INTEGER = 2**63 - 1
 
 
 def clean_text(text: str, limit: int) -> str:
+    # Most text is clean already, and that is several times quicker to check than to do.
+    if len(text) <= limit and text.isprintable() and "  " not in text:
+        return text.strip()
     return " ".join(_UNPRINTABLE.sub("", text[: limit * 4]).split())[:limit]
 
 
@@ -33,7 +36,9 @@ def _passage(text: str) -> str:
 
 
 def _tags(tags: Iterable[str]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(filter(None, (clean_text(tag, 60) for tag in tags))))[:MAX_TAGS]
+    if not tags:
+        return ()
+    return tuple(dict.fromkeys(filter(None, [clean_text(tag, 60) for tag in tags])))[:MAX_TAGS]
 
 
 @frozen

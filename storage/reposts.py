@@ -13,6 +13,7 @@ _DECORATION = re.compile(
     r"4k|1080p|hd|re-?upload|repost|official(?: video)?|[\s/,])+[\])】]"
     r"|#[^\s#\d][^\s#]*#?"
 )
+_NOT_LETTERS = re.compile(r"[\W_]+")
 # Shorter titles coincide by chance. Six Chinese characters, or three or four English words.
 SHORTEST_BYTES = 18
 SAME_LENGTH_S = 3
@@ -20,7 +21,7 @@ SAME_LENGTH_S = 3
 
 def fingerprint(title: str) -> str:
     """Equal for titles that differ only in decoration, and empty for one too short to tell by."""
-    bare = re.sub(r"[\W_]+", "", _DECORATION.sub("", unicodedata.normalize("NFKC", title).casefold()))
+    bare = _NOT_LETTERS.sub("", _DECORATION.sub("", unicodedata.normalize("NFKC", title).casefold()))
     return bare if len(bare.encode()) >= SHORTEST_BYTES else ""
 
 

@@ -35,9 +35,11 @@ class Reply(Generic[T]):
 
     async def wait(self) -> T:
         await self._settled.wait()
-        if isinstance(self._outcome, Exception):
-            raise self._outcome
-        return self._outcome[0]
+        # An idle actor still holds its last message. That must not keep a large answer alive.
+        outcome, self._outcome = self._outcome, ActorGone()
+        if isinstance(outcome, Exception):
+            raise outcome
+        return outcome[0]
 
     def _settle(self, outcome: tuple[T] | Exception) -> None:
         if self.awaited:
@@ -87,12 +89,19 @@ class Mailbox(Generic[M]):
     async def __anext__(self) -> M:
         while True:
             message, reply = await self._receive.receive()
-            if reply is None:
+            if self._take(reply):
                 return message
-            # An ask whose caller has left is dropped, so that it has no effect behind their back.
-            if reply.awaited:
-                self._in_hand.add(reply)
-                return message
+
+    def take_queued(self, limit: int) -> list[M]:
+        """Up to this many of the messages that are here already."""
+        queued = [self._receive.receive_nowait() for _ in range(min(limit, self.depth))]
+        return [message for message, reply in queued if self._take(reply)]
+
+    def _take(self, reply: Reply[Any] | None) -> bool:
+        # An ask whose caller has left is dropped, so that it has no effect behind their back.
+        if reply is not None and reply.awaited:
+            self._in_hand.add(reply)
+        return reply is None or reply.awaited
 
     def fail_in_hand(self) -> None:
         """The reader died: what it had taken and not answered will never be answered."""

@@ -3,6 +3,7 @@
 import hashlib
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from urllib.parse import SplitResult, quote, unquote, urlsplit
 
 from actors.contracts.source import Source
@@ -11,6 +12,7 @@ from storage.wording import Text
 
 WEB = "web"
 MAX_URL_LENGTH = 2048
+HOSTS_REMEMBERED = 256
 _TRACKING = re.compile(r"(utm_\w+|fbclid|gclid|spm|spm_id_from|vd_source)(=|$)", re.IGNORECASE)
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 
@@ -20,6 +22,7 @@ class Platforms:
         self.sources = {source.name: source for source in sources}
         self._names = {alias: s.name for s in self.sources.values() for alias in (s.name, *s.aliases)}
         self._names[WEB] = WEB
+        self._source_at = lru_cache(HOSTS_REMEMBERED)(self._find_source)
 
     def canonical_name(self, name: str) -> str | None:
         return self._names.get(name.strip().lower())
@@ -34,7 +37,7 @@ class Platforms:
         parts = split_web_url(url)
         if parts is None:
             return None
-        source = next((s for s in self.sources.values() if under(parts.hostname, s.hosts)), None)
+        source = self._source_at(parts.netloc)
         if source and (identity := source.identify(parts)):
             return identity
         return _by_address(source.name if source else WEB, parts)
@@ -63,6 +66,10 @@ class Platforms:
     def hosts_covers(self, host: str | None) -> bool:
         return any(under(host, source.cover_hosts) for source in self.sources.values())
 
+    def _find_source(self, netloc: str) -> Source | None:
+        host = urlsplit(f"//{netloc}").hostname
+        return next((source for source in self.sources.values() if under(host, source.hosts)), None)
+
 
 def under(host: str | None, domains: Iterable[str]) -> bool:
     return any(f".{host}".endswith(f".{domain}") for domain in domains)
@@ -73,9 +80,16 @@ def split_web_url(url: str) -> SplitResult | None:
         return None
     try:
         parts = urlsplit(clean_text(url, MAX_URL_LENGTH))
-        return parts if parts.scheme in _DEFAULT_PORTS and parts.hostname and parts.port != 0 else None
+        return parts if parts.scheme in _DEFAULT_PORTS and _names_a_server(parts.netloc) else None
     except ValueError:
         return None
+
+
+@lru_cache(HOSTS_REMEMBERED)
+def _names_a_server(netloc: str) -> bool:
+    """Raises ValueError for a port that is no port."""
+    parts = urlsplit(f"//{netloc}")
+    return bool(parts.hostname) and parts.port != 0
 
 
 def web_url(url: str) -> str:

@@ -7,16 +7,19 @@ from typing import Any, TypeVar
 
 from attrs import frozen
 
-from actors.contracts.answering import answer
 from actors.contracts.news import EventsAdded
 from actors.contracts.surroundings import Surroundings
 from storage import events, items
 from storage.records import Event, Item, Receipt
+from storage.wording import Refusal
 from supervision.latest import Latest
 from supervision.mailbox import Mailbox, Reply
 from supervision.supervisor import Started
 
 T = TypeVar("T")
+
+# Writes that queued up during one commit share the next, and so its wait for the disk.
+WRITES_PER_COMMIT = 8
 
 
 @frozen
@@ -57,16 +60,27 @@ class Journal:
     async def run(self, started: Started) -> None:
         self.advance(await self._around.database.read(events.last_position))
         started()
-        async for message in self.mailbox:
-            await answer(message.reply, self._write(message))
+        async for first in self.mailbox:
+            await self._commit([first, *self.mailbox.take_queued(WRITES_PER_COMMIT - 1)])
 
     async def _ask(self, change: Callable[[Connection], T], urgent: bool) -> T:
         result: T = await self.mailbox.ask(partial(_Write, change, urgent))
         return result
 
-    async def _write(self, message: _Write) -> Any:
-        result, position = await self._around.database.write(
-            lambda db: (message.change(db), events.last_position(db)), urgent=message.urgent
-        )
-        self.advance(position)
-        return result
+    async def _commit(self, writes: Sequence[_Write]) -> None:
+        try:
+            results, position = await self._around.database.write(
+                lambda db: ([write.change(db) for write in writes], events.last_position(db)),
+                urgent=any(write.urgent for write in writes),
+            )
+        except Refusal as refusal:
+            if len(writes) == 1:
+                writes[0].reply.fail(refusal)
+            else:
+                # All were undone, and the refusal may concern only one of them.
+                for write in writes:
+                    await self._commit([write])
+        else:
+            self.advance(position)
+            for write, result in zip(writes, results, strict=True):
+                write.reply(result)

@@ -6,6 +6,7 @@ from attrs import frozen
 
 from actors.contracts.world import DAY_S
 from storage.records import Basis, Entry, Event, EventKind, Evidence, Item, Verdict
+from supervision.right_of_way import giving_way
 
 _ACTS = {
     EventKind.INTEREST: (Basis.INTEREST, 1.0),
@@ -65,7 +66,7 @@ def decay(age_s: float) -> float:
 def fold(entries: Iterable[Entry]) -> list[Signal]:
     """What stands once withdrawals and changes of mind are applied, oldest first."""
     standing: dict[str, list[Entry]] = {}
-    for entry in sorted(entries, key=lambda entry: (entry.effective_s, entry.position)):
+    for entry in giving_way(sorted(entries, key=lambda entry: (entry.effective_s, entry.position))):
         event = entry.event
         if not (key := subject_key(event)):
             continue
@@ -77,7 +78,7 @@ def fold(entries: Iterable[Entry]) -> list[Signal]:
             if event.verdict:
                 acts[:] = [act for act in acts if not act.event.verdict]
             acts.append(entry)
-    signals = [_summarise(key, acts) for key, acts in standing.items() if acts]
+    signals = [_summarise(key, acts) for key, acts in giving_way(standing.items()) if acts]
     return sorted(signals, key=lambda signal: (signal.at_s, signal.position))
 
 

@@ -54,6 +54,8 @@ def _fault(error: BaseException, expected: type | None) -> str:
 
 
 def _string(value: object, _: type) -> str:
+    if isinstance(value, str) and value.isprintable():
+        return value
     if isinstance(value, bool) or not isinstance(value, str | int):
         raise _WrongType("expected a string")
     return str(value).encode("utf-8", "ignore").decode().replace("\0", "")

@@ -1,6 +1,8 @@
 """Behaviour events from clients. Each is read on its own, so a bad one is rejected alone."""
 
 import json
+from collections.abc import Callable
+from functools import cache, partial
 from typing import Any
 
 from actors.contracts.platforms import Platforms
@@ -10,6 +12,7 @@ from gateway.operations.handlers.cards import named_identity
 from storage.records import Event, EventKind, Item, Verdict
 
 MAX_DETAILS_LENGTH = 32_000
+_STRICT_JSON = json.JSONEncoder(allow_nan=False, ensure_ascii=False)
 _KINDS = {kind.value: kind for kind in EventKind if kind is not EventKind.INTEREST} | {
     "dislike": EventKind.FEEDBACK
 }
@@ -28,9 +31,11 @@ class _Rejected(Exception):
 async def record(tree: Tree, request: shapes.EventBatch) -> shapes.EventReceipts:
     readable: dict[int, Event] = {}
     rejected = []
+    # A batch has many events about each page.
+    item_named = cache(partial(_item, tree.around.platforms))
     for index, sent in enumerate(request.events):
         try:
-            readable[index] = _event(wire.read(sent, shapes.WireEvent), tree.around.platforms)
+            readable[index] = _event(wire.read(sent, shapes.WireEvent), item_named)
         except (_Rejected, wire.BadFields) as fault:
             named = sent.get("type") if isinstance(sent, dict) else None
             rejected.append(
@@ -52,16 +57,18 @@ def watch_details(sent: shapes.WireEvent | shapes.ClickRequest) -> dict[str, flo
     return {name: value for name, value in seconds.items() if value is not None}
 
 
-def _event(sent: shapes.WireEvent, platforms: Platforms) -> Event:
+def _item(platforms: Platforms, url: str, handle: str, platform: str, title: str, author: str) -> Item | None:
+    identity = named_identity(platforms, url, handle, platform)
+    return Item(identity, platforms.bare_title(identity, title), author=author) if identity else None
+
+
+def _event(sent: shapes.WireEvent, item_named: Callable[[str, str, str, str, str], Item | None]) -> Event:
     if (kind := _KINDS.get(sent.type)) is None:
         raise _Rejected("unknown_type")
     metadata, item = sent.metadata, None
-    handle = _first(metadata, "content_id", "bvid")
-    identity = named_identity(platforms, sent.url, handle, sent.source_platform)
-    if identity and kind is not EventKind.SEARCH:
-        item = Item(
-            identity, platforms.bare_title(identity, sent.title), author=_first(metadata, "author", "up_name")
-        )
+    if kind is not EventKind.SEARCH:
+        handle, author = _first(metadata, "content_id", "bvid"), _first(metadata, "author", "up_name")
+        item = item_named(sent.url, handle, sent.source_platform, sent.title, author)
     unfollowed = metadata.get("retracted_action") == EventKind.FOLLOW
     text = _first(metadata, *_TEXT_FIELDS.get(EventKind.FOLLOW if unfollowed else kind, ()))
     verdict = _verdict(sent) if kind is EventKind.FEEDBACK else None
@@ -80,7 +87,7 @@ def _verdict(sent: shapes.WireEvent) -> Verdict:
 def _details(sent: shapes.WireEvent) -> dict[str, Any]:
     details = {**sent.metadata, **({"context": sent.context} if sent.context else {}), **watch_details(sent)}
     try:
-        length = len(json.dumps(details, allow_nan=False, ensure_ascii=False))
+        length = len(_STRICT_JSON.encode(details))
     except (ValueError, RecursionError):
         raise _Rejected("invalid_metadata") from None
     if length > MAX_DETAILS_LENGTH:
@@ -89,6 +96,7 @@ def _details(sent: shapes.WireEvent) -> dict[str, Any]:
 
 
 def _first(metadata: dict[str, Any], *names: str) -> str:
-    return next(
-        (str(value) for name in names if isinstance(value := metadata.get(name), str | int) and value), ""
-    )
+    for name in names:
+        if (value := metadata.get(name)) and isinstance(value, str | int):
+            return str(value)
+    return ""
