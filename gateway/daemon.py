@@ -18,12 +18,14 @@ from actors.contracts.world import real_world
 from actors.tree import Tree, open_tree
 from gateway.api.guard import add_guard, is_loopback
 from gateway.api.images import add_image_proxy
+from gateway.api.precedence import add_precedence, hold_until
 from gateway.api.routes import add_routes
 from gateway.api.stream import add_stream
 from gateway.web.pages import add_pages
 from storage.home import Home
 from storage.ownership import DaemonAddress, announce
 from storage.wording import Cause, Refusal, Text
+from supervision.memory import tidy_after_activity
 from supervision.supervisor import Child, Ration, Started, Supervisor
 
 # How long requests in flight and open streams get to finish.
@@ -32,7 +34,7 @@ GRACE_S = 0.3
 
 @frozen
 class Launch:
-    # Called once the server answers, with the tree and the daemon's address.
+    # Called once everything has started, with the tree and the daemon's address.
     on_ready: Callable[[Tree, str], Awaitable[None]]
     host: str | None = None
     port: int | None = None
@@ -44,6 +46,7 @@ def create_app(tree: Tree, token: str, stopping: trio.Event, *, samples: bool = 
     app = QuartTrio(__name__, static_folder=None)
     # Routes bound their own bodies, because an upload may be far larger than any JSON.
     app.config.update(MAX_CONTENT_LENGTH=None, SEND_FILE_MAX_AGE_DEFAULT=0)
+    add_precedence(app)
     add_guard(app)
     add_routes(app, tree, token)
     add_stream(app, tree, stopping)
@@ -61,16 +64,18 @@ async def run_daemon(home: Home, launch: Launch) -> None:
             with closing(_listen(host, port)) as listener:
                 bound_host, bound_port = listener.getsockname()[:2]
                 url = f"http://{f'[{bound_host}]' if ':' in bound_host else bound_host}:{bound_port}"
-                address, stopping, stopped = (
-                    DaemonAddress(url, secrets.token_urlsafe(32)),
-                    trio.Event(),
-                    trio.Event(),
-                )
+                address = DaemonAddress(url, secrets.token_urlsafe(32))
+                ready, stopping, stopped = trio.Event(), trio.Event(), trio.Event()
                 app = create_app(tree, address.token, stopping, samples=bool(launch.sample_sources))
-                server = Child("server", partial(_serve, app, listener, stopping, stopped))
-                root = Supervisor("daemon", [tree.supervisor.as_child(), server], ration=Ration(restarts=2))
+                hold_until(app, ready)
+                children = [
+                    Child("server", partial(_serve, app, listener, stopping, stopped)),
+                    tree.supervisor.as_child(),
+                    Child("tidier", partial(tidy_after_activity, tree.around.news)),
+                ]
                 announce(home, address)
-                async with root.running():
+                async with Supervisor("daemon", children, ration=Ration(restarts=2)).running():
+                    ready.set()
                     await launch.on_ready(tree, url)
                     await anext(signals)
                     stopping.set()

@@ -43,3 +43,11 @@ async def wait_for_change(*snapshots: Latest[Any], since: tuple[object, ...]) ->
         lambda: any(snapshot.value is not old for snapshot, old in zip(snapshots, since, strict=True)),
         *snapshots,
     )
+
+
+async def wait_for_lull(*snapshots: Latest[Any], lasting_s: float) -> None:
+    """Sleep until none of the snapshots has changed for this long."""
+    with trio.move_on_after(lasting_s) as lull:
+        while True:
+            await wait_for_change(*snapshots, since=tuple(snapshot.value for snapshot in snapshots))
+            lull.relative_deadline = lasting_s

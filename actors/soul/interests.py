@@ -10,6 +10,7 @@ from actors.taste.features import Document, Terms
 from actors.taste.ranker import Taste
 from actors.taste.words import LONGEST_PHRASE, keywords
 from storage.records import Basis, Evidence
+from supervision.right_of_way import giving_way
 
 INTERESTS_KEPT = 40
 KEYWORDS_KEPT = 20
@@ -88,14 +89,15 @@ def _creators(signal: Signal) -> Iterable[str]:
 def _gather(
     signals: Sequence[Signal], names: Callable[[Signal], Iterable[str]], now_s: float, at_least: int
 ) -> list[Interest]:
-    behind = defaultdict[str, list[Signal]](list)
-    for signal in signals:
+    behind = defaultdict[str, list[int]](list)
+    for number, signal in enumerate(giving_way(signals)):
         for name in names(signal):
-            behind[name].append(signal)
+            behind[name].append(number)
+    weight_of = [signal.weight_at(now_s) for signal in signals].__getitem__
     gathered = []
-    for name, group in behind.items():
-        if len(group) >= at_least and (weight := sum(signal.weight_at(now_s) for signal in group)) > 0:
-            strongest = max(group, key=lambda signal: signal.weight_at(now_s))
+    for name, group in giving_way(behind.items()):
+        if len(group) >= at_least and (weight := sum(map(weight_of, group))) > 0:
+            strongest = signals[max(group, key=weight_of)]
             gathered.append(Interest(name, weight, strongest.evidence, len(group)))
     return gathered
 

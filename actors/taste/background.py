@@ -9,6 +9,7 @@ from actors.taste.ages import Dates, dates_of
 from actors.taste.features import Document, Floats, Terms
 from actors.taste.topics import Topics
 from storage.records import Item
+from supervision.right_of_way import giving_way
 
 
 @frozen(eq=False)
@@ -24,11 +25,11 @@ class Background:
 
     @classmethod
     def of(cls, items: Sequence[Item]) -> "Background":
-        terms = Terms.of([Document.of(item) for item in items])
+        terms = Terms.of([Document.of(item) for item in giving_way(items)])
         return cls(
             tuple(item.key for item in items),
             terms,
-            Terms.of([Document.of(evolve(item, tags=(), text="")) for item in items]),
+            Terms.of([Document.of(evolve(item, tags=(), text="")) for item in giving_way(items)]),
             sum(not item.tags for item in items) / max(len(items), 1),
             dates_of(items),
             log_views_of(items),

@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from functools import cache
 from typing import TypeAlias
 
 import numpy as np
@@ -12,6 +12,7 @@ from scipy.sparse import csr_array, vstack
 
 from actors.taste.words import CJK_RANGES, normalise, spaced_words, stem
 from storage.records import Item
+from supervision.right_of_way import giving_way
 
 Floats: TypeAlias = NDArray[np.float32]
 Vectors: TypeAlias = "csr_array[np.float32, tuple[int, int]]"
@@ -102,14 +103,14 @@ def _count(documents: Sequence[Document]) -> Terms:
     titles = _text([document.title for document in documents], phrases)
     bodies = _text([document.body for document in documents], phrases)
     words = titles.sqrt() + bodies.sqrt() * np.float32(BODY_WEIGHT)
-    tags = _named([[f"#{normalise(tag)}" for tag in document.tags] for document in documents])
-    authors = _named([[f"@{normalise(d.author)}"] if d.author else [] for d in documents])
+    tags = _named([[f"#{normalise(tag)}" for tag in d.tags] for d in giving_way(documents)])
+    authors = _named([[f"@{normalise(d.author)}"] if d.author else [] for d in giving_way(documents)])
     return Terms((words, tags, authors))
 
 
 def _text(texts: Sequence[str], phrases: NDArray[np.bool_]) -> Vectors:
-    normalised = [normalise(text) for text in texts]
-    return _named([spaced_words(text) for text in normalised]) + _characters(normalised, phrases)
+    normalised = [normalise(text) for text in giving_way(texts)]
+    return _named([spaced_words(text) for text in giving_way(normalised)]) + _characters(normalised, phrases)
 
 
 def _characters(texts: Sequence[str], phrases: NDArray[np.bool_]) -> Vectors:
@@ -128,11 +129,11 @@ def _characters(texts: Sequence[str], phrases: NDArray[np.bool_]) -> Vectors:
 
 def _named(names: Sequence[Sequence[str]]) -> Vectors:
     rows = np.repeat(np.arange(len(names)), [len(row) for row in names])
-    flat: Iterable[int] = (_column(name) for row in names for name in row)
+    column = cache(_column)
+    flat: Iterable[int] = (column(name) for row in giving_way(names) for name in row)
     return _matrix(np.ones(len(rows), np.float32), rows, np.fromiter(flat, np.int32, len(rows)), len(names))
 
 
-@lru_cache(maxsize=20_000)
 def _column(name: str) -> int:
     return zlib.crc32((name if name[0] in "#@" else stem(name)).encode()) % WIDTH
 

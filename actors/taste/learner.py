@@ -17,12 +17,13 @@ from actors.taste.background import Background
 from actors.taste.ranker import Taste, fit
 from storage import background, events
 from storage.records import Entry, Item
-from supervision.latest import Latest, wait_for_change
+from supervision.latest import Latest, wait_for_change, wait_for_lull
 from supervision.mailbox import Mailbox, Reply
 from supervision.supervisor import Started
 
 # Serving applies new reactions itself, so fitting can wait for a burst of events to end.
-REST_BETWEEN_FITS_S = 2.0
+LULL_S = 1.0
+LONGEST_BURST_S = 30.0
 # Weights fade with time, so a quiet journal is fitted again this often.
 FIT_AT_LEAST_EVERY_S = 12 * HOUR_S
 FIT_TIMEOUT_S = 120.0
@@ -56,23 +57,19 @@ class Learner:
         started()
         async with trio.open_nursery() as nursery:
             nursery.start_soon(self._watch_journal)
-            async for message in self.mailbox:
-                match message:
-                    case _Learn(sample, reply):
-                        await answer(reply, fitter.learn(sample))
-                    case _Look():
-                        await fitter.learn(())
-                    case _:
-                        assert_never(message)
+            while True:
+                # Never bound to a name here: a sample that stayed would pin the memory of its whole catalogue.
+                await fitter.handle(await anext(self.mailbox))
 
     async def _watch_journal(self) -> None:
         watched = (self._journal.position, self._journal.revision)
         while True:
             looked_at = tuple(snapshot.value for snapshot in watched)
             self.mailbox.offer(_Look())
-            await trio.sleep(REST_BETWEEN_FITS_S)
             with trio.move_on_after(FIT_AT_LEAST_EVERY_S):
                 await wait_for_change(*watched, since=looked_at)
+            with trio.move_on_after(LONGEST_BURST_S):
+                await wait_for_lull(*watched, lasting_s=LULL_S)
 
 
 class _Fitter:
@@ -85,6 +82,15 @@ class _Fitter:
         self._background: Background | None = None
         self._revision = -1
         self._fitted_s = 0.0
+
+    async def handle(self, message: _Learn | _Look) -> None:
+        match message:
+            case _Learn(sample, reply):
+                await answer(reply, self.learn(sample))
+            case _Look():
+                await self.learn(())
+            case _:
+                assert_never(message)
 
     async def learn(self, sample: Sequence[Item]) -> Taste:
         database, world = self._around.database, self._around.world

@@ -1,11 +1,15 @@
 """Ridge regression of one person's history against a background of items that count as zero."""
 
+from collections.abc import Callable
+
 import numpy as np
-from scipy.sparse.linalg import LinearOperator, cg
 
 from actors.taste.features import Floats, Vectors, weighted_sum
+from supervision.right_of_way import giving_way
 
 PENALTY = 5.0
+TOLERANCE = 1e-3
+MOST_STEPS = 60
 
 
 def fit_direction(vectors: Vectors, extras: Floats, targets: Floats) -> tuple[Floats, Floats]:
@@ -23,13 +27,23 @@ def fit_direction(vectors: Vectors, extras: Floats, targets: Floats) -> tuple[Fl
     def similarity(dual: Floats) -> Floats:
         return np.asarray(vectors @ (vectors.T @ dual) + extras @ (extras.T @ dual), np.float32)
 
-    kernel = LinearOperator(
-        (len(targets), len(targets)),
-        matvec=lambda dual: centre(similarity(centre(dual))) + PENALTY * dual,
-        dtype=np.float32,
-    )
-    solved, _ = cg(kernel, centre(targets), rtol=1e-3, maxiter=60)
-    dual = centre(solved.astype(np.float32))
+    dual = centre(_solve(lambda dual: centre(similarity(centre(dual))) + PENALTY * dual, centre(targets)))
     direction = weighted_sum(vectors, dual)
     length = np.float32(np.linalg.norm(direction) or 1)
     return direction / length, extras.T @ dual / length
+
+
+def _solve(kernel: Callable[[Floats], Floats], targets: Floats) -> Floats:
+    """Conjugate gradients. SciPy's own would keep 10 MB of its linear algebra in memory for good."""
+    solution, residual, heading = np.zeros_like(targets), targets, targets
+    error = float(residual @ residual)
+    enough = TOLERANCE**2 * error
+    for _ in giving_way(range(MOST_STEPS)):
+        if error <= enough:
+            break
+        image = kernel(heading)
+        step = error / float(heading @ image)
+        solution, residual = solution + step * heading, residual - step * image
+        previous, error = error, float(residual @ residual)
+        heading = residual + error / previous * heading
+    return solution

@@ -18,6 +18,7 @@ from storage.home import Home
 from storage.ownership import claim
 from storage.settings import ServerSettings
 from storage.wording import Cause, Refusal, Text
+from supervision.memory import settle_in
 
 
 def serve(chosen_home: Path | None, host: str | None, port: int | None, *, open_browser: bool) -> None:
@@ -55,7 +56,8 @@ def _run(terminal: Terminal, launch: Launch) -> None:
             )
             raise Refusal(running, Cause.CONFLICT)
         keep_log(terminal.home)
-        # A request takes the GIL many times, and each time waits this long behind a fit or an import.
+        settle_in()
+        # A request takes the GIL many times, and each time waits this long behind a thread that has not given way.
         sys.setswitchinterval(0.0003)
         trio.run(run_daemon, terminal.home, launch)
 

@@ -19,6 +19,7 @@ from storage import subscriptions
 from storage.records import Event, Subscription
 from storage.wording import Text
 from supervision.mailbox import Mailbox, Reply
+from supervision.right_of_way import giving_way
 from supervision.supervisor import Started
 
 RECORDS_PER_STEP = 250
@@ -58,7 +59,7 @@ class Importer:
     async def _import(self, path: Path, name: str, report: Callable[[Progress], None]) -> Tally:
         tally, message = Tally(), Text(f"正在导入 {name}…", f"Importing {name}…")
         report(Progress("import", message, 0.0))
-        next_step = partial(_take, read_file(path, name, self._around.platforms))
+        next_step = partial(_take, giving_way(read_file(path, name, self._around.platforms)))
         while step := await self._around.world.blocking(next_step, abandon_on_cancel=True):
             await self._store([record for record, _ in step], tally)
             report(Progress("import", message, step[-1][1]))

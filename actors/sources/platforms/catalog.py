@@ -17,6 +17,7 @@ from storage import subscriptions
 from storage.decoding import decode
 from storage.records import LARGEST_INTEGER, Candidate, Identity, Item, Subscription, clean_text
 from storage.wording import Refusal, Text
+from supervision.right_of_way import giving_way
 
 NAME = "catalog"
 MAX_INLINE_COVER = 20 * 1024
@@ -51,7 +52,7 @@ class _Catalogue:
         self._whole = contents.whole
         # Split as bytes: `str.splitlines` also breaks at characters that JSON allows inside a string.
         lines = decode(contents.data).encode(errors="replace").splitlines()
-        for number, written in enumerate(lines, 1):
+        for number, written in enumerate(giving_way(lines), 1):
             if not written.strip():
                 continue
             line = self._parse(written.decode().lstrip("\ufeff"))
