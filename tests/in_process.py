@@ -18,8 +18,11 @@ class Product:
     async def __call__(self, operation, language="en", **request):
         return await perform(operation, self.tree, request, language)
 
-    async def stock(self, videos, name="catalogue.jsonl"):
+    async def subscribe(self, videos, name="catalogue.jsonl"):
         await self(table.SUBSCRIBE_FILE, address=str(write_catalogue(self.tree.home.root / name, videos)))
+
+    async def stock(self, videos, name="catalogue.jsonl"):
+        await self.subscribe(videos, name)
         return await self(table.DISCOVER)
 
     async def did(self, kind, videos):

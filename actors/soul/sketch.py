@@ -1,7 +1,9 @@
 """The profile in a few lines, for a model. It is the same size however long the history is."""
 
 from collections.abc import Iterable
+from itertools import islice
 
+from actors.llm.orders import reads_like_orders
 from actors.soul.interests import Profile
 from actors.taste.words import shortened
 
@@ -23,5 +25,5 @@ def sketch(profile: Profile) -> str:
 
 
 def _line(label: str, names: Iterable[str], most: int) -> str:
-    kept = [shortened(name, TITLE_WIDTH) for name in names][:most]
+    kept = list(islice((shortened(name, TITLE_WIDTH) for name in names if not reads_like_orders(name)), most))
     return f"{label}: {'; '.join(kept)}" if kept else ""

@@ -76,11 +76,17 @@ def deepen(appraisal: Appraisal, inquiry: Inquiry, taste: Taste, meanings: Meani
     anchors = meanings.of(inquiry.anchors)
     for script, rows in inquiry.foreign.items():
         heads = _bridgeheads(script, taste, inquiry.anchors)
-        strength, nearest = bridges(meanings.of([inquiry.wordings[row] for row in rows]), anchors[heads])
+        typed = [index for index, head in enumerate(heads) if taste.anchors[head].basis is Basis.INTEREST]
+        strength, nearest = bridges(
+            meanings.of([inquiry.wordings[row] for row in rows]), anchors[heads], typed
+        )
         worth = BRIDGE_GAIN * scale * strength / (1 + rank_within(nearest, strength) / CROWDING)
-        for index in np.flatnonzero((nearest >= 0) & (worth > merit[list(rows)])).tolist():
-            row, anchor = rows[index], heads[nearest[index]]
-            merit[row], group[row], bridged[row] = worth[index], anchor, taste.anchors[anchor]
+        for index in np.flatnonzero((strength > 0) & (worth > merit[list(rows)])).tolist():
+            merit[row := rows[index]] = worth[index]
+            # A bridge too weak to name only puts the row ahead of others that have no evidence.
+            if nearest[index] >= 0:
+                group[row] = anchor = heads[nearest[index]]
+                bridged[row] = taste.anchors[anchor]
     if inquiry.dislikes:
         vectors = meanings.of(list(inquiry.wordings.values()))
         penalty = aversion(vectors, meanings.of(inquiry.dislikes), anchors)

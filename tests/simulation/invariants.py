@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import trio
 
-from actors.contracts.world import HOUR_S
+from actors.contracts.world import DAY_S, HOUR_S
 from actors.discovery.producer import REFILL_AT
 from actors.pool.admission import ceiling
 from gateway.operations import table
@@ -79,6 +79,26 @@ def the_platform_is_treated_with_care(life, db):
     ]
 
 
+def models_are_used_within_their_bounds(life, db):
+    assert life.model.most_in_flight <= 3
+    days = db.execute("SELECT sum(input_tokens + output_tokens) FROM model_usage GROUP BY day").fetchall()
+    assert all(spent <= life.daily_tokens for (spent,) in days)
+    assert sum(call.input_tokens + call.output_tokens for call in life.model.calls) <= sum(n for (n,) in days)
+
+
+def nothing_private_reaches_a_model(life, db):
+    sent = [*(call.text for call in life.model.calls), *life.vectors.embedded]
+    assert not [text for text in sent if "me@example.org" in text]
+
+
+def what_a_model_failed_is_not_served_after(life, db):
+    failed = db.execute(
+        "SELECT item_key FROM judged JOIN recommendations USING (item_key) "
+        "WHERE judged.score < 0.6 AND served_s > at_s"
+    )
+    assert failed.fetchall() == []
+
+
 def no_actor_crashed_on_a_bug(life, db):
     for crash in life.crashes:
         assert ExceptionGroup("", [crash]).split((ActorGone, GaveUp, trio.TooSlowError))[1] is None, repr(
@@ -94,6 +114,9 @@ ALWAYS = (
     no_repost_is_served_beside_its_original,
     the_pool_is_bounded,
     the_platform_is_treated_with_care,
+    models_are_used_within_their_bounds,
+    nothing_private_reaches_a_model,
+    what_a_model_failed_is_not_served_after,
     no_actor_crashed_on_a_bug,
 )
 
@@ -103,15 +126,21 @@ async def check_always(life, app):
 
 
 async def check_recovered(life, app):
-    """Hours after the last fault, everything runs, the pool is stocked, and memory agrees with the disk."""
+    """Hours after the last fault, everything runs, the pool is full, memory agrees with the disk, and time is free."""
     assert {actor["state"] for actor in (await app(table.ACTORS))["items"]} == {"running"}
     status = await app(table.STATUS)
     assert (1 - REFILL_AT) * life.target <= status["pool_available_count"] <= life.target
     unseen = await app.rows("SELECT item_key FROM pool WHERE item_key NOT IN (SELECT item_key FROM seen)")
-    assert (status["pool_available_count"], status["work"]) == (len(unseen), [])
+    assert (status["pool_available_count"] + status["pool_pending_count"], status["work"]) == (
+        len(unseen),
+        [],
+    )
+    calls = len(life.model.calls)
+    await trio.sleep(DAY_S)
+    assert len(life.model.calls) == calls
     cards = await app.cards(10)
     life.reshuffles += 1
     life.receive(cards, [])
     assert len(cards) == 10
-    await trio.sleep(HOUR_S)
+    await trio.sleep(2 * HOUR_S)
     assert (await app(table.STATUS))["pool_available_count"] >= (1 - REFILL_AT) * life.target

@@ -15,19 +15,37 @@ from tests.samples import TOPICS, videos
 from tests.simulation import invariants
 from tests.simulation.steps import SOURCES, Restart, Switch
 from tests.standins.bilibili import StandInBilibili
+from tests.standins.critic import IN_PROCESS, Critic
+from tests.standins.embeddings import StandInEmbeddings
 from tests.standins.feeds import StandInSite
 from tests.standins.network import virtual_world
 
 TARGET = 40
+DAILY_TOKENS = 40_000
+LOCAL = f"pool.target = {TARGET}\n"
+WITH_MODELS = (
+    LOCAL
+    + IN_PROCESS.replace("[llm]", f"[llm]\ndaily_tokens = {DAILY_TOKENS}")
+    + """
+[embedding]
+provider = "openai"
+base_url = "https://vectors.example/v1"
+model = "small"
+"""
+)
 
 
 class Life:
-    def __init__(self, folder, seed):
+    def __init__(self, folder, seed, with_models):
         self.folder, self.target, self.videos = folder, TARGET, videos(250)
         self.bilibili = StandInBilibili(self.videos, now=lambda: self.world.now())
         self.bilibili.history = self.videos[-40:]
         self.blog = StandInSite("A blog")
-        self.world = virtual_world({**bilibili_hosts(self.bilibili), "blog.example": self.blog}, seed)
+        self.settings, self.daily_tokens = WITH_MODELS if with_models else LOCAL, DAILY_TOKENS
+        self.model, self.vectors = Critic(), StandInEmbeddings()
+        self.model.delay_s = 3
+        others = {"blog.example": self.blog, "model.example": self.model, "vectors.example": self.vectors}
+        self.world = virtual_world(bilibili_hosts(self.bilibili) | others, seed)
         self.background = None
         self.acknowledged, self.seen, self.cards, self.verdicts = set(), set(), [], {}
         self.blocked = set()
@@ -59,8 +77,8 @@ class Life:
 
     async def _set_up(self):
         self.blog.publish("黑洞 and other things")
-        async with product(self.folder, world=self.world, settings=f"pool.target = {TARGET}") as app:
-            await app(table.ADD_INTERESTS, interests=["天文"])
+        async with product(self.folder, world=self.world, settings=self.settings) as app:
+            await app(table.ADD_INTERESTS, interests=["天文", "写信给 me@example.org"])
             await app(table.SUBSCRIBE, address="https://blog.example/")
             await app(table.SWITCH_SOURCE, name="bilibili", enabled=True)
             # The catalogue has items of its own, some that Bilibili also offers, and reposts of others.
@@ -86,6 +104,8 @@ class Life:
         """Recovery must come from the supervisors, with no restart of the whole."""
         self.bilibili.behave()
         self.blog.behave()
+        self.model.behave()
+        self.vectors.recover()
         await trio.sleep(60)
         for source in SOURCES:
             await self.persist(lambda source=source: Switch(source, True).happen(self, app))

@@ -17,9 +17,14 @@ ACTORS = (
         "journal",
         "learner",
         "profiler",
+        "embedder",
         "rulebook",
         "keeper",
         "maintainer",
+        "models",
+        "gate",
+        "evaluator",
+        "writer",
         "importer",
         "sources",
     ),
@@ -126,6 +131,14 @@ class Block:
 
 
 @frozen
+class Adventure:
+    level: int
+
+    async def happen(self, life, app):
+        await app(table.SET_ADVENTURE, level=self.level)
+
+
+@frozen
 class LogIn:
     async def happen(self, life, app):
         life.off_since.pop("bilibili", None)
@@ -139,6 +152,23 @@ class BilibiliFails:
 
     async def happen(self, life, app):
         life.bilibili.misbehave(self.fault, self.times)
+
+
+@frozen
+class ModelFails:
+    fault: str | int
+    times: int
+
+    async def happen(self, life, app):
+        life.model.misbehave(self.fault, self.times)
+
+
+@frozen
+class EmbedderFails:
+    fault: str
+
+    async def happen(self, life, app):
+        life.vectors.misbehave(self.fault, 3)
 
 
 @frozen
@@ -181,6 +211,7 @@ person = st.one_of(
     st.builds(Interest, topics, st.booleans()),
     st.builds(Switch, st.sampled_from(SOURCES), st.booleans()),
     st.builds(LogIn),
+    st.builds(Adventure, st.integers(0, 5)),
     st.builds(Block, st.sampled_from(TOPICS["天文"].split()[:3])),
 )
 trouble = st.one_of(
@@ -188,6 +219,8 @@ trouble = st.one_of(
     st.builds(Kill, st.sampled_from(["keeper", "journal"]), st.integers(20, 70)),
     st.builds(BilibiliFails, st.sampled_from(FAULTS), st.integers(1, 3)),
     st.builds(BlogChanges, st.sampled_from([None, "500", "garbage", "hang"])),
+    st.builds(ModelFails, st.sampled_from([401, 429, 500, "hang", "page", "no balance"]), st.integers(1, 5)),
+    st.builds(EmbedderFails, st.sampled_from(["503", "hang", "garbage", "nan"])),
     st.builds(Restart),
 )
 waits = st.builds(Wait, st.sampled_from([0, 1, 8, 60, 2400, 40_000]))

@@ -11,17 +11,17 @@ from tests.simulation.steps import Answer, Import, Kill, Reshuffle, Wait, Watch,
 from tests.virtual_time import run_virtually
 
 
-def live(steps, seed):
+def live(steps, seed, with_models=False):
     with tempfile.TemporaryDirectory() as folder:
-        life = Life(Path(folder), seed)
+        life = Life(Path(folder), seed, with_models)
         run_virtually(life.live, steps, seed=seed)
     return life
 
 
 @settings(max_examples=int(os.environ.get("LIVES", "12")))
-@given(lives, st.integers(0, 2**32))
-def test_every_invariant_holds_through_kills_faults_and_restarts(steps, seed):
-    live(steps, seed)  # The life asserts each invariant after every step.
+@given(lives, st.integers(0, 2**32), st.booleans())
+def test_every_invariant_holds_through_kills_faults_and_restarts(steps, seed, with_models):
+    live(steps, seed, with_models)  # The life asserts each invariant after every step.
 
 
 @pytest.mark.parametrize(
@@ -43,4 +43,4 @@ def test_one_seed_gives_one_life():
         Wait(600),
         Reshuffle(10),
     ]
-    assert live(steps, seed=7).cards == live(steps, seed=7).cards != []
+    assert live(steps, 7, with_models=True).cards == live(steps, 7, with_models=True).cards != []
