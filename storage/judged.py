@@ -17,6 +17,11 @@ def record(db: Connection, scores: Mapping[str, float], withheld: Collection[str
             pool.remove(db, key)
 
 
+def any_passed(db: Connection) -> bool:
+    query = "SELECT 1 FROM judged WHERE score >= ? AND NOT withheld"
+    return db.execute(query, (PASS_MARK,)).fetchone() is not None
+
+
 def failed_and_served_since(db: Connection, since_s: float) -> tuple[int, int]:
     failed, served = db.execute(
         "SELECT (SELECT count(*) FROM judged WHERE at_s >= :since AND score < :mark), "

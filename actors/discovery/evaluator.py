@@ -158,7 +158,11 @@ class _Coordinator:
         evaluator = self._evaluator
         async for lease in self._for_workers:
             judgement = Judgement()
-            with trio.move_on_after(LEASE_S), self._around.work.track() as report:
+            with (
+                trio.move_on_after(LEASE_S),
+                self._shift.timing_a_batch(),
+                self._around.work.track() as report,
+            ):
                 self._report(report)
                 profile = evaluator.profiler.profile.value
                 judgement = await judge(self._around, evaluator.models, lease.batch, profile)
@@ -184,7 +188,8 @@ class _Coordinator:
         around, chosen = self._around, self._around.settings.value.pool
         leased = [candidate.item.key for lease in self._leases.values() for candidate, _ in lease.batch]
         shelf = self._keeper.shelf.value.from_sources(around.shares)
-        choosing = partial(next_batch, shelf, leased, int(min(BATCH, self._allowance)), chosen)
+        most = int(min(self._shift.batch_size(BATCH), self._allowance))
+        choosing = partial(next_batch, shelf, leased, most, chosen)
         return await around.world.blocking(choosing, abandon_on_cancel=True)
 
     def _fails_too_many(self, db: Connection) -> bool:

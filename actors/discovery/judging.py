@@ -1,6 +1,7 @@
 """One batch of candidates, put to a model."""
 
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 
 from attrs import field, frozen
 
@@ -13,12 +14,22 @@ from actors.pool.picking import Pick
 from actors.soul.interests import Profile
 from actors.soul.sketch import sketch
 from actors.taste.words import shortened
+from storage import judged
+from storage.records import PASS_MARK
+from storage.wording import Text
 
 PERSON_TOKENS = 500
 TITLE_WIDTH = 72
 # A title shorter than this says too little, so the start of the description goes with it.
 TERSE_TITLE = 8
-REPLY_TOKENS_PER_ROW = 6
+# Room for a reply that is indented after all.
+REPLY_TOKENS_PER_ROW = 16
+TELLING_BATCH = 4
+
+_NO_JUDGEMENT = Text(
+    "模型的打分看不出道理，没有采用。如果经常这样，请换用更强的模型。",
+    "The model's scores made no sense and were not used. If this keeps happening, choose a stronger model.",
+)
 
 
 @frozen
@@ -47,6 +58,9 @@ async def judge(around: Surroundings, models: Models, batch: Sequence[Pick], pro
     got = await models.ask_about(
         Job.EVALUATION, Priority.EVALUATION, sections, rows, _Mark, REPLY_TOKENS_PER_ROW
     )
+    marks = [got.answers[index].score for index in sorted(got.answers)]
+    if _is_careless(marks, has_passed_any=await around.database.read(judged.any_passed)):
+        return Judgement(failure=ModelFailure(Fault.UNUSABLE_REPLY, _NO_JUDGEMENT))
     # Rows that a model keeps skipping, while it answers for others, would be skipped next time too.
     skipped = bool(got.answers) and got.failure is not None and got.failure.fault is Fault.UNUSABLE_REPLY
     withheld = set(range(len(rows))) - got.answers.keys() if skipped else got.set_aside
@@ -55,6 +69,14 @@ async def judge(around: Surroundings, models: Models, batch: Sequence[Pick], pro
         tuple(items[index].key for index in sorted(withheld)),
         None if skipped else got.failure,
     )
+
+
+def _is_careless(marks: Sequence[int], *, has_passed_any: bool) -> bool:
+    """A very weak model counts upwards, or fails even the sieve's best. Believing it would empty the pool."""
+    if len(marks) < TELLING_BATCH:
+        return False
+    counts_up = all(later == earlier + 1 for earlier, later in pairwise(marks))
+    return counts_up or not (has_passed_any or max(marks) / 10 >= PASS_MARK)
 
 
 def _fields(pick: Pick) -> tuple[str, ...]:

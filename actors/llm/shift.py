@@ -1,6 +1,8 @@
 """When a background job may spend tokens: while its model is usable, someone is there, and it is doing good."""
 
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import trio
 
@@ -13,6 +15,10 @@ from supervision.latest import Latest, wait_for_change
 FIRST_REST_S = 60.0
 REST_GROWTH = 5
 LONGEST_REST_S = 6 * 3_600.0
+# A slow model would never finish a whole batch in a call's time, so batches shrink and grow with its speed.
+SLOW_S = 120.0
+QUICK_S = 30.0
+SMALLEST_SHARE = 1 / 8
 
 _LOCAL_MEANWHILE = Text("{why}暂时以本地模式继续。", "{why} Local mode carries on meanwhile.")
 
@@ -26,6 +32,21 @@ class Shift:
         self._settings = around.settings.value.llm
         self._rests_until_s = Latest(-math.inf)
         self._next_rest_s = FIRST_REST_S
+        self._share = 1.0
+
+    def batch_size(self, whole: int) -> int:
+        return math.ceil(self._share * whole)
+
+    @contextmanager
+    def timing_a_batch(self) -> Iterator[None]:
+        share, began_s = self._share, trio.current_time()
+        try:
+            yield
+        finally:
+            if (took_s := trio.current_time() - began_s) > SLOW_S:
+                self._share = max(share / 2, SMALLEST_SHARE)
+            elif took_s < QUICK_S and self._standing.value.usable(self._job):
+                self._share = min(share * 2, 1.0)
 
     def succeeded(self) -> None:
         self.problem, self._next_rest_s = None, FIRST_REST_S

@@ -25,7 +25,7 @@ from supervision.supervisor import Started
 AT_ONCE_FROM = 8
 GATHER_S = 3.0
 CALL = 30
-DRAIN = 2 * CALL
+CALLS_AT_ONCE = 2
 # "Soon" is this many batches of the size last asked for, and from 30 to 90 cards.
 BATCHES_AHEAD = 2
 FEWEST_AHEAD = 30
@@ -46,7 +46,7 @@ class Writer:
         self.shift = Shift(around, models, Job.EXPRESSION)
         self._around, self._models, self._keeper = around, models, keeper
 
-    async def catch_up(self, limit: int = DRAIN) -> None:
+    async def catch_up(self, limit: int = MOST_AHEAD) -> None:
         """Write now for up to this many of the cards that wait."""
         await self.mailbox.ask(partial(_CatchUp, limit), math.inf)
 
@@ -121,11 +121,13 @@ class Writer:
         with self._around.work.track() as report:
             report(Progress("expression", _WRITING))
             async with trio.open_nursery() as nursery:
-                for start in range(0, min(len(waiting), DRAIN), CALL):
-                    nursery.start_soon(self._write, waiting[start : start + CALL])
+                size = self.shift.batch_size(CALL)
+                for start in range(0, min(len(waiting), CALLS_AT_ONCE * size), size):
+                    nursery.start_soon(self._write, waiting[start : start + size])
 
     async def _write(self, batch: Sequence[Pick]) -> None:
-        drafts = await write(self._models, batch, self._voice)
+        with self.shift.timing_a_batch():
+            drafts = await write(self._models, batch, self._voice)
         try:
             if drafts.copies:
                 await self._around.database.write(partial(pool.keep_copies, copies=drafts.copies))

@@ -19,6 +19,8 @@ REPLY_TOKENS_PER_ROW = 80
 # In characters. The prompt asks for much less.
 LONGEST = {"zh": 90, "en": 220}
 SHORTEST = 8
+# A weak model repeats its row. A reason has at least this many words, or Chinese characters, of its own.
+OWN_PIECES = 4
 # If this many reasons came and none would do, the model is not up to the job.
 TELLING_BATCH = 4
 
@@ -28,9 +30,9 @@ _LEADS = {
     Basis.SAVED: "saved",
     Basis.WATCHED: "viewed",
     Basis.SEARCHED: "searched for",
-    Basis.INTEREST: "is into",
-    Basis.FOLLOWED: "follows",
-    Basis.SUBSCRIBED: "subscribes to",
+    Basis.INTEREST: "are into",
+    Basis.FOLLOWED: "follow",
+    Basis.SUBSCRIBED: "subscribe to",
 }
 _QUOTED = re.compile(r'《(.+?)》|“(.+?)”|「(.+?)」|"(.+?)"')
 _NOT_PROSE = re.compile(r"://|www\.|[|{}<>]")
@@ -51,7 +53,8 @@ class Voice:
 
 @frozen
 class _Reason:
-    why: str = field(metadata={"maxLength": max(LONGEST.values())})
+    # Beyond what is accepted, so that a sentence which a server cuts short here is turned away.
+    why: str = field(metadata={"maxLength": max(LONGEST.values()) + 40})
 
 
 @frozen
@@ -107,8 +110,13 @@ def is_sound(text: str, given: str, other_subjects: Sequence[str], language: Lan
     borrowed = [subject for subject in other_subjects if len(subject) >= SHORTEST and _bare(subject) in said]
     own_words = _QUOTED.sub("", text)
     characters, words = len(re.findall(f"[{CJK}]", own_words)), len(re.findall("[A-Za-z]+", own_words))
+    is_echo = len(_pieces(text) - _pieces(given)) < OWN_PIECES
     in_language = characters > words if language == "zh" else words >= max(3, characters / 2)
-    return in_language and said not in known and all(_bare(one) in known for one in (*cited, *borrowed))
+    return in_language and not is_echo and all(_bare(one) in known for one in (*cited, *borrowed))
+
+
+def _pieces(text: str) -> set[str]:
+    return set(re.findall(f"[a-z]+|[{CJK}]", normalise(text)))
 
 
 def _bare(text: str) -> str:
@@ -118,7 +126,7 @@ def _bare(text: str) -> str:
 def _lead(evidence: Evidence) -> str:
     if evidence.basis is Basis.EXPLORING:
         return "nothing; it is new ground"
-    lead = f"{_LEADS[evidence.basis]} {shortened(evidence.subject, SUBJECT_WIDTH)}"
+    lead = f"they {_LEADS[evidence.basis]} {shortened(evidence.subject, SUBJECT_WIDTH)}"
     if evidence.exploring:
-        return f"new ground, though they {lead}"
+        return f"new ground, though {lead}"
     return f"{lead}, same creator" if evidence.shared_creator else lead

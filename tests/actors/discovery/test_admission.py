@@ -184,7 +184,7 @@ SABOTAGE = {
     ],
     "one lease each": [(evaluator, "next_batch", forget_leases)],
     "paid for once": [(evaluator, "next_batch", overlook_scores)],
-    "two calls for reasons": [(expression, "CALL", 5)],
+    "two calls for reasons": [(expression, "CALL", 5), (expression, "CALLS_AT_ONCE", 3)],
     "reasons only for what passed": [(expression, "upcoming", write_for_any)],
     "refills once faults end": [(evaluator, "still_to_judge", lambda *_: 0)],
 }

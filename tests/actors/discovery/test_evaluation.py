@@ -108,7 +108,11 @@ async def test_time_alone_costs_nothing_even_when_the_pool_expires(tmp_path, aut
     ("make", "told"),
     [
         (lambda: StandInModel(lambda call: "What a lovely list!"), "did not answer in the form"),
-        (lambda: Critic(score=lambda title: 0), "turning down nearly everything"),
+        (lambda: Critic(score=lambda title: 0), "made no sense"),
+        (
+            lambda: Critic(score=lambda title: 9 * title.endswith(("0", "11"))),
+            "turning down nearly everything",
+        ),
     ],
 )
 async def test_a_useless_model_is_rested_and_the_feed_carries_on(tmp_path, autojump_clock, make, told):
@@ -116,7 +120,7 @@ async def test_a_useless_model_is_rested_and_the_feed_carries_on(tmp_path, autoj
     async with running(tmp_path, model) as app:
         with app.tree.around.presence.attending():
             await set_up(app)
-            await trio.sleep(DAY_S / 2)
+            await trio.sleep(DAY_S / 3)
             status = await app(table.STATUS)
             assert told in status["model_problems"][0]
             assert (status["pool_available_count"] >= 54, len(await app.cards(10))) == (True, 10)
@@ -167,6 +171,19 @@ async def test_with_no_daemon_a_hurried_command_has_four_judged_and_written(tmp_
         cards = await app.cards(10)
     assert [len(titles) for titles in model.titles.values()] == [4, 4]
     assert ["my friend" in card["expression"] for card in cards] == [True] * 4 + [False] * 6
+
+
+async def test_a_model_too_slow_for_a_whole_batch_is_given_smaller_ones(tmp_path, autojump_clock):
+    class Slow(Critic):
+        async def _answer(self, call):
+            await trio.sleep(8 * len(rows_of(call)))
+            return super()._answer(call)
+
+    async with running(tmp_path, Slow()) as app:
+        with app.tree.around.presence.attending():
+            await set_up(app)
+            await trio.sleep(HOUR_S)
+            assert all("my friend" in card["expression"] for card in await app.cards(10))
 
 
 async def test_a_small_window_and_a_long_history_still_fit(tmp_path, autojump_clock):

@@ -33,7 +33,7 @@ async def set_up(app):
         ("你喜欢过阳台月季修剪全攻略，所以推荐这个。", "zh", False),
         ("You will love this one about Saturn.", "zh", False),
         ("这个讲土星环，你应该会喜欢。", "en", False),
-        ("土星环是怎么来的", "zh", False),
+        ("土星环是怎么来的，你黑洞入门", "zh", False),
         ("很精彩，去 https://spam.example 看吧。", "zh", False),
         ("这个真的很好看。" * 20, "zh", False),
         ("", "en", False),
@@ -117,10 +117,10 @@ async def test_the_local_reason_stands_in_for_one_that_invents(tmp_path, autojum
 
 
 async def test_a_written_reason_goes_when_its_evidence_is_withdrawn(tmp_path, autojump_clock):
-    model = Critic(say=lambda title, lead, chinese: f"Since you know that one {lead}, try “{title}” now.")
+    model = Critic(say=lambda title, lead, chinese: f"Since we both know that {lead}, try “{title}” now.")
     async with running(tmp_path, model) as app:
         await set_up(app)
-        assert any("is into 篮球" in card["expression"] for card in await app.cards(8))
+        assert any("are into 篮球" in card["expression"] for card in await app.cards(8))
         model.misbehave("hang", None)
         await app(table.REMOVE_INTERESTS, interests=["篮球"])
-        assert not any("is into 篮球" in card["expression"] for card in await app.cards(100))
+        assert not any("are into 篮球" in card["expression"] for card in await app.cards(100))
