@@ -75,12 +75,12 @@ class Tree:
         self.settings = SettingsKeeper(around, home)
         self.journal = Journal(around)
         self.learner = Learner(around, self.journal)
-        self.profiler = Profiler(around, self.learner)
+        self.profiler = Profiler(around, home, self.journal, self.learner)
         self.embedder = Embedder(
             around, lambda text: scrub(text) if around.settings.value.llm.scrub else text
         )
         self.appraiser = Appraiser(around, self.embedder)
-        self.rulebook = Rulebook(around)
+        self.rulebook = Rulebook(around, self.profiler.profile)
         self.keeper = PoolKeeper(around, self.journal, self.learner.taste, self.appraiser, self.rulebook)
         self.maintainer = Maintainer(around, self.keeper)
         self.models = Models(around, self.settings.secrets, self.keeper.is_empty)
@@ -95,7 +95,7 @@ class Tree:
                 Child("settings", self.settings.run, self.settings.mailbox),
                 Child("journal", self.journal.run, self.journal.mailbox),
                 Child("learner", self.learner.run, self.learner.mailbox),
-                Child("profiler", self.profiler.run),
+                Child("profiler", self.profiler.run, self.profiler.mailbox),
                 Child("embedder", self.embedder.run, self.embedder.mailbox, park_s=SOURCE_PARKED_S),
                 Child("rulebook", self.rulebook.run, self.rulebook.mailbox),
                 Child("keeper", self.keeper.run, self.keeper.mailbox),

@@ -11,10 +11,23 @@ _SECTIONS = {
     "item": "SELECT rowid, * FROM items WHERE rowid > ? AND (key IN (SELECT item_key FROM seen) "
     "OR EXISTS (SELECT 1 FROM events WHERE item_key = key)) ORDER BY rowid",
     "recommendation": "SELECT id, * FROM recommendations WHERE id > ? ORDER BY id",
+    "claim": "SELECT id, * FROM claims WHERE id > ? ORDER BY id",
+    "change": "SELECT id, id, at_s, author, summary, why, undone FROM changes WHERE id > ? ORDER BY id",
     "rule": "SELECT id, * FROM rules WHERE id > ? ORDER BY id",
     "subscription": "SELECT id, id, source, address, title, state FROM subscriptions WHERE id > ? ORDER BY id",
 }
-_JSON_COLUMNS = ("tags", "counters", "details", "evidence", "route", "state", "written")
+_JSON_COLUMNS = (
+    "tags",
+    "counters",
+    "details",
+    "evidence",
+    "route",
+    "state",
+    "written",
+    "claim",
+    "summary",
+    "why",
+)
 SECTIONS = tuple(_SECTIONS)
 
 

@@ -39,6 +39,10 @@ class Home:
         return self.root / "openbiliclaw.db"
 
     @property
+    def profile(self) -> Path:
+        return self.root / "profile.json"
+
+    @property
     def lock(self) -> Path:
         return self.root / "owner.lock"
 

@@ -84,6 +84,27 @@ def m001_first_format(db: Database) -> None:
         ) WITHOUT ROWID;
         CREATE TABLE model_traces (id INTEGER PRIMARY KEY AUTOINCREMENT, trace TEXT NOT NULL);
 
+        CREATE TABLE changes (
+            id INTEGER PRIMARY KEY AUTOINCREMENT, at_s REAL NOT NULL, author TEXT NOT NULL, summary TEXT NOT NULL,
+            why TEXT NOT NULL, signature TEXT NOT NULL, undone INTEGER NOT NULL, seen INTEGER NOT NULL
+        );
+        CREATE INDEX undone_changes ON changes (signature) WHERE undone;
+        CREATE TABLE claims (
+            id INTEGER PRIMARY KEY AUTOINCREMENT, kind TEXT NOT NULL, subject TEXT NOT NULL, claim TEXT NOT NULL,
+            from_s REAL NOT NULL, until_s REAL, opened_by INTEGER NOT NULL, closed_by INTEGER
+        );
+        CREATE UNIQUE INDEX standing_claims ON claims (kind, subject) WHERE until_s IS NULL;
+        CREATE INDEX claims_by_opening ON claims (opened_by);
+        CREATE INDEX claims_by_closing ON claims (closed_by);
+        CREATE TABLE citations (
+            claim_id INTEGER NOT NULL REFERENCES claims ON DELETE CASCADE, position INTEGER NOT NULL REFERENCES events,
+            PRIMARY KEY (claim_id, position)
+        ) WITHOUT ROWID;
+        CREATE INDEX citations_by_event ON citations (position);
+
+        CREATE TABLE forgetting (epoch INTEGER NOT NULL);
+        INSERT INTO forgetting VALUES (0);
+
         CREATE TABLE notes (owner TEXT PRIMARY KEY, note TEXT NOT NULL) WITHOUT ROWID;
 
         PRAGMA user_version = 1;

@@ -102,6 +102,7 @@ class EventKind(StrEnum):
     RESHUFFLE = "reshuffle"
     FEEDBACK = "feedback"
     INTEREST = "interest"
+    EDIT = "edit"
 
 
 class Verdict(StrEnum):

@@ -11,7 +11,7 @@ from actors.llm.calls import Fault, Job, ModelFailure, Priority
 from actors.llm.models import Models, Row
 from actors.llm.packs import Section, instructions
 from actors.pool.picking import Pick
-from actors.soul.interests import Profile
+from actors.soul.profile import Profile
 from actors.soul.sketch import sketch
 from actors.taste.words import shortened
 from storage import judged

@@ -7,7 +7,7 @@ from attrs import frozen
 
 from actors.contracts.source import Ranks, Relates, Searches, Source
 from actors.contracts.world import DAY_S
-from actors.soul.interests import Profile
+from actors.soul.profile import Profile
 from storage.records import Basis, Evidence, How, Identity, Route
 
 SEARCHES_PER_ROUND = 3

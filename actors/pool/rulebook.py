@@ -10,6 +10,8 @@ from attrs import frozen
 from actors.contracts.answering import answer
 from actors.contracts.surroundings import Surroundings
 from actors.pool.rules import first_to_hide
+from actors.soul.profile import Profile
+from actors.taste.fields import Subject
 from storage import rules as stored
 from storage.records import Candidate, Hidden, Item, Rule
 from supervision.latest import Latest
@@ -27,10 +29,10 @@ class _Change:
 
 
 class Rulebook:
-    def __init__(self, around: Surroundings) -> None:
+    def __init__(self, around: Surroundings, profile: Latest[Profile]) -> None:
         self.mailbox = Mailbox[_Change](8)
         self.rules = Latest[tuple[Rule, ...]](())
-        self._around = around
+        self._around, self._profile = around, profile
 
     async def add(self, rule: Rule) -> int:
         return await self.mailbox.ask(partial(_Change, lambda db: stored.add(db, rule)))
@@ -39,7 +41,9 @@ class Rulebook:
         return bool(await self.mailbox.ask(partial(_Change, lambda db: stored.remove(db, number))))
 
     def hides(self, item: Item, source: str) -> bool:
-        return first_to_hide(self.rules.value, item, source, self._around.world.now()) is not None
+        """The dislikes that the user has stated are as hard as rules."""
+        by_rule = first_to_hide(self.rules.value, item, source, self._around.world.now()) is not None
+        return by_rule or any(subject.covers(item) for subject in self._profile.value.avoided)
 
     async def catch(self, candidates: Sequence[Candidate]) -> set[str]:
         """The keys of those that a rule hides. Some are noted under their rule, for the user to look over."""
@@ -50,7 +54,10 @@ class Rulebook:
             await self._around.database.write(
                 partial(stored.note_hidden, number=number, hidden=hidden[:NOTED_AT_ONCE])
             )
-        return {one.item_key for hidden in caught.values() for one in hidden}
+        keys = {one.item_key for hidden in caught.values() for one in hidden}
+        if avoided := self._profile.value.avoided:
+            keys |= await world.blocking(partial(_covered, avoided, candidates), abandon_on_cancel=True)
+        return keys
 
     async def run(self, started: Started) -> None:
         self.rules.publish(await self._around.database.read(stored.load))
@@ -64,6 +71,10 @@ class Rulebook:
         )
         self.rules.publish(rules)
         return result
+
+
+def _covered(subjects: Sequence[Subject], candidates: Sequence[Candidate]) -> set[str]:
+    return {one.item.key for one in candidates if any(subject.covers(one.item) for subject in subjects)}
 
 
 def _caught(rules: Sequence[Rule], candidates: Sequence[Candidate], now_s: float) -> dict[int, list[Hidden]]:

@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterable, Sequence
 
 from attrs import evolve, frozen
 
-from actors.journal.signals import Signal
+from actors.journal.signals import Signal, decay
 from actors.taste.features import Document, Terms
+from actors.taste.fields import OTHER, Subject, field_of_signal
 from actors.taste.ranker import Taste
 from actors.taste.words import LONGEST_PHRASE, keywords
 from storage.records import Basis, Evidence
@@ -15,59 +16,132 @@ from supervision.right_of_way import giving_way
 INTERESTS_KEPT = 40
 KEYWORDS_KEPT = 20
 LAPSES_UNDER = 0.05
-SEEDS_KEPT = 60
+CITED = 5
+# A name counts in a second field too if this many of its signals, and this share of them, are there.
+HOMONYM_SIGNALS = 3
+HOMONYM_SHARE = 0.25
 
 
 @frozen
 class Interest:
     name: str
+    field: str
     # From 0 to 1.
     weight: float
-    # The strongest event behind it, and how many signals there are in all.
+    # The strongest event behind it, and every signal that is, strongest first.
     evidence: Evidence
-    support: int
+    behind: tuple[Signal, ...]
+
+    @classmethod
+    def of(cls, name: str, field: str, signals: Iterable[Signal], now_s: float) -> "Interest":
+        weighted = sorted(((s.weight_at(now_s), s) for s in signals), key=lambda pair: -abs(pair[0]))
+        behind = tuple(signal for _, signal in weighted)
+        return cls(name, field, sum(weight for weight, _ in weighted), behind[0].evidence, behind)
 
     @property
     def typed(self) -> bool:
         return self.evidence.basis is Basis.INTEREST
 
+    @property
+    def subject(self) -> Subject:
+        return Subject(self.field, self.name)
+
+    @property
+    def support(self) -> int:
+        return len(self.behind)
+
+    @property
+    def cited(self) -> tuple[int, ...]:
+        return tuple(signal.position for signal in self.behind[:CITED])
+
+
+class Gathering:
+    """Interests in one taste's signals, at one moment."""
+
+    def __init__(self, taste: Taste, now_s: float) -> None:
+        self._taste, self._signals, self._now_s = taste, taste.signals, now_s
+        self._weights = [signal.weight_at(now_s) for signal in taste.signals]
+        self.field_by_key = {signal.key: field_of_signal(signal) for signal in giving_way(taste.signals)}
+        # With nothing new, everything fades together.
+        self._freshness = decay(now_s - taste.signals[-1].at_s) ** 0.5 if taste.signals else 1.0
+
+    def typed(self) -> list[Interest]:
+        typed = (signal for signal in self._signals if signal.basis is Basis.INTEREST)
+        return [Interest.of(s.text, self.field_by_key[s.key], [s], self._now_s) for s in typed]
+
+    def liked(self) -> list[Interest]:
+        topics = self._gather(_topics, at_least=1 if len(self._signals) < 20 else 2)
+        recurring = _whole_phrases(self._gather(_title_keywords, at_least=2))
+        named = [*topics, *_telling_keywords(recurring, self._taste)]
+        strongest = sorted(named, key=lambda one: -one.weight)[: 3 * INTERESTS_KEPT]
+        return self.relative([part for one in strongest for part in self._by_field(one) if part.weight > 0])
+
+    def disliked(self) -> list[Interest]:
+        """Topics whose signals add up to less than nothing."""
+        against = self._gather(
+            lambda signal: signal.item.tags[:3] if signal.item else (), at_least=1, sign=-1
+        )
+        parts = (part for one in against for part in self._by_field(one) if part.weight < 0)
+        kept = [evolve(part, weight=min(0.9, -part.weight / 3)) for part in parts]
+        return sorted((one for one in kept if one.weight >= LAPSES_UNDER), key=lambda one: -one.weight)[
+            :INTERESTS_KEPT
+        ]
+
+    def creators(self) -> list[Interest]:
+        strongest = sorted(self._gather(_creators, at_least=1), key=lambda one: -one.weight)[:INTERESTS_KEPT]
+        return self.relative([self._interest(one.name, OTHER, one.numbers) for one in strongest])
+
+    def fields(self) -> list[Interest]:
+        in_field = self._gather(
+            lambda s: [self.field_by_key[s.key]] if s.basis is not Basis.FOLLOWED else (), at_least=1
+        )
+        return self.relative([self._interest("", one.name, one.numbers) for one in in_field])
+
+    def relative(self, interests: Sequence[Interest]) -> list[Interest]:
+        """Scaled to the strongest. The square root keeps a quiet interest visible beside a daily habit."""
+        top = max((interest.weight for interest in interests), default=1.0)
+        scaled = [evolve(one, weight=0.9 * self._freshness * (one.weight / top) ** 0.5) for one in interests]
+        return sorted((i for i in scaled if i.weight >= LAPSES_UNDER), key=lambda i: (-i.weight, i.name))
+
+    def _gather(
+        self, names: Callable[[Signal], Iterable[str]], at_least: int, sign: int = 1
+    ) -> list["_Named"]:
+        behind = defaultdict[str, list[int]](list)
+        for number, signal in enumerate(giving_way(self._signals)):
+            for name in names(signal):
+                behind[name].append(number)
+        weight_of = self._weights.__getitem__
+        return [
+            _Named(name, weight, numbers)
+            for name, numbers in giving_way(behind.items())
+            if len(numbers) >= at_least and sign * (weight := sum(map(weight_of, numbers))) > 0
+        ]
+
+    def _by_field(self, named: "_Named") -> list[Interest]:
+        """One name can be two interests. Stray signals go with the field that has most."""
+        groups = defaultdict[str, list[int]](list)
+        for number in named.numbers:
+            groups[self.field_by_key[self._signals[number].key]].append(number)
+        main, *others = sorted(groups, key=lambda field: (field == OTHER, -len(groups[field]), field))
+        enough = max(HOMONYM_SIGNALS, HOMONYM_SHARE * len(named.numbers))
+        for field in others:
+            if field == OTHER or len(groups[field]) < enough:
+                groups[main] += groups.pop(field)
+        return [self._interest(named.name, field, numbers) for field, numbers in groups.items()]
+
+    def _interest(self, name: str, field: str, numbers: Sequence[int]) -> Interest:
+        weight = sum(self._weights[number] for number in numbers)
+        agreeing = [number for number in numbers if self._weights[number] * weight > 0] or numbers
+        behind = tuple(self._signals[n] for n in sorted(agreeing, key=lambda n: -abs(self._weights[n])))
+        return Interest(name, field, weight, behind[0].evidence, behind)
+
 
 @frozen
-class Profile:
-    position: int = 0
-    # Each is strongest first.
-    interests: tuple[Interest, ...] = ()
-    creators: tuple[Interest, ...] = ()
-    liked_items: tuple[Signal, ...] = ()
-    signals: tuple[Signal, ...] = ()
-
-    def change_since(self, position: int) -> float:
-        """How far the taste has moved: one for a typed interest, five likes or about fifteen views."""
-        newer = (signal for signal in self.signals if signal.position > position)
-        return sum(1.0 if signal.basis is Basis.INTEREST else abs(signal.weight) / 5 for signal in newer)
-
-
-def draw_profile(taste: Taste, now_s: float) -> Profile:
-    signals = taste.signals
-    typed = [
-        Interest(signal.text, signal.weight_at(now_s), signal.evidence, 1)
-        for signal in signals
-        if signal.basis is Basis.INTEREST
-    ]
-    topics = _gather(signals, _topics, now_s, at_least=1 if len(signals) < 20 else 2)
-    recurring = _gather(signals, _title_keywords, now_s, at_least=2)
-    inferred = _relative([*topics, *_telling_keywords(_whole_phrases(recurring), taste)])
-    named: dict[str, Interest] = {}
-    for interest in (*typed, *inferred[:INTERESTS_KEPT]):
-        named.setdefault(interest.name.casefold(), interest)
-    liked = [signal for signal in signals if signal.item and signal.weight > 0]
-    return Profile(
-        taste.position,
-        tuple(sorted(named.values(), key=lambda interest: -round(interest.weight, 2))),
-        tuple(_relative(_gather(signals, _creators, now_s, at_least=1))[:INTERESTS_KEPT]),
-        tuple(sorted(liked, key=lambda signal: -signal.weight_at(now_s))[:SEEDS_KEPT]),
-        signals,
-    )
+class _Named:
+    name: str
+    weight: float
+    # Places among the signals.
+    numbers: list[int]
 
 
 def _topics(signal: Signal) -> Iterable[str]:
@@ -86,50 +160,27 @@ def _creators(signal: Signal) -> Iterable[str]:
     return [signal.item.author] if signal.item and signal.item.author else ()
 
 
-def _gather(
-    signals: Sequence[Signal], names: Callable[[Signal], Iterable[str]], now_s: float, at_least: int
-) -> list[Interest]:
-    behind = defaultdict[str, list[int]](list)
-    for number, signal in enumerate(giving_way(signals)):
-        for name in names(signal):
-            behind[name].append(number)
-    weight_of = [signal.weight_at(now_s) for signal in signals].__getitem__
-    gathered = []
-    for name, group in giving_way(behind.items()):
-        if len(group) >= at_least and (weight := sum(map(weight_of, group))) > 0:
-            strongest = signals[max(group, key=weight_of)]
-            gathered.append(Interest(name, weight, strongest.evidence, len(group)))
-    return gathered
-
-
-def _whole_phrases(recurring: Sequence[Interest]) -> list[Interest]:
+def _whole_phrases(recurring: Sequence[_Named]) -> list[_Named]:
     """弹吉 is a fragment if it only ever comes as 弹吉他. The longest stretches may be fragments too."""
-    phrases = [interest for interest in recurring if not interest.name.isascii()]
-    fragments = {(part, i.support) for i in phrases for part in (i.name[1:], i.name[:-1])}
-    fragments |= {(i.name, i.support) for i in phrases if len(i.name) == LONGEST_PHRASE}
-    return [interest for interest in recurring if (interest.name, interest.support) not in fragments]
+    phrases = [named for named in recurring if not named.name.isascii()]
+    fragments = {(part, len(one.numbers)) for one in phrases for part in (one.name[1:], one.name[:-1])}
+    fragments |= {(one.name, len(one.numbers)) for one in phrases if len(one.name) == LONGEST_PHRASE}
+    return [named for named in recurring if (named.name, len(named.numbers)) not in fragments]
 
 
-def _telling_keywords(recurring: Sequence[Interest], taste: Taste) -> list[Interest]:
+def _telling_keywords(recurring: Sequence[_Named], taste: Taste) -> list[_Named]:
     """Of the words that recur in titles, those that set this user apart."""
-    vectors = Terms.of([Document(i.name, is_phrase=True) for i in recurring]).vectors(taste.rarity)
+    vectors = Terms.of([Document(one.name, is_phrase=True) for one in recurring]).vectors(taste.rarity)
     pulls = vectors @ taste.direction
     ranked = sorted(zip(pulls, recurring, strict=True), key=lambda pair: (-pair[0], pair[1].name))
-    kept: list[Interest] = []
-    for pull, interest in ranked:
+    kept: list[_Named] = []
+    for pull, named in ranked:
         if pull <= 0 or len(kept) == KEYWORDS_KEPT:
             break
-        if not any(_overlapping(interest.name, other.name) for other in kept):
-            kept.append(interest)
+        if not any(_overlapping(named.name, other.name) for other in kept):
+            kept.append(named)
     return kept
 
 
 def _overlapping(one: str, other: str) -> bool:
     return one in other or other in one or (not one.isascii() and bool(keywords(one) & keywords(other)))
-
-
-def _relative(interests: Sequence[Interest]) -> list[Interest]:
-    """Scaled to the strongest. The square root keeps a quiet interest visible beside a daily habit."""
-    top = max((interest.weight for interest in interests), default=1.0)
-    scaled = [evolve(interest, weight=0.9 * (interest.weight / top) ** 0.5) for interest in interests]
-    return sorted((i for i in scaled if i.weight >= LAPSES_UNDER), key=lambda i: (-i.weight, i.name))

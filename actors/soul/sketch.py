@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from itertools import islice
 
 from actors.llm.orders import reads_like_orders
-from actors.soul.interests import Profile
+from actors.soul.profile import Profile
 from actors.taste.words import shortened
 
 TITLE_WIDTH = 40

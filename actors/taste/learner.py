@@ -6,7 +6,7 @@ from sqlite3 import Connection
 from typing import assert_never
 
 import trio
-from attrs import frozen
+from attrs import evolve, frozen
 
 from actors.contracts.answering import answer
 from actors.contracts.surroundings import Surroundings
@@ -15,8 +15,9 @@ from actors.journal.recorder import Journal
 from actors.journal.signals import WINDOW
 from actors.taste.background import Background
 from actors.taste.ranker import Taste, fit
-from storage import background, events
-from storage.records import Entry, Item
+from actors.taste.stances import Stance, stances_in
+from storage import background, claims, epoch, events
+from storage.records import Entry, EventKind, Item
 from supervision.latest import Latest, wait_for_change, wait_for_lull
 from supervision.mailbox import Mailbox, Reply
 from supervision.supervisor import Started
@@ -103,9 +104,9 @@ class _Fitter:
         elif not await self._outdated():
             return self._taste.value
         revision, now_s = self._journal.revision.value, world.now()
-        entries, position = await database.read(_window)
-        fitting = partial(fit, entries, self._background, position, now_s)
-        self._taste.publish(await world.blocking(fitting, abandon_on_cancel=True))
+        entries, position, stances, read_in = await database.read(_window)
+        fitting = partial(fit, entries, self._background, position, now_s, stances)
+        self._taste.publish(evolve(await world.blocking(fitting, abandon_on_cancel=True), epoch=read_in))
         self._revision, self._fitted_s = revision, now_s
         return self._taste.value
 
@@ -114,8 +115,13 @@ class _Fitter:
         if aged or self._revision != self._journal.revision.value:
             return True
         covered = self._taste.value.position
-        return bool(await self._around.database.read(lambda db: events.after(db, covered, WINDOW, 1)))
+        return bool(
+            await self._around.database.read(
+                lambda db: events.after(db, covered, (*WINDOW, EventKind.EDIT), 1)
+            )
+        )
 
 
-def _window(db: Connection) -> tuple[list[Entry], int]:
-    return events.latest(db, WINDOW), events.last_position(db)
+def _window(db: Connection) -> tuple[list[Entry], int, Sequence[Stance], int]:
+    stances = stances_in(claims.standing(db, claims.Kind.EDIT))
+    return events.latest(db, WINDOW), events.last_position(db), stances, epoch.current(db)

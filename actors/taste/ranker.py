@@ -14,6 +14,7 @@ from actors.taste.balance import balance
 from actors.taste.features import Document, Floats, Terms, Vectors, weighted_sum
 from actors.taste.lasting import Lasting, fit_lasting
 from actors.taste.overlap import overlap
+from actors.taste.stances import Stance, reweighted
 from storage.records import Basis, Candidate, Entry, Evidence, Item
 
 # The pull of one like or dislike, how it fades, and the most that all of either may pull together.
@@ -51,6 +52,9 @@ class Taste:
     anchor_terms: Vectors
     # The events that still count in favour of something.
     standing: frozenset[int]
+    stances: Sequence[Stance] = ()
+    # The forgetting epoch that its events were read in.
+    epoch: int = 0
 
     @property
     def rarity(self) -> Floats:
@@ -113,7 +117,7 @@ class Taste:
     def after(self, fresh: Sequence[Entry], now_s: float) -> "Taste":
         """With reactions that are newer than the fit. It is quick, because it fits nothing."""
         reactions = _latest_reactions([*self.reactions, *fresh])
-        signals = fold(reactions)
+        signals = reweighted(fold(reactions), self.stances)
         touched = {subject_key(entry.event) for entry in fresh}
         liked = [signal for signal in signals if signal.key in touched and signal.weight > 0]
         anchors = (*liked, *(anchor for anchor in self.anchors if anchor.key not in touched))
@@ -155,9 +159,16 @@ class Taste:
         return nearest
 
 
-def fit(entries: Sequence[Entry], background: Background, position: int, now_s: float) -> Taste:
+def fit(
+    entries: Sequence[Entry],
+    background: Background,
+    position: int,
+    now_s: float,
+    stances: Sequence[Stance] = (),
+) -> Taste:
     # An item with no title, such as a deleted video, teaches nothing and cannot be named.
     signals = [signal for signal in fold(entries) if signal.item is None or signal.item.title]
+    signals = reweighted(signals, stances)
     lasting = fit_lasting(signals, _terms(signals), background, now_s)
     positive = [signal for signal in signals if signal.weight > 0]
     strongest = sorted(positive, key=lambda s: (s.basis is not Basis.INTEREST, -s.weight_at(now_s)))
@@ -168,10 +179,11 @@ def fit(entries: Sequence[Entry], background: Background, position: int, now_s: 
         tuple(signals),
         lasting,
         reactions,
-        _nudge(fold(reactions), lasting.rarity, now_s),
+        _nudge(reweighted(fold(reactions), stances), lasting.rarity, now_s),
         anchors,
         _anchor_terms(anchors, lasting.rarity),
         frozenset(signal.position for signal in positive),
+        stances,
     )
 
 

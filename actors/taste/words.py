@@ -2,17 +2,19 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 # Kana, Chinese characters and Hangul: scripts that are matched by character, not by word.
 CJK_RANGES = ((0x3041, 0x30FA), (0x30FC, 0x30FF), (0x3400, 0x9FFF), (0xAC00, 0xD7A3))
 CJK = "".join(f"{chr(low)}-{chr(high)}" for low, high in CJK_RANGES)
 _WORD = re.compile(rf"[^\W_{CJK}]+[+#]*")
+_LETTER = rf"[^\W\d_{CJK}]"
 _LINK = re.compile(r"https?://[!-~]+|\bbv1\w{9}\b")
 # Characters that mostly join or point. A phrase is cut at them.
 _JOINING = "的了是这那我你他她它们吗么呢吧啊呀个一不在有就都也很还把被让给和与及或又才却但而之着什怎如何到"
 _PHRASE_RUN = re.compile(rf"(?:(?![{_JOINING}])[{CJK}])+")
 _FILLER_WORDS = """
-a about after all an and any are as at be best but by can com did do does ep for from full get got had has
+a about after all an and any are as at be best but by can com did do does ep first for from full get got had has
 have hd he her his how i if in into is it its just me more most my new no not of official on one or our out
 part s she so t than that the their them then there these they this to up us video vs was we were what when
 where which who why will with www you your
@@ -70,3 +72,29 @@ def shortened(text: str, columns: int) -> str:
         if width > columns:
             return text[:length].rstrip() + "…"
     return text
+
+
+def has_word(text: str, word: str) -> bool:
+    """So "cat" is in "Cats" and "养cat" but not "category". 原神 is in "玩原神吗" and even in 原 神 with a space."""
+    return _pattern(word).search(folded(text)) is not None
+
+
+@lru_cache(maxsize=1000)
+def _pattern(word: str) -> re.Pattern[str]:
+    plain = folded(word)
+    pieces = re.findall(rf"[{CJK}]|[^\s{CJK}]+", plain)
+    pattern = r"[\s-]*".join(map(re.escape, pieces))
+    if re.match(_LETTER, plain):
+        pattern = f"(?<!{_LETTER}){pattern}"
+    elif plain[:1].isdigit():
+        pattern = rf"(?<!\d){pattern}"
+    if re.match(_LETTER, plain[-1:]):
+        plural = "es" if plain.endswith(("s", "x", "z", "ch", "sh", "o")) else "s"
+        pattern += f"(?:s|{plural})?(?!{_LETTER})"
+    elif plain[-1:].isdigit():
+        pattern += r"(?!\d)"
+    return re.compile(pattern)
+
+
+def folded(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).casefold().strip()

@@ -13,7 +13,7 @@ from storage.records import Event, EventKind, Item, Verdict
 
 MAX_DETAILS_LENGTH = 32_000
 _STRICT_JSON = json.JSONEncoder(allow_nan=False, ensure_ascii=False)
-_KINDS = {kind.value: kind for kind in EventKind if kind is not EventKind.INTEREST} | {
+_KINDS = {kind.value: kind for kind in EventKind if kind not in (EventKind.INTEREST, EventKind.EDIT)} | {
     "dislike": EventKind.FEEDBACK
 }
 _TEXT_FIELDS = {

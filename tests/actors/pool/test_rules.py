@@ -2,7 +2,8 @@ import pytest
 import trio
 
 from actors.contracts.world import DAY_S
-from actors.pool.rules import first_to_hide, has_word
+from actors.pool.rules import first_to_hide
+from actors.taste.words import has_word
 from gateway.operations import table
 from storage.records import Rule, RuleKind
 from storage.wording import Refusal

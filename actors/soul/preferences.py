@@ -1,0 +1,129 @@
+"""The trees of likes and dislikes: what the history shows, what has been consolidated, and what the user said."""
+
+from collections.abc import Iterable, Sequence
+
+from attrs import evolve, frozen
+
+from actors.soul.interests import CITED, INTERESTS_KEPT, Gathering, Interest
+from actors.taste.fields import Subject, cued, field_named
+from actors.taste.stances import Stance
+from storage.claims import Claim, Kind
+from storage.records import Basis, Evidence
+
+# An interest that has recurred over weeks keeps this much weight, however loud the others are.
+LASTING_WEIGHT = 0.15
+
+
+@frozen
+class Leaf:
+    name: str
+    weight: float
+    cited: tuple[int, ...]
+    by_user: bool
+
+
+@frozen
+class Branch:
+    field: str
+    weight: float
+    cited: tuple[int, ...]
+    by_user: bool
+    specifics: tuple[Leaf, ...]
+
+
+def subject_of(claim: Claim) -> Subject:
+    return Subject(claim.details["field"], claim.details["name"])
+
+
+def liked_interests(
+    gathering: Gathering, claims: Sequence[Claim], stances: Sequence[Stance]
+) -> list[Interest]:
+    """Strongest first, each name once in each field."""
+    filings = {_key(subject_of(claim)): claim.details for claim in claims if claim.kind is Kind.FILING}
+    parents = {
+        s.subject.name.casefold(): s.subject.field for s in stances if s.op == "add" and s.subject.field
+    }
+    typed = [evolve(one, field=parents.get(one.name.casefold(), one.field)) for one in gathering.typed()]
+    inferred: dict[tuple[str, str], Interest] = {}
+    for one in gathering.liked():
+        into = filings.get(_key(one.subject))
+        filed = evolve(one, field=into["to_field"], name=into["to_name"]) if into else one
+        inferred.setdefault(_key(filed.subject), filed)
+    kept = dict(list(inferred.items())[:INTERESTS_KEPT])
+    for claim in (claim for claim in claims if claim.kind is Kind.LASTING):
+        lasting = inferred.get(key := _key(subject_of(claim))) or _remembered(claim)
+        kept[key] = evolve(lasting, weight=max(lasting.weight, LASTING_WEIGHT))
+    typed_names = {one.name.casefold() for one in typed}
+    chosen = [*typed, *(one for one in kept.values() if one.name.casefold() not in typed_names)]
+    return sorted(_as_edited(chosen, stances, "likes"), key=lambda one: -round(one.weight, 2))
+
+
+def likes_tree(
+    gathering: Gathering, interests: Sequence[Interest], stances: Sequence[Stance]
+) -> tuple[Branch, ...]:
+    return _tree(_as_edited(gathering.fields(), stances, "likes"), map(_leafed, interests))
+
+
+def dislikes_tree(gathering: Gathering, stances: Sequence[Stance]) -> tuple[Branch, ...]:
+    stated = [
+        (s.subject.field or cued(s.subject.name), Leaf(s.subject.name, s.weight, (s.position,), by_user=True))
+        for s in stances
+        if s.avoids
+    ]
+    return _tree([], [*stated, *map(_leafed, _as_edited(gathering.disliked(), stances, "dislikes"))])
+
+
+def _key(subject: Subject) -> tuple[str, str]:
+    return subject.field, subject.name.casefold()
+
+
+def _remembered(claim: Claim) -> Interest:
+    """One whose events are too old or too few to be among the signals."""
+    subject, (basis, title, position) = subject_of(claim), claim.details["evidence"]
+    return Interest(subject.name, subject.field, 0.0, Evidence(Basis(basis), title, position), ())
+
+
+def _as_edited(interests: Iterable[Interest], stances: Sequence[Stance], tree: str) -> list[Interest]:
+    kept = []
+    for interest in interests:
+        said_later = interest.evidence.position if interest.typed else None
+        about = [
+            stance
+            for stance in stances
+            if stance.subject.covers_name(interest.field, interest.name)
+            and stance.position > (said_later or 0)
+        ]
+        if any(stance.avoids or (stance.target, stance.op) == (tree, "remove") for stance in about):
+            continue
+        pinned = (
+            s.weight for s in about if s.op == "set" and s.subject.name.casefold() == interest.name.casefold()
+        )
+        kept.append(evolve(interest, weight=next(pinned, interest.weight)))
+    return kept
+
+
+def _leafed(interest: Interest) -> tuple[str, Leaf]:
+    cited = interest.cited or tuple(filter(None, [interest.evidence.position]))
+    # A name that is a field's own label stands for the whole field.
+    name = "" if field_named(interest.name) == interest.field else interest.name
+    return interest.field, Leaf(name, interest.weight, cited, interest.typed)
+
+
+def _tree(whole_fields: Sequence[Interest], leaves: Iterable[tuple[str, Leaf]]) -> tuple[Branch, ...]:
+    by_field: dict[str, dict[str, Leaf]] = {whole.field: {} for whole in whole_fields}
+    for field, leaf in leaves:
+        by_field.setdefault(field, {}).setdefault(leaf.name.casefold(), leaf)
+    wholes, branches = {whole.field: whole for whole in whole_fields}, []
+    for field, named in by_field.items():
+        parts, whole = sorted(named.values(), key=lambda leaf: -leaf.weight), wholes.get(field)
+        cited = (*(whole.cited if whole else ()), *(position for leaf in parts for position in leaf.cited))
+        branches.append(
+            Branch(
+                field,
+                whole.weight if whole else parts[0].weight,
+                tuple(dict.fromkeys(cited))[:CITED],
+                "" in named and named[""].by_user,
+                tuple(leaf for leaf in parts if leaf.name),
+            )
+        )
+    return tuple(sorted(branches, key=lambda branch: (-round(branch.weight, 2), branch.field)))
