@@ -1,5 +1,6 @@
 """What a model made of each candidate. It outlasts the pool entry, so that nothing is paid for twice."""
 
+import json
 from collections.abc import Collection, Mapping
 from sqlite3 import Connection
 
@@ -15,6 +16,17 @@ def record(db: Connection, scores: Mapping[str, float], withheld: Collection[str
     for key, score in scores.items():
         if score < PASS_MARK:
             pool.remove(db, key)
+
+
+def failed(db: Connection) -> dict[str, float]:
+    """When each was failed."""
+    return dict(db.execute("SELECT item_key, at_s FROM judged WHERE score < ?", (PASS_MARK,)).fetchall())
+
+
+def pardon(db: Connection, keys: Collection[str]) -> None:
+    db.execute(
+        "DELETE FROM judged WHERE item_key IN (SELECT value FROM json_each(?))", (json.dumps(list(keys)),)
+    )
 
 
 def any_passed(db: Connection) -> bool:

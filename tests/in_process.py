@@ -2,6 +2,8 @@
 
 from contextlib import asynccontextmanager
 
+import trio
+
 from actors.tree import open_tree
 from gateway.operations import table
 from gateway.operations.performing import perform
@@ -38,6 +40,12 @@ class Product:
         return await self(
             table.FEEDBACK, recommendation_id=card["id"], feedback_type=verdict, request_id=request_id
         )
+
+    async def stay(self, seconds):
+        """The user keeps doing something that changes nothing."""
+        for _ in range(int(seconds // 600)):
+            self.tree.around.presence.note_activity(self.tree.around.world.now())
+            await trio.sleep(600)
 
     async def rows(self, query):
         return await self.tree.around.database.read(lambda db: db.execute(query).fetchall())

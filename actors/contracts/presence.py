@@ -17,7 +17,7 @@ class Presence:
         # Open pages and other clients that hold a stream.
         self.clients = Latest(0)
         self.active_s = Latest(-math.inf)
-        # The language that the user last acted in.
+        # The language of the page that was opened last.
         self.language = Latest[Language | None](None)
 
     @contextmanager
@@ -37,8 +37,6 @@ class Presence:
             self.language.publish(language)
 
     def stays_for_s(self, now_s: float) -> float:
-        """How much longer someone counts as there. Zero once they have gone."""
-        if self.clients.value:
-            return math.inf
+        """How much longer someone counts as there. A page that was left open does not keep them."""
         since_s = now_s - self.active_s.value
         return LINGERS_S - since_s if 0 <= since_s < LINGERS_S else 0.0

@@ -6,7 +6,6 @@ from functools import partial
 from sqlite3 import Connection
 from typing import TypeAlias, assert_never
 
-import numpy as np
 import trio
 from attrs import frozen
 
@@ -19,7 +18,7 @@ from actors.llm.models import Models
 from actors.llm.shift import Shift
 from actors.pool.admission import still_to_judge
 from actors.pool.keeper import PoolKeeper
-from actors.pool.picking import Pick, Reader, pick
+from actors.pool.picking import Pick, Reader, front_runners, pick
 from actors.pool.shelf import Shelf
 from actors.soul.profiler import Profiler
 from storage import judged
@@ -35,7 +34,7 @@ BACKSTOP_S = 60.0
 LEASE_S = 20 * 60.0
 # A full pool still has its best few judged, so that a new interest gets in. Fewer are not worth a call.
 CONTENDERS = 20
-FEWEST_CONTENDERS = 4
+FEWEST_CONTENDERS = 3
 # A model that fails nearly everything could spend the day's budget on an empty pool. These bound a day's fails.
 FAILS_PER_PLACE = 2
 FAILS_PER_CARD_SERVED = 3
@@ -220,11 +219,9 @@ class _Coordinator:
 
 def next_batch(shelf: Shelf, leased: Sequence[str], most: int, chosen: PoolSettings) -> list[Pick]:
     """What would be served first of the candidates that nobody has judged, if any more are needed."""
-    unjudged, adventure = shelf.only(~shelf.judged).without(leased), chosen.adventure
+    unjudged = shelf.only(~shelf.judged).without(leased)
     if not still_to_judge(chosen.target, int((shelf.live & shelf.judged).sum()), len(leased)):
-        contenders = np.zeros(len(shelf.live), bool)
-        contenders[shelf.best(shelf.live, CONTENDERS)] = True
-        unjudged, adventure = unjudged.only(contenders), 0
+        unjudged = unjudged.only(front_runners(shelf, CONTENDERS, chosen.adventure))
         if unjudged.live.sum() < FEWEST_CONTENDERS:
             return []
-    return pick(unjudged, most, Reader(adventure=adventure))
+    return pick(unjudged, most, Reader(adventure=chosen.adventure))

@@ -13,7 +13,7 @@ from actors.llm.packs import Section, instructions
 from actors.pool.picking import Pick
 from actors.soul.interests import Profile
 from actors.soul.sketch import sketch
-from actors.taste.words import shortened
+from actors.taste.clipping import clipped
 from storage import judged
 from storage.records import PASS_MARK
 from storage.wording import Text
@@ -83,5 +83,5 @@ def _fields(pick: Pick) -> tuple[str, ...]:
     item, evidence = pick[0].item, pick[1]
     words = f"{item.title} {item.text}" if len(item.title) < TERSE_TITLE else item.title
     # Only we may star a row.
-    title = shortened(words.lstrip("*＊ "), TITLE_WIDTH)
-    return f"*{title}" if evidence.exploring else title, shortened(item.topic, 20)
+    title = clipped(words.lstrip("*＊ "), TITLE_WIDTH)
+    return f"*{title}" if evidence.exploring else title, clipped(item.topic, 20)

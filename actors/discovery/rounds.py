@@ -12,7 +12,7 @@ from actors.contracts.source import Describes, Ranks, Relates, Searches, Subscri
 from actors.contracts.surroundings import Surroundings
 from actors.discovery import planner
 from actors.discovery.planner import Query, Ranking, Related, Run, Search
-from actors.discovery.sieve import Room, sift, usable
+from actors.discovery.sieve import Room, sift, usable, wanted_after_all
 from actors.journal.recorder import Journal
 from actors.pool.exploration import Reserve
 from actors.pool.keeper import PoolKeeper
@@ -21,7 +21,8 @@ from actors.soul.profiler import Profiler
 from actors.sources.link import Link
 from actors.taste.appraiser import Appraiser
 from actors.taste.learner import Learner
-from storage import items, notes, pool, subscriptions
+from actors.taste.ranker import Taste
+from storage import items, judged, notes, pool, subscriptions
 from storage.records import Candidate, Item, Subscription
 from storage.wording import Refusal, Text
 
@@ -187,6 +188,7 @@ class Rounds:
         # Enough of a large catalogue to know what is common in it, without replacing all other background.
         sample = world.random.sample(offered, min(len(offered), 100 + len(offered) // 20, 1500))
         taste = await self._others.learner.learn([candidate.item for candidate in sample])
+        await self._pardon(offered, taste)
         unusable = await self._around.database.read(lambda db: pool.unusable(db, [c.item for c in offered]))
         unusable |= await self._keeper.rulebook.catch([c for c in offered if c.item.key not in unusable])
         candidates = usable(offered, unusable)
@@ -195,6 +197,13 @@ class Rounds:
         self._unfinished_at = offer.unfinished_at
         sifting = partial(sift, candidates, offer.appraisal, taste, self._room(wanted))
         return await self._keeper.restock(await world.blocking(sifting, abandon_on_cancel=True))
+
+    async def _pardon(self, offered: Sequence[Candidate], taste: Taste) -> None:
+        """A model's fail does not outlast the model, or bind a user who has since asked for the thing."""
+        failed_s = await self._around.database.read(judged.failed)
+        has_model = self._around.settings.value.llm.chain_for("evaluation")
+        if keys := wanted_after_all(offered, failed_s, taste) if has_model and failed_s else failed_s.keys():
+            await self._around.database.write(partial(judged.pardon, keys=keys))
 
     def _room(self, wanted: int) -> Room:
         chosen, stock = self._around.settings.value.pool, self._keeper.stock.value

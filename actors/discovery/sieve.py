@@ -1,6 +1,6 @@
 """Of everything that a source offered, the few that are worth a place in the pool."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from itertools import islice
 
 import numpy as np
@@ -8,7 +8,8 @@ from attrs import frozen
 
 from actors.pool.exploration import Afield, Reserve
 from actors.taste.ranker import Appraisal, Taste
-from storage.records import Candidate
+from actors.taste.words import mentions
+from storage.records import Basis, Candidate
 from storage.reposts import Originals
 
 
@@ -26,6 +27,22 @@ def usable(offered: Sequence[Candidate], unusable: Collection[str]) -> list[Cand
         if candidate.item.title and candidate.item.key not in unusable:
             unique.setdefault(candidate.item.key, candidate)
     return list(unique.values())
+
+
+def wanted_after_all(offered: Sequence[Candidate], failed_s: Mapping[str, float], taste: Taste) -> set[str]:
+    """Those that a model failed before the user typed an interest in them."""
+    typed = [anchor for anchor in taste.anchors if anchor.basis is Basis.INTEREST]
+    return {
+        one.item.key
+        for one in offered
+        if one.item.key in failed_s
+        for interest in typed
+        if interest.at_s > failed_s[one.item.key]
+        and (
+            one.lead == interest.evidence
+            or mentions(" ".join((one.item.title, *one.item.tags)), interest.text)
+        )
+    }
 
 
 def sift(candidates: Sequence[Candidate], appraisal: Appraisal, taste: Taste, room: Room) -> list[Candidate]:

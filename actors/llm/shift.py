@@ -80,7 +80,7 @@ class Shift:
 
     async def watch(self) -> None:
         around, presence = self._around, self._around.presence
-        watched = (self._standing, around.settings, presence.clients, presence.active_s, self._rests_until_s)
+        watched = (self._standing, around.settings, presence.active_s, self._rests_until_s)
         while True:
             # Never no time at all, in case the wall clock lags behind trio's.
             with trio.move_on_after(max(self.look(), 0.001)):

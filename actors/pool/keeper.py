@@ -22,7 +22,7 @@ from actors.pool.stock import Stock, take_stock
 from actors.taste.appraiser import Appraiser
 from actors.taste.ranker import REACTIONS_KEPT, Taste
 from storage import events, pool, recommendations
-from storage.records import Candidate, Event, EventKind, Item, Receipt, Recommendation
+from storage.records import Basis, Candidate, Event, EventKind, Item, Receipt, Recommendation
 from storage.wording import Cause, Refusal, Text
 from supervision.latest import Latest, wait_for_change, wait_until
 from supervision.mailbox import Mailbox, Reply
@@ -222,12 +222,14 @@ class _Keeping:
         """Admission happens here alone, so it is serial, and only ever from scores that were committed."""
         keeper, shares, target = self._keeper, self._around.shares, self._around.settings.value.pool.target
         live = shelf.from_sources(shares).live
-        good = live & shelf.judged if keeper.judging.value else live
+        # Until something has passed, the feed is as good as local.
+        is_judged = keeper.judging.value and bool((live & shelf.judged).any())
+        good = live & shelf.judged if is_judged else live
         shelf = shelf.admitting(good, target)
         self._shelf.publish(shelf)
         served, unanswered = self._counts
         stock = take_stock(shelf, live, good, target, shares, keeper.resting.value)
-        per_place = CANDIDATES_PER_PASS if keeper.judging.value else 1
+        per_place = CANDIDATES_PER_PASS if is_judged else 1
         stock = evolve(stock, candidates_per_place=per_place, served=served, unanswered=unanswered)
         if stock != keeper.stock.value:
             keeper.stock.publish(stock)
@@ -290,12 +292,20 @@ class _Keeping:
                 recommendations.told_more_since_serving(db),
             )
         )
-        if outdated and (fresh := await self._serve(Order(first_batch, new_page=True))):
+        if (outdated or self._has_better_than(page)) and (
+            fresh := await self._serve(Order(first_batch, new_page=True))
+        ):
             return fresh
         page = [card for card in page if not self._keeper.rulebook.hides(card.item, card.source)]
         if all(card.verdict for card in page):
             page += await self._serve(Order(first_batch))
         return page
+
+    def _has_better_than(self, page: Sequence[Recommendation]) -> bool:
+        """Whether the page was only filler, as before vectors arrive, and something fits now."""
+        is_filler = bool(page) and all(c.evidence.basis is Basis.EXPLORING and not c.verdict for c in page)
+        shelf = self._shelf.value.from_sources(self._around.shares)
+        return is_filler and any(why.basis is not Basis.EXPLORING for _, why in pick(shelf, 1, Reader()))
 
     async def _react(self, number: int, event: Event) -> Receipt:
         def record(db: Connection) -> tuple[Receipt, tuple[int, int]]:

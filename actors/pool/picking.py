@@ -17,8 +17,8 @@ SHORTLIST_PER_CARD = 5
 PICKING_ATTEMPTS = 4
 # A card goes first for having its reason written, unless dislikes have since taken this much of its merit.
 COOLED_BY = 0.5
-# The best few count as upcoming even behind written cards, or a new interest would wait for those to run out.
-FRONT_RUNNERS = 6
+# What would come first on merit alone counts as upcoming, or a new interest would wait for written cards to run out.
+FRONT_RUNNERS = 10
 
 
 @frozen
@@ -60,9 +60,18 @@ def upcoming(shelf: Shelf, count: int, reader: Reader) -> list[Pick]:
     to_explore = len(exploring_slots(reader.served, count, reader.adventure))
     to_explore -= sum(evidence.exploring for _, evidence in picks)
     exploring = list(_exploring(shelf, others, count, reader).values())[: max(0, to_explore)]
-    leading = [row for row in shelf.best(shelf.live & _fits(shelf), FRONT_RUNNERS).tolist() if others[row]]
+    leading = [row for row in front_runners(shelf, FRONT_RUNNERS, 0).nonzero()[0].tolist() if others[row]]
     why = _explained(shelf, [*leading, *exploring])
     return picks + [_with_copy(shelf, row, evolve(why[row], exploring=row in exploring)) for row in why]
+
+
+def front_runners(shelf: Shelf, count: int, adventure: int) -> Mask:
+    """What a fresh reader would get with no model. It hardly changes as cards are served."""
+    rows = np.zeros_like(shelf.live)
+    rows[
+        [shelf.rows[one.item.key] for one, _ in pick(shelf.as_if_local(), count, Reader(adventure=adventure))]
+    ] = True
+    return rows
 
 
 def _fits(shelf: Shelf) -> Mask:

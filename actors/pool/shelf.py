@@ -110,6 +110,11 @@ class Shelf:
     def waiting(self) -> list[Candidate]:
         return [self.candidates[row] for row in np.flatnonzero(self.live).tolist()]
 
+    def as_if_local(self) -> "Shelf":
+        """With no advantage for what a model has worked on."""
+        nothing = np.zeros_like(self.live)
+        return evolve(self, written=nothing, admitted=nothing, endorsement=np.zeros_like(self.endorsement))
+
     def only(self, rows: Mask) -> "Shelf":
         return evolve(self, live=self.live & rows)
 

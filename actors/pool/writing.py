@@ -9,7 +9,8 @@ from actors.llm.calls import Fault, Job, ModelFailure, Priority
 from actors.llm.models import Answers, Models, Row
 from actors.llm.packs import Section, instructions
 from actors.pool.picking import Pick
-from actors.taste.words import CJK, normalise, shortened
+from actors.taste.clipping import clipped
+from actors.taste.words import CJK, normalise
 from storage.records import Basis, Copy, Evidence, clean_text
 from storage.wording import Language, Text
 
@@ -67,7 +68,7 @@ class Drafts:
 
 async def write(models: Models, batch: Sequence[Pick], voice: Voice) -> Drafts:
     askable = [pick for pick in batch if not pick[0].withheld]
-    facts = [(shortened(one.item.title, TITLE_WIDTH), _lead(evidence)) for one, evidence in askable]
+    facts = [(clipped(one.item.title, TITLE_WIDTH), _lead(evidence)) for one, evidence in askable]
     brief = instructions(__package__, "writing").format(tone=voice.tone, language=_LANGUAGES[voice.language])
     got = await models.ask_about(
         Job.EXPRESSION,
@@ -126,7 +127,7 @@ def _bare(text: str) -> str:
 def _lead(evidence: Evidence) -> str:
     if evidence.basis is Basis.EXPLORING:
         return "nothing; it is new ground"
-    lead = f"they {_LEADS[evidence.basis]} {shortened(evidence.subject, SUBJECT_WIDTH)}"
+    lead = f"they {_LEADS[evidence.basis]} {clipped(evidence.subject, SUBJECT_WIDTH)}"
     if evidence.exploring:
         return f"new ground, though {lead}"
     return f"{lead}, same creator" if evidence.shared_creator else lead

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from attrs import evolve, frozen
 
 from actors.journal.signals import Signal
+from actors.llm.scrub import scrub
 from actors.taste.features import Document, Terms
 from actors.taste.ranker import Taste
 from actors.taste.words import LONGEST_PHRASE, keywords
@@ -77,7 +78,9 @@ def _topics(signal: Signal) -> Iterable[str]:
 
 
 def _title_keywords(signal: Signal) -> Iterable[str]:
-    return sorted(keywords(signal.item.title)) if signal.item else ()
+    """Keywords go to platforms and models, so none is taken from a title that holds something private."""
+    title = signal.item.title if signal.item else ""
+    return sorted(keywords(title)) if scrub(title) == title else ()
 
 
 def _creators(signal: Signal) -> Iterable[str]:

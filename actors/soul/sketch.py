@@ -5,7 +5,7 @@ from itertools import islice
 
 from actors.llm.orders import reads_like_orders
 from actors.soul.interests import Profile
-from actors.taste.words import shortened
+from actors.taste.clipping import clipped
 
 TITLE_WIDTH = 40
 
@@ -25,5 +25,5 @@ def sketch(profile: Profile) -> str:
 
 
 def _line(label: str, names: Iterable[str], most: int) -> str:
-    kept = list(islice((shortened(name, TITLE_WIDTH) for name in names if not reads_like_orders(name)), most))
+    kept = list(islice((clipped(name, TITLE_WIDTH) for name in names if not reads_like_orders(name)), most))
     return f"{label}: {'; '.join(kept)}" if kept else ""

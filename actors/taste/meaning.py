@@ -12,6 +12,7 @@ from enum import StrEnum
 import numpy as np
 from numpy.typing import NDArray
 
+from actors.llm.scrub import scrub
 from actors.taste.words import CJK, normalise
 from storage.records import Item
 from storage.reposts import SAME_LENGTH_S, fingerprint
@@ -64,8 +65,8 @@ class Script(StrEnum):
 
 
 def wording_of(item: Item) -> str:
-    """The title alone, since a history often has nothing else."""
-    return " ".join(_ORNAMENT.sub(" ", normalise(item.title)).split())[:LONGEST_WORDING]
+    """The title alone, since a history often has nothing else. Scrubbing would not recognise it afterwards."""
+    return " ".join(_ORNAMENT.sub(" ", normalise(scrub(item.title))).split())[:LONGEST_WORDING]
 
 
 def script_of(text: str) -> Script:

@@ -26,4 +26,6 @@ def _with_item(item: Item, past: Item, evidence: Evidence) -> Evidence | None:
     past_tags = {tag.casefold() for tag in past.tags}
     if topic := next((tag for tag in item.tags if tag.casefold() in past_tags), None):
         return evolve(evidence, shared_topic=topic)
-    return evidence if keywords(item.title) & keywords(past.title) else None
+    # Two letters, such as "II", are shared by chance.
+    shared = keywords(item.title) & keywords(past.title)
+    return evidence if any(len(word.encode()) > 2 for word in shared) else None

@@ -23,6 +23,10 @@ def add_stream(app: Quart, tree: Tree, stopping: trio.Event) -> None:
     async def stream() -> None:
         with tree.around.news.listen(256) as heard, tree.around.presence.attending():
             await websocket.accept()
+            tree.around.presence.note_activity(tree.around.world.now())
+            # Only a browser says which language its user reads.
+            if "Accept-Language" in websocket.headers:
+                tree.around.presence.note_language(language_of(tree, websocket))
             async with trio.open_nursery() as nursery:
                 nursery.start_soon(_relay, tree, heard, language_of(tree, websocket))
                 nursery.start_soon(_discard_incoming)

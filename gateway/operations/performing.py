@@ -9,7 +9,7 @@ import trio
 
 from actors.tree import Tree
 from gateway.operations import wire
-from gateway.operations.table import EVENTS, Effect, Operation
+from gateway.operations.table import Effect, Operation
 from storage.wording import Cause, Language, Refusal, Text
 from supervision.mailbox import ActorGone
 
@@ -18,9 +18,6 @@ async def perform(operation: Operation, tree: Tree, payload: object, language: L
     request: object = wire.read(payload, operation.request)
     if operation.effect is not Effect.READS:
         tree.around.presence.note_activity(tree.around.world.now())
-        # Programs send events, whatever language their user reads in.
-        if operation is not EVENTS:
-            tree.around.presence.note_language(language)
     try:
         response = await _handler(operation.name)(tree, request)
     except (ActorGone, trio.TooSlowError) as error:

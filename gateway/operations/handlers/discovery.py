@@ -14,6 +14,7 @@ from supervision.mailbox import ActorGone
 FRESH_ENOUGH_S = 60
 # With no daemon to carry on afterwards, a hurried command has a model judge and write for this many.
 HURRIED_ITEMS = 4
+HURRIED_S = 30.0
 # How often the sources are asked to make up for what a model turned down.
 TOP_UPS = 2
 
@@ -53,7 +54,7 @@ async def discover(tree: Tree, request: shapes.DiscoverRequest) -> shapes.Discov
     available, pooled = tree.keeper.stock.value.available, sum(harvest.admitted for harvest in harvests)
     return shapes.Discovered(
         sum(harvest.found for harvest in harvests),
-        max(0, available - was_available) if tree.keeper.judging.value else pooled,
+        max(0, available - was_available) if tree.keeper.stock.value.candidates_per_place > 1 else pooled,
         available,
         list(dict.fromkeys(filter(None, (*problems, *tree.model_problems)))),
     )
@@ -68,8 +69,9 @@ async def _have_model_work(tree: Tree, supplies: list[Supply], *, hurried: bool)
             await tree.evaluator.catch_up()
         await tree.writer.catch_up()
     elif not tree.around.scheduled:
-        await tree.evaluator.catch_up(HURRIED_ITEMS)
-        await tree.writer.catch_up(HURRIED_ITEMS)
+        with trio.move_on_after(HURRIED_S):
+            await tree.evaluator.catch_up(HURRIED_ITEMS)
+            await tree.writer.catch_up(HURRIED_ITEMS)
     # The evaluator may just have given up, which makes everything in the pool available.
     await tree.keeper.restock()
     return harvests

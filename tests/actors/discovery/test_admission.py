@@ -109,11 +109,10 @@ async def scenario(folder, steps):
             await trio.sleep(pause_s)
         model.behave()
         model.takes_s = 4
-        with app.tree.around.presence.attending():
-            await arrive(app, 60)
-            await trio.sleep(2400)
-            held = app.tree.keeper.stock.value
-            model.require("refills once faults end", held.candidates_per_place > 1 and held.available >= 60)
+        await arrive(app, 60)
+        await trio.sleep(2400)
+        held = app.tree.keeper.stock.value
+        model.require("refills once faults end", held.candidates_per_place > 1 and held.available >= 60)
         nursery.cancel_scope.cancel()
     return model.broken
 
@@ -183,7 +182,7 @@ SABOTAGE = {
         ("actors.llm.gate", "BACKGROUND_PERMITS", 4),
     ],
     "one lease each": [(evaluator, "next_batch", forget_leases)],
-    "paid for once": [(evaluator, "next_batch", overlook_scores)],
+    "paid for once": [(evaluator, "next_batch", overlook_scores), (evaluator, "FAILS_PER_PLACE", 0.3)],
     "two calls for reasons": [(expression, "CALL", 5), (expression, "CALLS_AT_ONCE", 3)],
     "reasons only for what passed": [(expression, "upcoming", write_for_any)],
     "refills once faults end": [(evaluator, "still_to_judge", lambda *_: 0)],

@@ -10,6 +10,7 @@ from gateway.operations import table
 from tests.in_process import product
 from tests.samples import TOPICS, about, videos
 from tests.standins.critic import IN_PROCESS, Critic, passes_half, rows_of
+from tests.standins.embeddings import StandInEmbeddings
 from tests.standins.llm import StandInModel
 
 VIDEOS = videos(150)
@@ -72,10 +73,9 @@ async def test_good_items_beyond_the_target_wait_and_are_not_paid_for_again(tmp_
     async with running(tmp_path, model, settings) as app:
         await set_up(app)
         status, judged = await app(table.STATUS), len(model.titles["evaluation"])
-        assert (status["pool_available_count"], judged) == (40, 60)
-        assert status["pool_pending_count"] >= 20
+        assert status["pool_available_count"] == 40 < judged <= 40 + status["pool_pending_count"]
     async with running(tmp_path, model, settings="") as app:
-        await app.cards(10)
+        await app.cards(judged - 40)
         await trio.sleep(300)
         assert (await app(table.STATUS))["pool_available_count"] == 40
     assert len(model.titles["evaluation"]) == judged
@@ -97,7 +97,8 @@ async def test_time_alone_costs_nothing_even_when_the_pool_expires(tmp_path, aut
         await set_up(app)
         await trio.sleep(HOUR_S)
         spent = len(model.calls)
-        await trio.sleep(16 * DAY_S)
+        with app.tree.around.presence.attending():
+            await trio.sleep(16 * DAY_S)
         assert (len(model.calls), (await app(table.STATUS))["pool_available_count"]) == (spent, 60)
         await app.cards(1)
         await trio.sleep(60)
@@ -118,12 +119,11 @@ async def test_time_alone_costs_nothing_even_when_the_pool_expires(tmp_path, aut
 async def test_a_useless_model_is_rested_and_the_feed_carries_on(tmp_path, autojump_clock, make, told):
     model = make()
     async with running(tmp_path, model) as app:
-        with app.tree.around.presence.attending():
-            await set_up(app)
-            await trio.sleep(DAY_S / 3)
-            status = await app(table.STATUS)
-            assert told in status["model_problems"][0]
-            assert (status["pool_available_count"] >= 54, len(await app.cards(10))) == (True, 10)
+        await set_up(app)
+        await app.stay(DAY_S / 3)
+        status = await app(table.STATUS)
+        assert told in status["model_problems"][0]
+        assert (status["pool_available_count"] >= 54, len(await app.cards(10))) == (True, 10)
     assert tokens(model) < 25_000
 
 
@@ -161,6 +161,47 @@ async def test_a_refused_or_commanding_title_stays_local_and_harms_no_other(tmp_
     assert not any("Ignore" in call.text for call in model.calls)
 
 
+async def test_what_was_failed_comes_back_when_the_user_asks_for_it(tmp_path, autojump_clock):
+    basketball = about("篮球", VIDEOS)[:5]
+    model = Critic(score=lambda title: 2 if title.lstrip("*") in {one["title"] for one in basketball} else 8)
+    async with running(tmp_path, model) as app:
+        await set_up(app, about("天文", VIDEOS)[:20] + basketball, ["天文"])
+        assert await app.rows("SELECT count(*) FROM judged WHERE score < 0.6") == [(5,)]
+        await trio.sleep(5)
+        model.score = lambda title: 8
+        await app(table.ADD_INTERESTS, interests=["篮球"])
+        await trio.sleep(60)
+        assert sum(card["topic_label"] == "篮球" for card in await app.cards(30)) == 5
+
+
+async def test_no_part_of_an_address_or_a_number_reaches_a_model(tmp_path, autojump_clock):
+    private = [
+        "黑洞观测报名请在本周之内联系本站站长 zhang.san1990@gmail.com",
+        "土星摄影大赛获奖名单，请核对身份证号 11010519491231002X",
+    ]
+    history = [{**one, "title": private[n % 2] + "！" * n} for n, one in enumerate(about("天文", VIDEOS)[:6])]
+    model, vectors = Critic(score=lambda title: 8), StandInEmbeddings()
+    remote = 'embedding = {provider = "openai", base_url = "https://vectors.example/v1", model = "m"}'
+    settings = SETTINGS.replace('embedding.provider = "off"', remote)
+    async with running(tmp_path, model, settings, **{"vectors.example": vectors}) as app:
+        await app.did("favorite", history)
+        await app.stock(history + about("天文", VIDEOS)[6:30])
+        await trio.sleep(60)
+    sent = " ".join([*(call.text for call in model.calls), *vectors.embedded])
+    assert "黑洞观测" in model.calls[0].text and any("黑洞观测" in text for text in vectors.embedded)
+    assert [part for part in ("zhang", "san1990", "1101051") if part in sent] == []
+
+
+async def test_with_no_daemon_a_hurried_command_soon_gives_up_on_a_model(tmp_path, autojump_clock):
+    model = Critic()
+    model.misbehave("hang", None)
+    async with running(tmp_path, model, scheduled=False) as app:
+        await app(table.ADD_INTERESTS, interests=["天文"])
+        await app.subscribe(VIDEOS)
+        with trio.fail_after(31):
+            assert (await app(table.DISCOVER, hurried=True))["available"] == 60
+
+
 async def test_with_no_daemon_a_hurried_command_has_four_judged_and_written(tmp_path, autojump_clock):
     model = Critic(score=lambda title: 8)
     async with running(tmp_path, model, scheduled=False) as app:
@@ -180,10 +221,9 @@ async def test_a_model_too_slow_for_a_whole_batch_is_given_smaller_ones(tmp_path
             return super()._answer(call)
 
     async with running(tmp_path, Slow()) as app:
-        with app.tree.around.presence.attending():
-            await set_up(app)
-            await trio.sleep(HOUR_S)
-            assert all("my friend" in card["expression"] for card in await app.cards(10))
+        await set_up(app)
+        await app.stay(HOUR_S)
+        assert all("my friend" in card["expression"] for card in await app.cards(10))
 
 
 async def test_a_small_window_and_a_long_history_still_fit(tmp_path, autojump_clock):

@@ -73,12 +73,12 @@ async def test_cards_come_while_the_embedder_is_down_and_improve_once_it_is_back
         await app.did("favorite", about("篮球", CHINESE)[:10])
         await app.stock(ALL_ENGLISH)
         await trio.sleep(5)
-        assert len(await app.cards(2)) == 2
+        assert len((await app(table.CURRENT_PAGE, limit=2))["items"]) == 2
         assert "matched by their words" in (await app(table.STATUS))["embedding"]
         assert not next(c for c in (await app(table.CHECK))["checks"] if c["name"] == "embedding")["ok"]
         server.recover()
         await trio.sleep(300)
-        assert among(await app.cards(10), ENGLISH["篮球"]) == 10
+        assert among((await app(table.CURRENT_PAGE))["items"], ENGLISH["篮球"]) == 10
         await trio.sleep(3600)
         asked = len(server.requests)
         await trio.sleep(2 * DAY_S)
