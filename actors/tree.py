@@ -20,8 +20,11 @@ from actors.pool.expression import Writer
 from actors.pool.keeper import PoolKeeper
 from actors.pool.maintainer import Maintainer
 from actors.pool.rulebook import Rulebook
+from actors.set_up import SetUp, Troubles
 from actors.settings.keeper import SettingsKeeper
 from actors.soul.profiler import Profiler
+from actors.soul.reflector import Reflector
+from actors.soul.tender import Tender
 from actors.sources.account_sync import AccountSync
 from actors.sources.importers.importer import Importer
 from actors.sources.link import Link
@@ -86,6 +89,12 @@ class Tree:
         self.models = Models(around, self.settings.secrets, self.keeper.is_empty)
         self.evaluator = Evaluator(around, self.models, self.profiler, self.keeper)
         self.writer = Writer(around, self.models, self.keeper)
+        self.tender = Tender(around, self.profiler)
+        self.reflector = Reflector(around, self.models, self.profiler)
+        owners = (self.journal, self.profiler, self.reflector, self.keeper)
+        self.set_up = SetUp(
+            around, owners, lambda: self.importer.feed_source in around.shares, self._troubles
+        )
         self.supplies = {s.name: self._supply(s) for s in around.platforms.sources.values() if s.client}
         self.importer = Importer(around, self.journal, self.subscriber(files=False).link.source.name)
         sources = [supply.supervisor.as_child(SOURCE_PARKED_S) for supply in self.supplies.values()]
@@ -103,6 +112,9 @@ class Tree:
                 *self.models.children(),
                 Child("evaluator", self.evaluator.run, self.evaluator.mailbox, park_s=SOURCE_PARKED_S),
                 Child("writer", self.writer.run, self.writer.mailbox, park_s=SOURCE_PARKED_S),
+                Child("tender", self.tender.run, self.tender.mailbox, park_s=SOURCE_PARKED_S),
+                Child("reflector", self.reflector.run, self.reflector.mailbox, park_s=SOURCE_PARKED_S),
+                Child("set-up", self.set_up.run, self.set_up.mailbox, park_s=SOURCE_PARKED_S),
                 Child("importer", self.importer.run, self.importer.mailbox, park_s=60.0),
                 Supervisor("sources", sources, ration=Ration(restarts=0)).as_child(),
             ],
@@ -110,13 +122,19 @@ class Tree:
 
     @property
     def is_set_up(self) -> bool:
-        """Whether the user has told us anything to go on: an interest, a history or feeds."""
-        return bool(self.profiler.profile.value.signals) or self.importer.feed_source in self.around.shares
+        return self.set_up.has_begun
+
+    def _troubles(self) -> Troubles:
+        on = [self.supplies[name] for name in self.around.shares]
+        accounts = (supply.account.problem for supply in on if supply.account)
+        return Troubles(
+            [*filter(None, accounts)], self.model_problems, [*filter(None, (s.problem for s in on))]
+        )
 
     @property
     def model_problems(self) -> list[Text]:
         """What the user should know about their models, if anything is wrong."""
-        resting = (self.evaluator.shift.problem, self.writer.shift.problem)
+        resting = (worker.shift.problem for worker in (self.evaluator, self.writer, self.reflector))
         return list(dict.fromkeys(filter(None, (*self.models.standing.value.problems, *resting))))
 
     def subscriber(self, *, files: bool) -> Supply:

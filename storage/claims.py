@@ -73,6 +73,8 @@ class Revision:
     why: Text
     opens: tuple[Claim, ...] = ()
     closes: tuple[int, ...] = ()
+    # Housekeeping is kept out of the log that the user reads.
+    listed: bool = True
 
 
 @frozen
@@ -127,7 +129,7 @@ def revise(db: Connection, revision: Revision, now_s: float) -> int | None:
     if (vetoed and revision.author is not Author.USER) or not (revision.opens or closed):
         return None
     [(change,)] = db.execute(
-        "INSERT INTO changes VALUES (NULL, ?, ?, ?, ?, ?, FALSE, ?) RETURNING id",
+        "INSERT INTO changes VALUES (NULL, ?, ?, ?, ?, ?, FALSE, ?, ?) RETURNING id",
         (
             now_s,
             revision.author,
@@ -135,6 +137,7 @@ def revise(db: Connection, revision: Revision, now_s: float) -> int | None:
             pack(revision.why),
             signature,
             revision.author is Author.USER,
+            revision.listed,
         ),
     )
     closed += [by_slot[claim.slot] for claim in revision.opens if claim.slot in by_slot]
@@ -173,7 +176,7 @@ def changes(db: Connection, before: int, limit: int, *, unseen_only: bool = Fals
     rows = db.execute(
         "SELECT id, at_s, author, summary, why, undone, seen, (SELECT json_group_array(DISTINCT position) FROM claims "
         "JOIN citations ON claim_id = claims.id WHERE opened_by = changes.id OR closed_by = changes.id) "
-        "FROM changes WHERE id < ? AND NOT (seen AND ?) ORDER BY id DESC LIMIT ?",
+        "FROM changes WHERE id < ? AND listed AND NOT (seen AND ?) ORDER BY id DESC LIMIT ?",
         (before, unseen_only, limit),
     )
     return [

@@ -84,6 +84,11 @@ def after(db: Connection, position: int, kinds: Iterable[EventKind], limit: int)
     return [_from_row(row) for row in rows]
 
 
+def at(db: Connection, positions: Iterable[int]) -> list[Entry]:
+    query = f"{_SELECT} WHERE position IN (SELECT value FROM json_each(?))"
+    return [_from_row(row) for row in giving_way(db.execute(query, (json.dumps(list(positions)),)))]
+
+
 def _to_row(event: Event, now_s: float) -> tuple[object, ...]:
     return (
         None,

@@ -86,7 +86,8 @@ def m001_first_format(db: Database) -> None:
 
         CREATE TABLE changes (
             id INTEGER PRIMARY KEY AUTOINCREMENT, at_s REAL NOT NULL, author TEXT NOT NULL, summary TEXT NOT NULL,
-            why TEXT NOT NULL, signature TEXT NOT NULL, undone INTEGER NOT NULL, seen INTEGER NOT NULL
+            why TEXT NOT NULL, signature TEXT NOT NULL, undone INTEGER NOT NULL, seen INTEGER NOT NULL,
+            listed INTEGER NOT NULL
         );
         CREATE INDEX undone_changes ON changes (signature) WHERE undone;
         CREATE TABLE claims (

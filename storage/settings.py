@@ -161,6 +161,15 @@ class LlmSettings:
 
 
 @frozen
+class SoulSettings:
+    """Whether a deep change to the portrait waits for sustained evidence. In shadow, that is only logged."""
+
+    gate: Literal["off", "shadow", "enforcing"] = field(
+        default="enforcing", metadata=_one_of("off", "shadow", "enforcing")
+    )
+
+
+@frozen
 class Settings:
     language: Literal["auto", "zh", "en"] = field(default="auto", metadata=_one_of("auto", "zh", "en"))
     server: ServerSettings = ServerSettings()
@@ -168,6 +177,7 @@ class Settings:
     network: NetworkSettings = NetworkSettings()
     embedding: EmbeddingSettings = EmbeddingSettings()
     llm: LlmSettings = LlmSettings()
+    soul: SoulSettings = SoulSettings()
     sources: Mapping[str, SourceSettings] = field(factory=dict, metadata={"each": SourceSettings})
 
     def source(self, name: str) -> SourceSettings:

@@ -6,6 +6,7 @@ from typing import TypeAlias
 
 from attrs import frozen
 
+from storage.claims import Claim
 from storage.wording import Text
 from supervision.broadcast import Broadcast
 
@@ -42,7 +43,26 @@ class WorkChanged:
     pass
 
 
-News: TypeAlias = RoundStarted | RoundFailed | PoolRestocked | EventsAdded | ProfileUpdated | WorkChanged
+@frozen
+class ProbeRaised:
+    probe: Claim
+
+
+@frozen
+class SetUpMoved:
+    pass
+
+
+News: TypeAlias = (
+    RoundStarted
+    | RoundFailed
+    | PoolRestocked
+    | EventsAdded
+    | ProfileUpdated
+    | WorkChanged
+    | ProbeRaised
+    | SetUpMoved
+)
 
 
 @frozen

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from attrs import frozen
 
 from actors.contracts.world import DAY_S
+from actors.journal.satisfaction import Satisfaction, satisfaction
 from storage.records import Basis, Entry, Event, EventKind, Evidence, Item, Verdict
 from supervision.right_of_way import giving_way
 
@@ -20,13 +21,18 @@ _ACTS = {
     EventKind.VIEW: (Basis.WATCHED, 0.35),
     EventKind.CLICK: (Basis.WATCHED, 0.3),
 }
+_KEEPING = (EventKind.LIKE, EventKind.FAVORITE, EventKind.SHARE, EventKind.COIN)
 _VERDICTS = {
     Verdict.LIKE: (Basis.LIKED, 1.0),
     Verdict.DISLIKE: (Basis.WATCHED, -1.0),
     Verdict.DISMISS: (Basis.WATCHED, -0.1),
 }
-QUICK_EXIT_S = 5
 REPEAT_BONUS = 0.05
+# A like or save that was taken back on a platform still shows that the item caught the eye.
+RETRACTED_WEIGHT = 0.2
+# The extension and account sync both report an act, the second up to this much later.
+SAME_ACT_WITHIN_S = 2 * DAY_S
+_DWELL_WEIGHTS = {Satisfaction.SATISFIED: 0.6, Satisfaction.QUICK_EXIT: -0.1}
 
 # How many of the latest events of each kind are learned from. It bounds memory and fitting time.
 WINDOW = dict.fromkeys(_ACTS, 300) | {
@@ -48,6 +54,8 @@ class Signal:
     position: int
     item: Item | None
     text: str
+    # An interest that the user confirmed when it was put to them, and did not think of themselves.
+    is_tentative: bool = False
 
     @property
     def evidence(self) -> Evidence:
@@ -72,7 +80,11 @@ def fold(entries: Iterable[Entry]) -> list[Signal]:
             continue
         acts = standing.setdefault(key, [])
         if event.verdict is Verdict.RETRACTION:
-            acts[:] = [act for act in acts if not _withdraws(event, act.event)]
+            kept = [act for act in acts if not _withdraws(event, act.event)]
+            acts[:] = [*kept, entry] if len(kept) < len(acts) and _worth(event)[1] else kept
+        elif acts and (twin := next((act for act in acts[-4:] if _is_same_act(act, entry)), None)):
+            # The client saw how long it was watched.
+            acts[acts.index(twin)] = entry if event.origin == "client" else twin
         elif _worth(event)[1]:
             # A card has one verdict at a time.
             if event.verdict:
@@ -93,14 +105,24 @@ def subject_key(event: Event) -> str:
 def _worth(event: Event) -> tuple[Basis, float]:
     if event.verdict in _VERDICTS:
         return _VERDICTS[event.verdict]
-    watched_s = event.details.get("watch_seconds")
-    if _is_view(event) and isinstance(watched_s, int | float) and 0 < watched_s < QUICK_EXIT_S:
-        return Basis.WATCHED, 0.0
+    if event.verdict is Verdict.RETRACTION:
+        return Basis.WATCHED, RETRACTED_WEIGHT if event.item and event.details.get(
+            "retracted_action"
+        ) in _KEEPING else 0.0
+    if _is_view(event) and (felt := satisfaction(event)) in _DWELL_WEIGHTS:
+        return Basis.WATCHED, _DWELL_WEIGHTS[felt]
     return _ACTS.get(event.kind, (Basis.WATCHED, 0.0))
 
 
 def _is_view(event: Event) -> bool:
     return event.kind in (EventKind.VIEW, EventKind.CLICK)
+
+
+def _is_same_act(earlier: Entry, later: Entry) -> bool:
+    first, second = earlier.event, later.event
+    is_alike = (first.kind, first.verdict) == (second.kind, second.verdict) and first.origin != second.origin
+    is_passive = not {first.origin, second.origin} & {"feed", "typed", "probe"}
+    return is_alike and is_passive and later.effective_s - earlier.effective_s <= SAME_ACT_WITHIN_S
 
 
 def _withdraws(retraction: Event, act: Event) -> bool:
@@ -115,8 +137,9 @@ def _summarise(key: str, acts: list[Entry]) -> Signal:
     against = bool(deliberate) and _worth(deliberate[-1].event)[1] < 0
     strongest = deliberate[-1] if against else max(reversed(acts), key=lambda act: _worth(act.event)[1])
     basis, weight = _worth(strongest.event)
-    if not against:
+    if weight > 0:
         weight = min(1.0, weight + REPEAT_BONUS * (len(acts) - 1))
     about_words = basis in (Basis.INTEREST, Basis.SEARCHED, Basis.FOLLOWED)
     item = None if about_words else strongest.event.item
-    return Signal(key, basis, weight, acts[-1].effective_s, strongest.position, item, strongest.event.text)
+    at_s, event = acts[-1].effective_s, strongest.event
+    return Signal(key, basis, weight, at_s, strongest.position, item, event.text, event.origin == "probe")

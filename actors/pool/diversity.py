@@ -44,6 +44,9 @@ class Shortlist:
     topics: Sequence[str]
     familiar: NDArray[np.bool_]
     authors: Sequence[str]
+    # At most `ration` of the rationed are picked.
+    rationed: NDArray[np.bool_] | None = None
+    ration: int = 0
 
 
 def pick_diverse(
@@ -72,7 +75,10 @@ def pick_diverse(
         redundancy = closest + repeats + FAMILIAR_LEAD * lead * familiar
         value = RELEVANCE_WEIGHT * relevance - (1 - RELEVANCE_WEIGHT) * redundancy
         value[picked] = -np.inf
-        best = int(value.argmax())
+        if shortlist.rationed is not None and shortlist.rationed[picked].sum() >= shortlist.ration:
+            value[shortlist.rationed] = -np.inf
+        if value[best := int(value.argmax())] == -np.inf:
+            break
         picked.append(best)
         closest = np.maximum(closest, similarity[best])
         repeats += np.where(group == group[best], REPEATED_CAUSE, tiring * (topic == topic[best]))

@@ -17,8 +17,10 @@ SHORTLIST_PER_CARD = 5
 PICKING_ATTEMPTS = 4
 # A card goes first for having its reason written, unless dislikes have since taken this much of its merit.
 COOLED_BY = 0.5
-# The best few count as upcoming even behind written cards, or a new interest would wait for those to run out.
-FRONT_RUNNERS = 6
+# While anything else fits, newly confirmed interests get one card in this many.
+TENTATIVE_ONE_IN = 4
+# What would come first on merit alone counts as upcoming, or a new interest would wait for written cards to run out.
+FRONT_RUNNERS = 10
 
 
 @frozen
@@ -48,7 +50,7 @@ def pick(shelf: Shelf, count: int, reader: Reader) -> list[Pick]:
             if only_fitting:
                 picks |= _fitting_and_exploring(shelf, eligible, fits, count - len(picks), here)
             else:
-                picks |= _explained(shelf, _varied(shelf, eligible, count - len(picks), here))
+                picks |= _explained(shelf, _varied(shelf, eligible, count - len(picks), here, rationed=False))
     return [_with_copy(shelf, row, evidence) for row, evidence in picks.items()]
 
 
@@ -60,9 +62,18 @@ def upcoming(shelf: Shelf, count: int, reader: Reader) -> list[Pick]:
     to_explore = len(exploring_slots(reader.served, count, reader.adventure))
     to_explore -= sum(evidence.exploring for _, evidence in picks)
     exploring = list(_exploring(shelf, others, count, reader).values())[: max(0, to_explore)]
-    leading = [row for row in shelf.best(shelf.live & _fits(shelf), FRONT_RUNNERS).tolist() if others[row]]
+    leading = [row for row in front_runners(shelf, FRONT_RUNNERS, 0).nonzero()[0].tolist() if others[row]]
     why = _explained(shelf, [*leading, *exploring])
     return picks + [_with_copy(shelf, row, evolve(why[row], exploring=row in exploring)) for row in why]
+
+
+def front_runners(shelf: Shelf, count: int, adventure: int) -> Mask:
+    """What a fresh reader would get with no model. It hardly changes as cards are served."""
+    rows = np.zeros_like(shelf.live)
+    rows[
+        [shelf.rows[one.item.key] for one, _ in pick(shelf.as_if_local(), count, Reader(adventure=adventure))]
+    ] = True
+    return rows
 
 
 def _fits(shelf: Shelf) -> Mask:
@@ -78,7 +89,7 @@ def _fitting_and_exploring(
     ordinary = eligible & fits
     ordinary[list(exploring.values())] = False
     for _ in range(PICKING_ATTEMPTS):
-        rows = _varied(shelf, ordinary, count - len(exploring), reader)
+        rows = _varied(shelf, ordinary, count - len(exploring), reader, rationed=True)
         why = _explained(shelf, [*rows, *exploring.values()])
         # A resemblance can be too faint to put into words. Such a card waits with the unexplained.
         faint = [row for row in rows if why[row].basis is Basis.EXPLORING]
@@ -107,11 +118,13 @@ def _exploring(shelf: Shelf, eligible: Mask, count: int, reader: Reader) -> dict
     return chosen
 
 
-def _varied(shelf: Shelf, eligible: Mask, count: int, reader: Reader) -> list[int]:
+def _varied(shelf: Shelf, eligible: Mask, count: int, reader: Reader, *, rationed: bool) -> list[int]:
     if not count or not eligible.any():
         return []
     length = max(count, 10) * SHORTLIST_PER_CARD
-    rows = np.concatenate([shelf.best(eligible & some, length) for some in (shelf.familiar, ~shelf.familiar)])
+    usual = eligible & ~shelf.tentative
+    parts = (usual & shelf.familiar, usual & ~shelf.familiar, eligible & shelf.tentative)
+    rows = np.concatenate([shelf.best(part, length) for part in parts])
     items = [shelf.candidates[row].item for row in rows.tolist()]
     shortlist = Shortlist(
         shelf.worth[rows],
@@ -120,6 +133,8 @@ def _varied(shelf: Shelf, eligible: Mask, count: int, reader: Reader) -> list[in
         [item.topic for item in items],
         shelf.familiar[rows],
         [item.author for item in items],
+        shelf.tentative[rows] if rationed else None,
+        (reader.served + count) // TENTATIVE_ONE_IN - reader.served // TENTATIVE_ONE_IN,
     )
     return [int(rows[index]) for index in pick_diverse(shortlist, shelf.topic_shares, reader.shown, count)]
 

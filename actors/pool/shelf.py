@@ -55,6 +55,8 @@ class Shelf:
     afield: Afield
     # Whether each is by a creator that the user already knows.
     familiar: Mask
+    # Whether each is here for an interest that the user has only just confirmed.
+    tentative: Mask
     # The local ranker's view with the latest reactions, and what a model's judgement adds to it.
     merit: Floats
     endorsement: Floats
@@ -65,8 +67,8 @@ class Shelf:
     written: Mask
     admitted: Mask
     live: Mask
-    # The keys of entries that turned out to repeat another, and wait for the maintainer.
-    reposts: Sequence[str] = ()
+    # The keys of entries that, by meaning, repeat another or are what the user avoids. The maintainer drops them.
+    cleared: Sequence[str] = ()
 
     @classmethod
     def arrange(
@@ -89,6 +91,9 @@ class Shelf:
             appraisal=appraisal,
             afield=afield,
             familiar=np.array([candidate.item.author in creators for candidate in candidates], bool),
+            tentative=np.isin(
+                appraisal.group, [n for n, anchor in enumerate(taste.anchors) if anchor.is_tentative]
+            ),
             merit=merit,
             endorsement=(MODEL_GAIN * (merit.max(initial=0) or 1) * above_pass).astype(np.float32),
             order=np.lexsort((-merit, appraisal.group < 0, ~reserved)),
@@ -109,6 +114,11 @@ class Shelf:
     @property
     def waiting(self) -> list[Candidate]:
         return [self.candidates[row] for row in np.flatnonzero(self.live).tolist()]
+
+    def as_if_local(self) -> "Shelf":
+        """With no advantage for what a model has worked on."""
+        nothing = np.zeros_like(self.live)
+        return evolve(self, written=nothing, admitted=nothing, endorsement=np.zeros_like(self.endorsement))
 
     def only(self, rows: Mask) -> "Shelf":
         return evolve(self, live=self.live & rows)

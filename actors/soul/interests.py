@@ -1,11 +1,13 @@
 """Weighted interests from signals. Weights depend on age alone, never on how often this runs."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from typing import TypeVar
 
 from attrs import evolve, frozen
 
 from actors.journal.signals import Signal, decay
+from actors.llm.scrub import scrub
 from actors.taste.features import Document, Terms
 from actors.taste.fields import OTHER, Subject, field_of_signal
 from actors.taste.ranker import Taste
@@ -13,7 +15,10 @@ from actors.taste.words import LONGEST_PHRASE, keywords
 from storage.records import Basis, Evidence
 from supervision.right_of_way import giving_way
 
+T = TypeVar("T")
+
 INTERESTS_KEPT = 40
+KEPT_PER_FIELD = 2
 KEYWORDS_KEPT = 20
 LAPSES_UNDER = 0.05
 CITED = 5
@@ -73,7 +78,10 @@ class Gathering:
         topics = self._gather(_topics, at_least=1 if len(self._signals) < 20 else 2)
         recurring = _whole_phrases(self._gather(_title_keywords, at_least=2))
         named = [*topics, *_telling_keywords(recurring, self._taste)]
-        strongest = sorted(named, key=lambda one: -one.weight)[: 3 * INTERESTS_KEPT]
+        by_weight = sorted(named, key=lambda one: -one.weight)
+        strongest = with_every_field(
+            by_weight, lambda one: self._field_at(one.numbers[-1]), 3 * INTERESTS_KEPT
+        )
         return self.relative([part for one in strongest for part in self._by_field(one) if part.weight > 0])
 
     def disliked(self) -> list[Interest]:
@@ -117,11 +125,14 @@ class Gathering:
             if len(numbers) >= at_least and sign * (weight := sum(map(weight_of, numbers))) > 0
         ]
 
+    def _field_at(self, number: int) -> str:
+        return self.field_by_key[self._signals[number].key]
+
     def _by_field(self, named: "_Named") -> list[Interest]:
         """One name can be two interests. Stray signals go with the field that has most."""
         groups = defaultdict[str, list[int]](list)
         for number in named.numbers:
-            groups[self.field_by_key[self._signals[number].key]].append(number)
+            groups[self._field_at(number)].append(number)
         main, *others = sorted(groups, key=lambda field: (field == OTHER, -len(groups[field]), field))
         enough = max(HOMONYM_SIGNALS, HOMONYM_SHARE * len(named.numbers))
         for field in others:
@@ -144,6 +155,17 @@ class _Named:
     numbers: list[int]
 
 
+def with_every_field(strongest_first: Sequence[T], field: Callable[[T], str], most: int) -> list[T]:
+    """The strongest, and the best few of each field too, or a loud one would crowd out a quiet one."""
+    places = Counter[str]()
+    kept = []
+    for place, one in enumerate(strongest_first):
+        places[field(one)] += 1
+        if place < most or places[field(one)] <= KEPT_PER_FIELD:
+            kept.append(one)
+    return kept
+
+
 def _topics(signal: Signal) -> Iterable[str]:
     if signal.basis is Basis.SEARCHED:
         return [signal.text]
@@ -151,7 +173,9 @@ def _topics(signal: Signal) -> Iterable[str]:
 
 
 def _title_keywords(signal: Signal) -> Iterable[str]:
-    return sorted(keywords(signal.item.title)) if signal.item else ()
+    """Keywords go to platforms and models, so none is taken from a title that holds something private."""
+    title = signal.item.title if signal.item else ""
+    return sorted(keywords(title)) if scrub(title) == title else ()
 
 
 def _creators(signal: Signal) -> Iterable[str]:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from attrs import evolve, frozen
 
-from actors.soul.interests import CITED, INTERESTS_KEPT, Gathering, Interest
+from actors.soul.interests import CITED, INTERESTS_KEPT, Gathering, Interest, with_every_field
 from actors.taste.fields import Subject, cued, field_named
 from actors.taste.stances import Stance
 from storage.claims import Claim, Kind
@@ -49,7 +49,7 @@ def liked_interests(
         into = filings.get(_key(one.subject))
         filed = evolve(one, field=into["to_field"], name=into["to_name"]) if into else one
         inferred.setdefault(_key(filed.subject), filed)
-    kept = dict(list(inferred.items())[:INTERESTS_KEPT])
+    kept = dict(with_every_field(list(inferred.items()), lambda pair: pair[1].field, INTERESTS_KEPT))
     for claim in (claim for claim in claims if claim.kind is Kind.LASTING):
         lasting = inferred.get(key := _key(subject_of(claim))) or _remembered(claim)
         kept[key] = evolve(lasting, weight=max(lasting.weight, LASTING_WEIGHT))

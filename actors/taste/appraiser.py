@@ -9,7 +9,7 @@ from attrs import frozen
 from actors.contracts.surroundings import Surroundings
 from actors.taste.embedding.embedder import Embedder
 from actors.taste.ranker import Appraisal, Taste
-from actors.taste.sense import Inquiry, deepen, retitled
+from actors.taste.sense import Inquiry, deepen, retitled, unwanted
 from storage.records import Candidate, Item
 
 T = TypeVar("T")
@@ -49,16 +49,17 @@ class Appraiser:
     async def pool(
         self, candidates: Sequence[Candidate], taste: Taste, shown: Sequence[Item]
     ) -> tuple[Appraisal, list[str]]:
-        """Also the keys of entries that are reposts under another title. It never waits for a vector."""
+        """Also the keys of entries that are retitled reposts, or avoided. It never waits for a vector."""
         appraisal = await self._work(partial(taste.appraise, candidates))
         if self._is_off:
             return appraisal, []
         inquiry = await self._work(partial(Inquiry.about, candidates, appraisal, taste, POOL_COMPARED, shown))
         if not (meanings := await self._embedder.vectors(await self._work(lambda: inquiry.texts))):
             return appraisal, []
-        return await self._work(
-            lambda: (deepen(appraisal, inquiry, taste, meanings), retitled(candidates, inquiry, meanings))
+        cleared = await self._work(
+            lambda: [key for find in (retitled, unwanted) for key in find(candidates, inquiry, meanings)]
         )
+        return await self._work(partial(deepen, appraisal, inquiry, taste, meanings)), cleared
 
     @property
     def _is_off(self) -> bool:

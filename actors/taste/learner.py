@@ -25,6 +25,7 @@ from supervision.supervisor import Started
 # Serving applies new reactions itself, so fitting can wait for a burst of events to end.
 LULL_S = 1.0
 LONGEST_BURST_S = 30.0
+FEEDBACK_WAITS_S = 5.0
 # Weights fade with time, so a quiet journal is fitted again this often.
 FIT_AT_LEAST_EVERY_S = 12 * HOUR_S
 FIT_TIMEOUT_S = 120.0
@@ -47,6 +48,11 @@ class Learner:
         self.taste = Latest(fit([], Background.of([]), 0, 0.0))
         self._around = around
         self._journal = journal
+        self._merging = trio.CancelScope()
+
+    def hurry(self) -> None:
+        """Feedback has come, which does not wait for a long burst of other events to end."""
+        self._merging.deadline = min(self._merging.deadline, trio.current_time() + FEEDBACK_WAITS_S)
 
     async def learn(self, sample: Sequence[Item] = ()) -> Taste:
         """A taste that covers the whole journal, and has this sample of a source's offer as background."""
@@ -69,7 +75,7 @@ class Learner:
             self.mailbox.offer(_Look())
             with trio.move_on_after(FIT_AT_LEAST_EVERY_S):
                 await wait_for_change(*watched, since=looked_at)
-            with trio.move_on_after(LONGEST_BURST_S):
+            with trio.move_on_at(trio.current_time() + LONGEST_BURST_S) as self._merging:
                 await wait_for_lull(*watched, lasting_s=LULL_S)
 
 

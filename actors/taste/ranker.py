@@ -25,6 +25,7 @@ REACTIONS_KEPT = 60
 # Anchors are the strongest positive signals: the things that a card can be said to resemble.
 ANCHORS_KEPT = 400
 RESEMBLANCE = 0.04
+TENTATIVE_FOR_S = 7 * DAY_S
 _CHUNK = 2000
 
 
@@ -168,7 +169,12 @@ def fit(
 ) -> Taste:
     # An item with no title, such as a deleted video, teaches nothing and cannot be named.
     signals = [signal for signal in fold(entries) if signal.item is None or signal.item.title]
-    signals = reweighted(signals, stances)
+    signals = [
+        evolve(signal, is_tentative=False)
+        if signal.is_tentative and now_s - signal.at_s > TENTATIVE_FOR_S
+        else signal
+        for signal in reweighted(signals, stances)
+    ]
     lasting = fit_lasting(signals, _terms(signals), background, now_s)
     positive = [signal for signal in signals if signal.weight > 0]
     strongest = sorted(positive, key=lambda s: (s.basis is not Basis.INTEREST, -s.weight_at(now_s)))

@@ -32,6 +32,8 @@ class Inquiry:
     foreign: Mapping[Script, Sequence[int]]
     anchors: Sequence[str]
     dislikes: Sequence[str]
+    # What the user has said in words that they do not want.
+    avoided: Sequence[str]
     seen: Sequence[Item]
 
     @classmethod
@@ -58,6 +60,7 @@ class Inquiry:
             foreign,
             anchors,
             [_wording(signal) for signal in disliked[-DISLIKES_KEPT:]],
+            [stance.subject.name for stance in taste.stances if stance.avoids and stance.subject.name],
             [*shown, *(anchor.item for anchor in taste.anchors if anchor.item)],
         )
 
@@ -65,7 +68,13 @@ class Inquiry:
     def texts(self) -> list[str]:
         if not self.wordings:
             return []
-        texts = (*self.dislikes, *self.anchors, *self.wordings.values(), *map(wording_of, self.seen))
+        texts = (
+            *self.avoided,
+            *self.dislikes,
+            *self.anchors,
+            *self.wordings.values(),
+            *map(wording_of, self.seen),
+        )
         return list(dict.fromkeys(filter(None, texts)))
 
 
@@ -100,6 +109,16 @@ def retitled(candidates: Sequence[Candidate], inquiry: Inquiry, meanings: Meanin
     items = [*inquiry.seen, *(candidates[row].item for row in rows)]
     originals = echoes(items, meanings.of([wording_of(item) for item in items]), len(inquiry.seen))
     return [candidates[rows[index]].item.key for index in np.flatnonzero(originals >= 0).tolist()]
+
+
+def unwanted(candidates: Sequence[Candidate], inquiry: Inquiry, meanings: Meanings) -> list[str]:
+    """The keys of those that mean what the user has said they do not want."""
+    if not inquiry.avoided:
+        return []
+    rows, vectors = list(inquiry.wordings), meanings.of(list(inquiry.wordings.values()))
+    # As for a typed interest, the words name their subject outright.
+    _, named = bridges(vectors, meanings.of(inquiry.avoided), range(len(inquiry.avoided)))
+    return [candidates[rows[index]].item.key for index in np.flatnonzero(named >= 0).tolist()]
 
 
 def _wording(signal: Signal) -> str:

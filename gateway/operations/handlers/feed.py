@@ -44,6 +44,7 @@ async def feedback(tree: Tree, request: shapes.FeedbackRequest) -> shapes.Feedba
         f"request:{request.request_id}", EventKind.FEEDBACK, "feed", now_s, None, request.note, verdict
     )
     receipt = await tree.keeper.react(request.recommendation_id, event)
+    tree.learner.hurry()
     return shapes.FeedbackReceipt(
         request.recommendation_id, verdict.value, receipt.position, receipt.duplicate
     )
