@@ -20,6 +20,7 @@ from actors.pool.expression import Writer
 from actors.pool.keeper import PoolKeeper
 from actors.pool.maintainer import Maintainer
 from actors.pool.rulebook import Rulebook
+from actors.settings.hold import Hold
 from actors.settings.keeper import SettingsKeeper
 from actors.soul.profiler import Profiler
 from actors.sources.account_sync import AccountSync
@@ -31,6 +32,8 @@ from actors.taste.embedding.embedder import Embedder
 from actors.taste.learner import Learner
 from storage.database import Database
 from storage.home import Home
+from storage.secrets import load_secrets
+from storage.settings import Settings
 from storage.settings_file import load_settings
 from storage.wording import Text
 from supervision.broadcast import Broadcast
@@ -73,6 +76,7 @@ class Tree:
         # Starting is the user's doing too.
         around.presence.note_activity(around.world.now())
         self.settings = SettingsKeeper(around, home)
+        self.hold = Hold(self.settings)
         self.journal = Journal(around)
         self.learner = Learner(around, self.journal)
         self.profiler = Profiler(around, self.learner)
@@ -93,6 +97,8 @@ class Tree:
             "core",
             [
                 Child("settings", self.settings.run, self.settings.mailbox),
+                *self.models.children(),
+                *self.hold.children(),
                 Child("journal", self.journal.run, self.journal.mailbox),
                 Child("learner", self.learner.run, self.learner.mailbox),
                 Child("profiler", self.profiler.run),
@@ -100,7 +106,6 @@ class Tree:
                 Child("rulebook", self.rulebook.run, self.rulebook.mailbox),
                 Child("keeper", self.keeper.run, self.keeper.mailbox),
                 Child("maintainer", self.maintainer.run, self.maintainer.mailbox, park_s=SOURCE_PARKED_S),
-                *self.models.children(),
                 Child("evaluator", self.evaluator.run, self.evaluator.mailbox, park_s=SOURCE_PARKED_S),
                 Child("writer", self.writer.run, self.writer.mailbox, park_s=SOURCE_PARKED_S),
                 Child("importer", self.importer.run, self.importer.mailbox, park_s=60.0),
@@ -148,7 +153,12 @@ async def open_tree(
 ) -> AsyncIterator[Tree]:
     """The tree of a home that this process owns, ready to be supervised."""
     news = Broadcast[News]()
-    settings = Latest(load_settings(home))
+    if not scheduled:
+        # A command fails on unreadable files, while the daemon starts degraded.
+        load_settings(home)
+        load_secrets(home)
+    # The settings keeper fills this in, as the tree is built.
+    settings = Latest(Settings())
     platforms = Platforms([*built_in_sources(), *extra_sources])
     chinese = (host for s in platforms.sources.values() if s.in_china for host in (*s.hosts, *s.cover_hosts))
     world.routes.follow(lambda: settings.value.network, chinese)

@@ -70,7 +70,7 @@ async def run_daemon(home: Home, launch: Launch) -> None:
                 hold_until(app, ready)
                 children = [
                     Child("server", partial(_serve, app, listener, stopping, stopped)),
-                    tree.supervisor.as_child(),
+                    tree.hold.over(tree.supervisor),
                     Child("tidier", partial(tidy_after_activity, tree.around.news)),
                 ]
                 announce(home, address)

@@ -1,44 +1,50 @@
-"""Read config.toml, naming the key and line of every mistake, and change it without losing comments."""
+"""Read config.toml, naming the key and line of every mistake."""
 
 import difflib
+import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias
 
 import attrs
 
 from storage.decoding import decode
-from storage.home import Home, cannot_read, write_private
+from storage.home import Home, cannot_read
 from storage.settings import KeyPath, Settings
 from storage.wording import Refusal, Text
 
 _Mistakes: TypeAlias = list[tuple[KeyPath, Text]]
 
 
+@attrs.frozen
+class Mistake:
+    why: Text
+    # Empty where the file is not TOML at all.
+    key: str = ""
+    # Zero for a value that is not in the file.
+    line: int = 0
+
+    @property
+    def told(self) -> Text:
+        where = Text(f"第 {self.line} 行：", f"line {self.line}: ") if self.line else ""
+        return Text("{where}{why}", "{where}{why}").fill(where=where, why=self.why)
+
+
+class BadSettings(Refusal):
+    def __init__(self, mistakes: Sequence[Mistake], home: Home) -> None:
+        self.mistakes = mistakes
+        zh, en = "；".join(m.told.zh for m in mistakes), "; ".join(m.told.en for m in mistakes)
+        if any(mistake.line for mistake in mistakes):
+            zh, en = f"{home.settings} {zh}", f"{home.settings}, {en}"
+        super().__init__(Text(f"{zh}。", f"{en}."))
+
+
 def load_settings(home: Home) -> Settings:
-    return _parse(_read(home), home)
+    text = read_text(home)
+    return settings_from(read_table(text, home), text, home)
 
 
-def change_setting(home: Home, path: KeyPath, value: object) -> Settings:
-    import tomlkit
-
-    text = _read(home)
-    _parse(text, home)
-    document = tomlkit.parse(text)
-    table: Any = document
-    for depth, name in enumerate(path[:-1], 1):
-        if name not in table:
-            inline = isinstance(table, tomlkit.items.InlineTable)
-            table[name] = tomlkit.inline_table() if inline else tomlkit.table(depth < len(path) - 1)
-        table = table[name]
-    table[path[-1]] = value
-    changed = tomlkit.dumps(document)
-    settings = _parse(changed, home)
-    write_private(home.settings, changed)
-    return settings
-
-
-def _read(home: Home) -> str:
+def read_text(home: Home) -> str:
     try:
         return decode(home.settings.read_bytes()).replace("\r\n", "\n").replace("\r", "\n")
     except FileNotFoundError:
@@ -47,25 +53,46 @@ def _read(home: Home) -> str:
         raise cannot_read(home.settings, error) from error
 
 
-def _parse(text: str, home: Home) -> Settings:
+def read_table(text: str, home: Home) -> dict[str, Any]:
     try:
-        table = tomllib.loads(text)
+        return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
-        raise Refusal(
-            Text(f"{home.settings} 不是有效的 TOML：{error}", f"{home.settings} is not valid TOML: {error}")
-        ) from None
+        what, _, where = str(error).rpartition(" (at ")
+        numbered = re.match(r"line (\d+)", where)
+        line = int(numbered[1]) if numbered else text.rstrip("\n").count("\n") + 1
+        why = Text(
+            f"不是有效的 TOML，请检查引号和括号是否成对、是否为英文符号（{what}）",
+            f"this is not valid TOML, so check its quotes and brackets ({what})",
+        )
+        raise BadSettings([Mistake(why, line=line)], home) from None
+
+
+def settings_from(table: Mapping[str, Any], text: str, home: Home) -> Settings:
+    """A mistake is given the line of its key in the text, if the text has the same value there."""
     mistakes: _Mistakes = []
     settings: Settings = _build(Settings, table, (), mistakes)
     if mistakes := mistakes or list(settings.contradictions()):
-        told = [
-            Text("第 {line} 行：{key} {why}", "line {line}: {key} {why}").fill(
-                line=_line_of(path, text), key=".".join(path), why=why
-            )
-            for path, why in mistakes
-        ]
-        zh, en = "；".join(one.zh for one in told), "; ".join(one.en for one in told)
-        raise Refusal(Text(f"{home.settings} {zh}。", f"{home.settings}, {en}."))
+        written = tomllib.loads(text)
+        raise BadSettings(
+            [
+                Mistake(
+                    Text("{key} {why}", "{key} {why}").fill(key=".".join(path), why=why),
+                    ".".join(path),
+                    line_of(path, text)
+                    if repr(value_at(written, path)) == repr(value_at(table, path))
+                    else 0,
+                )
+                for path, why in mistakes
+            ],
+            home,
+        )
     return settings
+
+
+def value_at(table: Any, path: KeyPath) -> Any:
+    for key in path:
+        table = table.get(key) if isinstance(table, Mapping) else None
+    return table
 
 
 def _build(shape: type, table: object, path: KeyPath, mistakes: _Mistakes) -> Any:
@@ -105,15 +132,14 @@ def _unknown(key: str, known: list[str]) -> Text:
     return Text("不是一项设置", "is not a setting")
 
 
-def _line_of(path: KeyPath, text: str) -> int:
+def line_of(path: KeyPath, text: str) -> int:
     """TOML parsers keep no positions, so find the shortest start of the file that holds the key."""
     lines = text.split("\n")
     for count in range(1, len(lines)):
         try:
-            found: Any = tomllib.loads("\n".join(lines[:count]))
-            for key in path:
-                found = found[key]
-        except (tomllib.TOMLDecodeError, KeyError):
+            start = tomllib.loads("\n".join(lines[:count]))
+        except tomllib.TOMLDecodeError:
             continue
-        return count
+        if value_at(start, path) is not None:
+            return count
     return len(lines)

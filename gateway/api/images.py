@@ -27,6 +27,7 @@ def add_image_proxy(app: Quart, tree: Tree) -> None:
 
     @app.get("/api/image-proxy")
     async def image() -> Response:
+        await tree.hold.released()
         url = web_url(request.args.get("url", ""))
         if (parts := split_web_url(url)) is None:
             return bad_request(

@@ -3,8 +3,10 @@
 from quart import Response, request
 from quart.wrappers import BaseRequestWebsocket
 
+from actors.settings.hold import Degraded
 from actors.tree import Tree
 from gateway.operations import wire
+from gateway.operations.handlers.config import issues
 from gateway.operations.performing import language_for
 from storage.wording import Cause, Language, Refusal, system_language
 
@@ -28,7 +30,12 @@ def refusal_reply(tree: Tree, refusal: Refusal) -> Response:
         return json_reply(
             {"detail": [{"loc": ["body", *at], "msg": fault} for at, fault in refusal.faults]}, 422
         )
-    return json_reply({"detail": refusal.text.say(language_of(tree, request))}, _STATUS[refusal.cause])
+    language = language_of(tree, request)
+    body: dict[str, object] = {"detail": refusal.text.say(language)}
+    if isinstance(refusal, Degraded):
+        listed = [wire.write(issue, language) for issue in issues(tree)]
+        body |= {"status": "degraded", "reason": body["detail"], "issues": listed}
+    return json_reply(body, _STATUS[refusal.cause])
 
 
 def language_of(tree: Tree, asked: BaseRequestWebsocket) -> Language:

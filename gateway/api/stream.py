@@ -12,6 +12,7 @@ from gateway.operations import table, wire
 from gateway.operations.handlers.cards import timestamp
 from gateway.operations.performing import perform
 from storage.wording import Language
+from supervision.latest import Latest, wait_for_change
 
 HEARTBEAT_S = 20.0
 MERGE_FOR_S = 0.25
@@ -29,6 +30,7 @@ def add_stream(app: Quart, tree: Tree, stopping: trio.Event) -> None:
                 tree.around.presence.note_language(language_of(tree, websocket))
             async with trio.open_nursery() as nursery:
                 nursery.start_soon(_relay, tree, heard, language_of(tree, websocket))
+                nursery.start_soon(_relay_standing, tree)
                 nursery.start_soon(_discard_incoming)
                 await stopping.wait()
                 nursery.cancel_scope.cancel()
@@ -51,8 +53,29 @@ async def _relay(tree: Tree, heard: trio.MemoryReceiveChannel[news.News], langua
         frames = {frame["type"]: frame for frame in (_frame(item, batch, status, language) for item in batch)}
         heartbeat = {"type": "runtime.heartbeat", "sent_at": timestamp(tree.around.world.now())}
         for frame in frames.values() or [heartbeat]:
-            # Some clients read the flat fields, and some only what is under "data".
-            await websocket.send(wire.encode({**frame, "data": frame}).decode())
+            await _send(frame)
+
+
+async def _relay_standing(tree: Tree) -> None:
+    """The settings and the models publish snapshots, not news."""
+    keeper = tree.settings
+    settings: tuple[Latest[Any], ...] = (tree.around.settings, keeper.secrets, keeper.flaws)
+    models = (tree.models.standing, tree.evaluator.shift.on, tree.writer.shift.on, tree.embedder.state)
+    watched = (*settings, *models)
+    seen = tuple(snapshot.value for snapshot in watched)
+    while True:
+        await wait_for_change(*watched, since=seen)
+        await trio.sleep(MERGE_FOR_S)
+        before, seen = seen, tuple(snapshot.value for snapshot in watched)
+        if before[: len(settings)] == seen[: len(settings)]:
+            await _send({"type": "model_status"})
+        else:
+            await _send({"type": "config_reload_failed" if keeper.flaws.value else "config_reloaded"})
+
+
+async def _send(frame: dict[str, Any]) -> None:
+    # Some clients read the flat fields, and some only what is under "data".
+    await websocket.send(wire.encode({**frame, "data": frame}).decode())
 
 
 def _frame(

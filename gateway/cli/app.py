@@ -33,6 +33,10 @@ interests = _group(
 rules = _group(
     "屏蔽词、作者或主题，限制时长和新旧。", "Block words, creators or topics; limit length and age."
 )
+models = _group("管理语言模型（可选）。", "Set up language models, which are optional.")
+config = _group("查看或修改设置。", "See or change the settings.")
+app.add_typer(models, name="models")
+app.add_typer(config, name="config")
 app.add_typer(rules, name="rules")
 app.add_typer(sources, name="sources")
 app.add_typer(interests, name="interests")
@@ -43,6 +47,17 @@ AsJson = Annotated[
 Port = Annotated[int | None, typer.Option(min=0, max=65535, help=_help("默认 8420。", "8420 unless set."))]
 NoBrowser = Annotated[
     bool, typer.Option("--no-browser", help=_help("不打开浏览器。", "Do not open a browser."))
+]
+Provider = Annotated[
+    str | None,
+    typer.Option(
+        help="deepseek, moonshot, openai, anthropic, gemini, openrouter, ollama, llama.cpp. "
+        + _help("其他兼容服务用 openai。", "Any other compatible server is openai.")
+    ),
+]
+BaseUrl = Annotated[
+    str | None,
+    typer.Option(help=_help("不填则用服务商的默认地址。", "The provider's usual address unless set.")),
 ]
 
 
@@ -188,7 +203,7 @@ def evaluate(context: typer.Context, as_json: AsJson = False) -> None:
     session.run(context.obj, as_json, evaluating.evaluate)
 
 
-@app.command(help=_help("检查安装、数据和来源。", "Check the set-up, your data and your sources."))
+@app.command(help=_help("检查安装、数据、来源和模型。", "Check the set-up, your data, sources and models."))
 def doctor(
     context: typer.Context,
     live: Annotated[
@@ -346,6 +361,137 @@ def remove_rule(context: typer.Context, number: int, as_json: AsJson = False) ->
     from gateway.cli import rule_commands, session
 
     session.run(context.obj, as_json, rule_commands.remove, number)
+
+
+@app.command(help=_help("按天和用途查看模型用量和费用。", "Show tokens and cost, by day and job."))
+def usage(
+    context: typer.Context, days: Annotated[int, typer.Option(min=1, max=3650)] = 7, as_json: AsJson = False
+) -> None:
+    from gateway.cli import session, usage_commands
+
+    session.run(context.obj, as_json, usage_commands.usage, days)
+
+
+@app.command(
+    help=_help(
+        "列出最近的模型调用，或按编号查看发送的原文。", "List calls to models, or show one exactly as sent."
+    )
+)
+def traces(
+    context: typer.Context,
+    number: Annotated[int | None, typer.Argument(min=0)] = None,
+    limit: Annotated[int, typer.Option(min=1, max=200)] = 20,
+    as_json: AsJson = False,
+) -> None:
+    from gateway.cli import session, usage_commands
+
+    if number is None:
+        session.run(context.obj, as_json, usage_commands.latest_calls, limit)
+    else:
+        session.run(context.obj, as_json, usage_commands.one_call, number)
+
+
+@models.command(
+    "list", help=_help("按使用顺序列出模型。", "List your models, in the order that they are tried.")
+)
+def list_models(context: typer.Context, as_json: AsJson = False) -> None:
+    from gateway.cli import model_commands, session
+
+    session.run(context.obj, as_json, model_commands.listing)
+
+
+@models.command("add", help=_help("添加一个模型，并询问它的密钥。", "Add a model, and ask for its key."))
+def add_model(
+    context: typer.Context,
+    name: str,
+    model: Annotated[str, typer.Option(help=_help("服务商给模型起的名字。", "The provider's name for it."))],
+    provider: Provider = None,
+    base_url: BaseUrl = None,
+    context_tokens: int | None = None,
+    as_json: AsJson = False,
+) -> None:
+    from gateway.cli import model_commands, session
+
+    chosen = {"provider": provider, "model": model, "base_url": base_url, "context_tokens": context_tokens}
+    session.run(context.obj, as_json, model_commands.add, name, chosen, model_commands.ask_key())
+
+
+@models.command("set", help=_help("修改一个模型。", "Change a model."))
+def set_model(
+    context: typer.Context,
+    name: str,
+    model: str | None = None,
+    provider: Provider = None,
+    base_url: BaseUrl = None,
+    context_tokens: int | None = None,
+    key: Annotated[bool, typer.Option("--key", help=_help("询问新的密钥。", "Ask for a new key."))] = False,
+    as_json: AsJson = False,
+) -> None:
+    from gateway.cli import model_commands, session
+
+    chosen = {"provider": provider, "model": model, "base_url": base_url, "context_tokens": context_tokens}
+    typed = model_commands.ask_key() if key else None
+    session.run(context.obj, as_json, model_commands.change, name, chosen, typed)
+
+
+@models.command("order", help=_help("只用这些模型，并按这个顺序。", "Use these models, in this order."))
+def order_models(context: typer.Context, names: list[str], as_json: AsJson = False) -> None:
+    from gateway.cli import model_commands, session
+
+    session.run(context.obj, as_json, model_commands.order, names)
+
+
+@models.command("test", help=_help("实际调用一次，看它能不能用。", "Make one real call to a model."))
+def try_model(context: typer.Context, name: str, as_json: AsJson = False) -> None:
+    from gateway.cli import model_commands, session
+
+    session.run(context.obj, as_json, model_commands.try_out, name)
+
+
+@models.command("offered", help=_help("列出它的服务商提供的模型。", "List what a model's provider offers."))
+def offered_models(context: typer.Context, name: str, as_json: AsJson = False) -> None:
+    from gateway.cli import model_commands, session
+
+    session.run(context.obj, as_json, model_commands.on_offer, name)
+
+
+@models.command("remove", help=_help("删除一个模型和它的密钥。", "Remove a model and its key."))
+def remove_model(context: typer.Context, name: str, as_json: AsJson = False) -> None:
+    from gateway.cli import model_commands, session
+
+    session.run(context.obj, as_json, model_commands.remove, name)
+
+
+@config.command(
+    "show", help=_help("显示正在使用的设置，不含密钥。", "Show the settings in use, without keys.")
+)
+def show_config(context: typer.Context, as_json: AsJson = False) -> None:
+    from gateway.cli import model_commands, session
+
+    session.run(context.obj, as_json, model_commands.show_config)
+
+
+@config.command(
+    "set",
+    help=_help("修改一项设置，如 llm.daily_tokens 100000。", "Change one, as in: llm.daily_tokens 100000"),
+)
+def set_config(
+    context: typer.Context,
+    key: str,
+    value: Annotated[str | None, typer.Argument()] = None,
+    as_json: AsJson = False,
+) -> None:
+    from gateway.cli import model_commands, session
+
+    if key.endswith(".api_key") != (value is None):
+        raise typer.BadParameter(
+            _help(
+                "请给出一个值；只有 api_key 不写值，它会另外询问。",
+                "Give a value, except for an api_key, which is asked for.",
+            )
+        )
+    typed = model_commands.ask_key() if value is None else value
+    session.run(context.obj, as_json, model_commands.set_config, key, typed)
 
 
 def main() -> None:

@@ -33,7 +33,8 @@ def doctor(chosen_home: Path | None, *, live: bool, as_json: bool) -> None:
             detail = terminal.said(error.text) if isinstance(error, Refusal) else str(error)
             checks.append({"name": "start", "ok": False, "detail": detail})
     failed = ", ".join(check["name"] for check in checks if not check["ok"])
-    lines = [f"{'✓' if check['ok'] else '✗'} {check['name']:<10}{check['detail']}" for check in checks]
+    width = max(len(check["name"]) for check in checks) + 2
+    lines = [f"{'✓' if check['ok'] else '✗'} {check['name']:<{width}}{check['detail']}" for check in checks]
     failure = Text(f"需要处理：{failed}。", f"Needs attention: {failed}.") if failed else None
     terminal.finish(Outcome({"ok": not failed, "checks": checks}, lines, failure))
 
@@ -57,7 +58,7 @@ def _settings(home: Home) -> Text:
 
 def _secrets(home: Home) -> Text:
     if not load_secrets(home):
-        return Text("没有保存任何登录。", "No login is stored.")
+        return Text("没有保存任何登录或密钥。", "No login or key is stored.")
     # On Windows the user's profile folder is what keeps others out.
     if os.name == "posix" and home.secrets.stat().st_mode & (stat.S_IRWXG | stat.S_IRWXO):
         raise Refusal(

@@ -62,7 +62,7 @@ def _run(terminal: Terminal, launch: Launch) -> None:
         trio.run(run_daemon, terminal.home, launch)
 
 
-async def _greet(terminal: Terminal, open_browser: bool, _tree: Tree, url: str) -> None:
+async def _greet(terminal: Terminal, open_browser: bool, tree: Tree, url: str) -> None:
     terminal.finish(
         Outcome(
             {},
@@ -74,6 +74,8 @@ async def _greet(terminal: Terminal, open_browser: bool, _tree: Tree, url: str) 
             ],
         )
     )
+    for flaw in tree.settings.flaws.value:
+        terminal.tell(flaw.told)
     if open_browser:
         # Some browsers do not return until they are closed.
         threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()

@@ -105,7 +105,7 @@ async def _request(
         if operation.method == "GET":
             response = await client.get(operation.path, params=request)
         else:
-            response = await client.post(operation.path, content=json.dumps(request))
+            response = await client.request(operation.method, operation.path, content=json.dumps(request))
         body: Json = response.json()
     except (httpx.HTTPError, ValueError) as error:
         lost = Text(

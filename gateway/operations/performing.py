@@ -9,7 +9,7 @@ import trio
 
 from actors.tree import Tree
 from gateway.operations import wire
-from gateway.operations.table import Effect, Operation
+from gateway.operations.table import WHILE_DEGRADED, Effect, Operation
 from storage.wording import Cause, Language, Refusal, Text
 from supervision.mailbox import ActorGone
 
@@ -19,6 +19,9 @@ async def perform(operation: Operation, tree: Tree, payload: object, language: L
     if operation.effect is not Effect.READS:
         tree.around.presence.note_activity(tree.around.world.now())
     try:
+        await tree.settings.notice_edits()
+        if operation not in WHILE_DEGRADED:
+            await tree.hold.released()
         response = await _handler(operation.name)(tree, request)
     except (ActorGone, trio.TooSlowError) as error:
         raise Refusal(

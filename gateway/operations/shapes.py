@@ -5,6 +5,7 @@ from typing import Any, Literal
 from attrs import field, frozen
 from attrs.validators import ge, le, max_len, min_len
 
+from gateway.operations.config_shapes import Issue
 from storage.records import LARGEST_INTEGER
 from storage.wording import Text
 
@@ -25,17 +26,22 @@ class Done:
 
 @frozen
 class Pong:
+    degraded: bool
+    issues: list[Issue]
     status: str = "ok"
     service: str = "openbiliclaw-api"
 
 
 @frozen
 class Health:
+    # With "warning" the feed works, but a model or an edit of the settings needs the user.
+    status: Literal["ok", "warning", "degraded"]
     profile_ready: bool
-    status: str = "ok"
+    embedding_ready: bool
+    issues: list[Issue]
+    model_problems: list[Text]
     service: str = "openbiliclaw-api"
     lan_ip: str = ""
-    embedding_ready: bool = False
 
 
 @frozen
@@ -64,6 +70,7 @@ class RuntimeStatus:
     work: list[Work]
     problems: list[Text]
     model_problems: list[Text]
+    issues: list[Issue]
 
 
 @frozen

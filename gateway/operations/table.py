@@ -4,7 +4,9 @@ from enum import StrEnum
 
 from attrs import frozen
 
+from gateway.operations import config_shapes as c
 from gateway.operations import shapes as s
+from gateway.operations import usage_shapes as u
 
 
 class Effect(StrEnum):
@@ -45,6 +47,10 @@ def _post(
     return OPERATIONS.setdefault(name, Operation(name, "POST", path, request, response, effect, needs_token))
 
 
+def _put(name: str, path: str, request: type, response: type) -> Operation:
+    return OPERATIONS.setdefault(name, Operation(name, "PUT", path, request, response, Effect.WRITES))
+
+
 PING = _get("status.ping", "/ping", s.Nothing, s.Pong)
 HEALTH = _get("status.health", "/health", s.Nothing, s.Health)
 STATUS = _get("status.runtime_status", "/runtime-status", s.Nothing, s.RuntimeStatus)
@@ -53,6 +59,18 @@ CHECK = _post("checks.check", "/checks", s.CheckRequest, s.Checks, Effect.READS)
 SET_LANGUAGE = _post("profile.set_language", "/language", s.Language, s.Done)
 ADVENTURE = _get("profile.adventure", "/adventure", s.Nothing, s.Adventure)
 SET_ADVENTURE = _post("profile.set_adventure", "/adventure", s.Adventure, s.Adventure)
+
+CONFIG = _get("config.show", "/config", s.Nothing, c.Config)
+SAVE_CONFIG = _put("config.save", "/config", c.ConfigPatch, c.ConfigSaved)
+MEND_CONFIG = _post("config.mend", "/config/mend", c.MendRequest, c.Config)
+TEST_MODEL = _post("models.try_out", "/config/probe-service", c.Draft, c.Trial, Effect.READS)
+LIST_MODELS = _post("models.on_offer", "/config/discover-models", c.Draft, c.ModelsOnOffer, Effect.READS)
+USAGE = _get("usage.by_day", "/usage", u.UsageRequest, u.Usage)
+TRACES = _get("usage.latest_calls", "/traces", u.TracesRequest, u.Traces)
+TRACE = _get("usage.one_call", "/trace", s.RowId, u.Trace)
+
+# What is answered while the settings are unreadable.
+WHILE_DEGRADED = (PING, HEALTH, STATUS, ACTORS, CONFIG, SAVE_CONFIG, MEND_CONFIG, TEST_MODEL, LIST_MODELS)
 
 CURRENT_PAGE = _get("feed.current_page", "/recommendations", s.PageRequest, s.Recs, Effect.WRITES)
 RESHUFFLE = _post("feed.reshuffle", "/recommendations/reshuffle", s.BatchRequest, s.Recs)

@@ -1,11 +1,13 @@
 import os
+import tomllib
 
 import pytest
 
 from storage.home import Home
 from storage.secrets import Secret, load_secrets, save_secrets
 from storage.settings import Settings
-from storage.settings_file import change_setting, load_settings
+from storage.settings_edits import changed_text
+from storage.settings_file import load_settings, value_at
 from storage.wording import Refusal
 
 
@@ -52,24 +54,35 @@ def test_a_mistake_is_named_with_its_key_and_line(home, text, named):
     assert named in refusal.value.text.en
 
 
-@pytest.mark.parametrize(
-    "sources", ["", "[sources.feeds]\nshare = 2\n", "[sources]\nfeeds = { share = 2 }\n"]
-)
-def test_a_change_keeps_comments_and_everything_else(home, sources):
-    home.settings.write_text(f'# mine\n[llm]\ntone = "plain"  # keep\n{sources}', encoding="utf-8")
-    changed = change_setting(home, ("sources", "feeds", "enabled"), True)
-    changed = change_setting(home, ("language",), "en")
-    assert changed == load_settings(home)
-    assert (changed.language, changed.source("feeds").enabled) == ("en", True)
-    assert changed.source("feeds").share == (2 if sources else None)
-    assert 'tone = "plain"  # keep' in home.settings.read_text(encoding="utf-8")
+LAYOUTS = [
+    "",
+    '[llm]\nchain = ["a"]  # keep\n\n[llm.instances.a]\nmodel = "x"\n\n# keep\n[sources.feeds]\nshare = 2\n',
+    '[llm.instances.a]\nmodel = "x"\n[pool]  # keep\ntarget = 5\n[llm]\ntone = "plain"\n[llm.instances.z]\nmodel = "z"',
+    '# keep\nllm.chain = ["a"]\nllm.instances.a.model = "x"\nsources.feeds.share = 2\npool.target = 5\n',
+    '[llm]\ninstances.a = { model = "x" }  \nchains.soul = ["a"]\n# keep\n[sources]\nfeeds = { share = 2 }\n',
+    'llm = { chain = ["a"], instances = { a = { model = "x" } } }\n# keep\n',
+]
+CHANGES = [
+    {("language",): "en", ("sources", "feeds", "enabled"): True, ("pool", "target"): None},
+    {
+        ("llm", "instances", "我的 b.2", "model"): 'a "b"\\',
+        ("llm", "chain"): ["我的 b.2"],
+        ("llm", "scrub"): False,
+    },
+    {("llm", "instances", "a"): None, ("llm", "chains", "dialogue"): [], ("network", "route"): "direct"},
+    {("llm", "instances", "a", "model"): "y", ("llm", "instances", "a", "input_price"): 0.5},
+]
 
 
-def test_a_broken_file_is_never_overwritten(home):
-    home.settings.write_bytes(b"[pool\n")
-    with pytest.raises(Refusal):
-        change_setting(home, ("language",), "en")
-    assert home.settings.read_bytes() == b"[pool\n"
+@pytest.mark.parametrize("text", LAYOUTS)
+@pytest.mark.parametrize("changes", CHANGES)
+def test_changes_keep_comments_and_everything_else_in_any_layout(text, changes):
+    changed = changed_text(text, changes)
+    before, after = tomllib.loads(text), tomllib.loads(changed)
+    assert {path: value_at(after, path) for path in changes} == changes
+    assert changed.count("# keep") == text.count("# keep")
+    for untouched in (("sources", "feeds", "share"), ("llm", "tone"), ("llm", "instances", "z")):
+        assert value_at(after, untouched) == value_at(before, untouched)
 
 
 def test_secrets_are_private_and_never_shown(home):

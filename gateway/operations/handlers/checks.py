@@ -1,19 +1,23 @@
 """The checks of `doctor` that need the running actors."""
 
+import trio
+
 from actors.contracts.source import Ranks, Searches, Subscribes
+from actors.llm.calls import Fault, ModelFailure
 from actors.tree import Supply, Tree
 from gateway.operations import shapes
+from gateway.operations.handlers.models import model_faults
 from gateway.operations.handlers.status import actors
 from storage import subscriptions
-from storage.settings_file import load_settings
 from storage.wording import Refusal, Text
 from supervision.supervisor import State
 
 
 async def check(tree: Tree, request: shapes.CheckRequest) -> shapes.Checks:
-    checks = [await _database(tree), await _actors(tree), _source_names(tree), _settings_in_use(tree)]
+    checks = [await _database(tree), await _actors(tree), _source_names(tree)]
     embedding = tree.embedder.state.value
     checks.append(shapes.Check("embedding", not embedding.failing, embedding.detail))
+    checks += await _models(tree)
     for name in tree.around.shares:
         checks.append(await _source(tree, tree.supplies[name], live=request.live))
     return shapes.Checks(checks)
@@ -47,18 +51,33 @@ def _source_names(tree: Tree) -> shapes.Check:
     return shapes.Check("sources", True, detail)
 
 
-def _settings_in_use(tree: Tree) -> shapes.Check:
-    if load_settings(tree.home) == tree.around.settings.value:
-        return shapes.Check(
-            "applied",
-            True,
-            Text("正在使用 config.toml 里的设置。", "The settings in config.toml are in use."),
-        )
-    return shapes.Check(
-        "applied",
-        False,
-        Text("config.toml 改过了，重启后生效。", "config.toml was edited. Restart to apply it."),
+async def _models(tree: Tree) -> list[shapes.Check]:
+    instances = tree.around.settings.value.llm.instances
+    tried: dict[str, shapes.Check] = {}
+
+    async def try_out(name: str) -> None:
+        try:
+            ok, detail = True, await tree.models.try_out(instances[name], tree.models.key_for(name))
+        except ModelFailure as failure:
+            ok, detail = failure.fault is Fault.BUDGET, failure.text
+        tried[name] = shapes.Check(f"llm.{name}", ok, detail)
+
+    async with trio.open_nursery() as nursery:
+        for name in instances:
+            nursery.start_soon(try_out, name)
+    checks = [tried[name] for name in instances]
+    return [*checks, _standing(tree)] if all(check.ok for check in checks) else checks
+
+
+def _standing(tree: Tree) -> shapes.Check:
+    """A model may pass its test and still fail at the real work."""
+    faults = model_faults(tree)
+    fine = (
+        Text("正在使用。", "In use.")
+        if tree.models.standing.value.configured
+        else Text("没有使用模型，以本地模式运行。", "None is in use, so OpenBiliClaw is in local mode.")
     )
+    return shapes.Check("models", not faults, next(iter([*faults, *tree.model_problems]), fine))
 
 
 async def _source(tree: Tree, supply: Supply, *, live: bool) -> shapes.Check:

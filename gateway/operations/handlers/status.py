@@ -5,23 +5,29 @@ from collections.abc import Iterator, Sequence
 from actors.tree import Tree
 from gateway.operations import shapes
 from gateway.operations.handlers.cards import timestamp
+from gateway.operations.handlers.config import issues
+from gateway.operations.handlers.models import model_faults
 from supervision.supervisor import ActorStatistics
 
 
-async def ping(_tree: Tree, _: shapes.Nothing) -> shapes.Pong:
-    return shapes.Pong()
+async def ping(tree: Tree, _: shapes.Nothing) -> shapes.Pong:
+    return shapes.Pong(tree.settings.is_degraded, issues(tree))
 
 
 async def health(tree: Tree, _: shapes.Nothing) -> shapes.Health:
+    mistakes, faults = issues(tree), model_faults(tree)
     return shapes.Health(
+        status="degraded" if tree.settings.is_degraded else "warning" if mistakes or faults else "ok",
         profile_ready=bool(tree.profiler.profile.value.signals),
         embedding_ready=tree.embedder.state.value.ready,
+        issues=mistakes,
+        model_problems=faults,
     )
 
 
 async def runtime_status(tree: Tree, _: shapes.Nothing) -> shapes.RuntimeStatus:
     stock, profile, work = tree.keeper.stock.value, tree.profiler.profile.value, tree.around.work.current
-    on = [tree.supplies[name] for name in tree.around.shares]
+    on = [] if tree.settings.is_degraded else [tree.supplies[name] for name in tree.around.shares]
     last = max((supply.producer for supply in on), key=lambda p: p.rounds.last_finished_s or 0, default=None)
     return shapes.RuntimeStatus(
         initialized=tree.is_set_up,
@@ -40,6 +46,7 @@ async def runtime_status(tree: Tree, _: shapes.Nothing) -> shapes.RuntimeStatus:
         work=[shapes.Work(line.kind, line.message, line.fraction) for line in work],
         problems=[problem for supply in on if (problem := supply.problem)],
         model_problems=tree.model_problems,
+        issues=issues(tree),
     )
 
 

@@ -1,0 +1,70 @@
+"""`usage` and `traces`."""
+
+import re
+from collections.abc import Sequence
+from datetime import datetime
+
+from rich.cells import cell_len
+
+from gateway.cli.session import Session
+from gateway.cli.terminal import Json, Outcome
+from gateway.operations import table
+from storage.wording import Text
+
+_HEADINGS = Text("日期|用途|次数|输入|其中缓存|输出|费用", "Day|Job|Calls|Input|Cached|Output|Cost")
+# A reply is a stranger's text, which must not steer the terminal.
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+async def usage(session: Session, days: int) -> Outcome:
+    result, said = await session.call(table.USAGE, days=days), session.terminal.said
+    rows = [
+        said(_HEADINGS).split("|"),
+        *([row["day"], row["job_label"], *_figures(row["spent"])] for row in result["items"]),
+        [said(Text("合计", "Total")), "", *_figures(result["total"])],
+    ]
+    return Outcome(result, [result["summary"], *(["", *_aligned(rows, 2)] if result["items"] else [])])
+
+
+async def latest_calls(session: Session, limit: int) -> Outcome:
+    result = await session.call(table.TRACES, limit=limit)
+    none_yet = Text("还没有向模型发送过任何内容。", "Nothing has been sent to a model yet.")
+    return Outcome(result, _aligned([_call(call) for call in result["items"]], 5) or [none_yet])
+
+
+async def one_call(session: Session, number: int) -> Outcome:
+    result, said = await session.call(table.TRACE, id=number), session.terminal.said
+    lines = ["  ".join(_call(result["call"])), *filter(None, [result["problem"]])]
+    lines += [trimmed["message"] for trimmed in result["trimmed"]]
+    for section in result["sections"]:
+        lines += ["", f"── {section['name']} ──", section["text"]]
+    lines += ["", f"── {said(Text('回答', 'reply'))} ──", result["reply"]]
+    return Outcome(result, [_CONTROLS.sub("\ufffd", line) for line in lines])
+
+
+def _call(call: Json) -> list[str]:
+    return [
+        f"{call['id']}.",
+        f"{datetime.fromisoformat(call['at']).astimezone():%Y-%m-%d %H:%M:%S}",
+        call["job_label"],
+        f"{call['instance']}/{call['model']}",
+        call["outcome_label"],
+        f"{call['spent']['input_tokens'] + call['spent']['output_tokens']:,} tokens",
+        f"{call['seconds']} s",
+    ]
+
+
+def _figures(spent: Json) -> list[str]:
+    counts = (spent[name] for name in ("calls", "input_tokens", "cached_tokens", "output_tokens"))
+    return [*(f"{count:,}" for count in counts), f"{spent['cost']:.4f}" if spent["cost"] else "-"]
+
+
+def _aligned(rows: Sequence[Sequence[str]], text_columns: int) -> list[str]:
+    """Text to the left and figures to the right. A Chinese character takes two cells."""
+    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+
+    def padded(column: int, cell: str) -> str:
+        room = " " * (widths[column] - cell_len(cell))
+        return cell + room if column < text_columns else room + cell
+
+    return ["  ".join(padded(column, cell) for column, cell in enumerate(row)) for row in rows]

@@ -1,0 +1,97 @@
+"""Show, change and mend the settings. No key, and no login in an address, is ever sent back."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from attrs import asdict
+
+from actors.tree import Tree
+from gateway.operations import config_shapes as shapes
+from gateway.operations.config_shapes import MASK
+from gateway.operations.shapes import Nothing
+from storage.settings import KeyPath
+from storage.settings_edits import Changes
+from storage.settings_file import value_at
+from storage.wording import Cause, Refusal, Text
+
+# As in llm.instances.main.model.
+_DEEPEST_KEY = 4
+_ADDRESSES = ("base_url", "proxy")
+_LOGIN_OR_QUERY = re.compile(r"(?<=://).*(?=@)|(?<=\?).+")
+_BY_HAND = Text(
+    "你的登录会被发到 {key}，所以它只能在 config.toml 里手动修改。",
+    "Your login would be sent to {key}, so it can be changed only by editing config.toml.",
+)
+
+
+async def show(tree: Tree, _: Nothing) -> shapes.Config:
+    return shapes.Config(
+        **_shown(tree), data_dir=str(tree.home.root), degraded=tree.settings.is_degraded, issues=issues(tree)
+    )
+
+
+async def save(tree: Tree, request: shapes.ConfigPatch) -> shapes.ConfigSaved:
+    server = tree.around.settings.value.server
+    await tree.settings.save(
+        changes_in(tree, {key: part for key, part in asdict(request, recurse=False).items() if part})
+    )
+    moved = tree.around.settings.value.server != server
+    message = (
+        Text("已保存。新的地址和端口在重启后生效。", "Saved. The new host and port apply after a restart.")
+        if moved
+        else Text("已保存，立即生效。", "Saved, and in use now.")
+    )
+    return shapes.ConfigSaved(await show(tree, Nothing()), message, moved)
+
+
+async def mend(tree: Tree, request: shapes.MendRequest) -> shapes.Config:
+    await tree.settings.mend(request.file, request.line, request.text)
+    return await show(tree, Nothing())
+
+
+def issues(tree: Tree) -> list[shapes.Issue]:
+    return [
+        shapes.Issue(flaw.file.name, flaw.line, flaw.key, flaw.told, flaw.written)
+        for flaw in tree.settings.flaws.value
+    ]
+
+
+def changes_in(tree: Tree, patch: Mapping[str, Any]) -> Changes:
+    shown, changes = _shown(tree), {}
+    for path, value in _leaves(patch, ()):
+        if path[0] == "sources" and path[2:] == ("base_url",) and value and value != value_at(shown, path):
+            raise Refusal(_BY_HAND.fill(key=".".join(path)), Cause.FORBIDDEN)
+        if not (isinstance(value, str) and MASK in value):
+            changes[path] = value
+        elif value != value_at(shown, path):
+            retype = Text(
+                "{key} 里的 **** 是隐去的内容，请完整地重新填写。",
+                "Type {key} again in full, without the ****.",
+            )
+            raise Refusal(retype.fill(key=".".join(path)))
+    return changes
+
+
+def _leaves(section: Mapping[str, Any], above: KeyPath) -> Iterator[tuple[KeyPath, object]]:
+    for key, value in section.items():
+        path = (*above, key)
+        if isinstance(value, dict) and len(path) < _DEEPEST_KEY:
+            yield from _leaves(value, path)
+        else:
+            yield path, value
+
+
+def _shown(tree: Tree) -> dict[str, Any]:
+    table = asdict(tree.around.settings.value)
+    for name, instance in table["llm"]["instances"].items():
+        instance["api_key"] = tree.models.key_for(name)
+    return {key: _masked(key, value) for key, value in table.items()}
+
+
+def _masked(key: str, value: Any) -> Any:
+    if isinstance(value, dict):
+        return {inner: _masked(inner, held) for inner, held in value.items()}
+    if key == "api_key":
+        return value and MASK
+    return _LOGIN_OR_QUERY.sub(MASK, value) if key in _ADDRESSES else value
