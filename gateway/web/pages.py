@@ -5,8 +5,11 @@ import mimetypes
 from quart import Blueprint, Quart, redirect, render_template, request
 from quart.typing import ResponseReturnValue
 
+from actors.llm.calls import Job
+from actors.llm.providers.presets import PRESETS
 from actors.tree import Tree
 from gateway.api.replies import language_of
+from gateway.operations.handlers.usage import JOB_LABELS
 from storage.wording import Text
 
 
@@ -15,20 +18,32 @@ def add_pages(app: Quart, tree: Tree, *, samples: bool) -> None:
     mimetypes.add_type("text/javascript", ".js")
     pages = Blueprint("pages", __name__, template_folder="templates", static_folder="static")
 
-    async def render(page: str) -> str:
-        language = language_of(tree, request)
+    @pages.before_request
+    async def look_at_settings() -> None:
+        await tree.settings.notice_edits()
+        if not tree.settings.is_degraded:
+            await tree.hold.released()
+
+    async def render(page: str, **shown: object) -> str:
+        language, degraded = language_of(tree, request), tree.settings.is_degraded
+        page = "mend" if degraded else page
         return await render_template(
             f"{page}.html",
             page=page,
             language=language,
             t=lambda zh, en: Text(zh, en).say(language),
             samples=samples,
+            degraded=degraded,
+            flaws=tree.settings.flaws.value,
             adventure=tree.around.settings.value.pool.adventure,
             set_up=tree.is_set_up and bool(tree.around.shares),
+            **shown,
         )
 
     @pages.get("/")
     async def start() -> ResponseReturnValue:
+        if tree.settings.is_degraded:
+            return redirect("/mend")
         return redirect("/web" if tree.is_set_up and tree.around.shares else "/setup")
 
     @pages.get("/web", strict_slashes=False)
@@ -42,5 +57,18 @@ def add_pages(app: Quart, tree: Tree, *, samples: bool) -> None:
     @pages.get("/rules", strict_slashes=False)
     async def rules() -> str:
         return await render("rules")
+
+    @pages.get("/model", strict_slashes=False)
+    async def model() -> str:
+        jobs = {job: JOB_LABELS[job] for job in (Job.EVALUATION, Job.EXPRESSION)}
+        return await render("model", presets=PRESETS, jobs=jobs)
+
+    @pages.get("/usage", strict_slashes=False)
+    async def usage() -> str:
+        return await render("usage")
+
+    @pages.get("/mend", strict_slashes=False)
+    async def mend() -> str:
+        return await render("mend")
 
     app.register_blueprint(pages)

@@ -6,12 +6,13 @@ export class Refused extends Error {}
 /**
  * @param {string} path
  * @param {object | File} [body] With none, this is a GET.
+ * @param {"POST" | "PUT"} [method]
  * @returns {Promise<any>}
  */
-export async function call(path, body) {
+export async function call(path, body, method = "POST") {
   const sent = body instanceof File ? body : JSON.stringify(body);
   const offline = () => Promise.reject(new Refused(document.body.dataset.offline));
-  const response = await fetch(`/api${path}`, body ? { method: "POST", body: sent } : {}).catch(offline);
+  const response = await fetch(`/api${path}`, body ? { method, body: sent } : {}).catch(offline);
   const answer = await response.json().catch(offline);
   if (response.ok) return answer;
   const detail = answer.detail ?? answer.error;

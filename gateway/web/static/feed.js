@@ -4,6 +4,7 @@ import { call, listen, sentence } from "./api.js";
 import { drawCard, feedbackSent } from "./card.js";
 import { fill, find, part } from "./dom.js";
 import { act, onPress, toast } from "./shell.js";
+import { showBanner, showStanding } from "./standing.js";
 
 // It fills whole rows of one, two, three or four.
 const BATCH = 12;
@@ -19,8 +20,8 @@ function show(state) {
 async function look() {
   /** @type {import("./shapes.js").Status} */
   const status = await call("/runtime-status");
-  part("#problems span").textContent = status.problems.join(" ");
-  part("#problems").hidden = !status.problems.length;
+  showBanner("#problems", status.problems);
+  showStanding(status);
   if (!cards.childElementCount) {
     const page = await call(`/recommendations?limit=${BATCH}&include_answered=true`);
     cards.append(...page.items.map(drawCard));

@@ -1,4 +1,4 @@
-// The fields that the pages read from gateway/operations/shapes.py.
+// The fields that the pages read from the shapes in gateway/operations/.
 
 export interface Rec {
   id: number;
@@ -29,6 +29,64 @@ export interface Status {
   sources_on: string[];
   work: Work[];
   problems: string[];
+  model_problems: string[];
+  embedding: string;
+  issues: Issue[];
+}
+
+export interface Issue {
+  file: string;
+  line: number;
+  message: string;
+  written: string | null;
+}
+
+export type Instance = {
+  provider: string;
+  base_url: string;
+  api_key: string;
+  model: string;
+};
+
+export type Config = {
+  llm: { chain: string[]; chains: Record<string, string[]>; instances: Record<string, Instance> };
+  data_dir: string;
+  issues: Issue[];
+};
+
+export interface Spent {
+  calls: number;
+  input_tokens: number;
+  cached_tokens: number;
+  output_tokens: number;
+  cost: number;
+}
+
+export interface Usage {
+  today_tokens: number;
+  daily_tokens: number;
+  summary: string;
+  total: Spent;
+  items: { day: string; job_label: string; spent: Spent }[];
+}
+
+export interface Call {
+  id: number;
+  at: string;
+  job_label: string;
+  instance: string;
+  model: string;
+  outcome: string;
+  outcome_label: string;
+  seconds: number;
+  spent: Spent;
+}
+
+export interface Trace {
+  sections: { name: string; text: string }[];
+  trimmed: { message: string }[];
+  reply: string;
+  problem: string | null;
 }
 
 export interface Interest {
