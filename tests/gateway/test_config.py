@@ -12,6 +12,7 @@ from storage.wording import Refusal
 from tests.in_process import product
 from tests.samples import videos
 from tests.standins.critic import IN_PROCESS, Critic
+from tests.standins.embeddings import StandInEmbeddings
 
 KEY = "sk-the-right-key"
 MAIN = {"base_url": "https://model.example/v1", "model": "small"}
@@ -106,6 +107,14 @@ async def test_one_bad_setting_saves_none_of_them(tmp_path, autojump_clock, bad,
         with pytest.raises(Refusal, match=named):
             await app(table.SAVE_CONFIG, pool={"target": 9}, embedding={"api_key": KEY}, llm=bad)
         assert (files(tmp_path), app.tree.around.settings.value) == before
+
+
+async def test_an_embedding_server_and_its_key_apply_at_once(tmp_path, autojump_clock):
+    server = {"provider": "openai", "base_url": "https://vectors.example/v1", "model": "m", "api_key": KEY}
+    async with product(tmp_path, {"vectors.example": StandInEmbeddings(key=KEY)}) as app:
+        await app(table.SAVE_CONFIG, embedding=server)
+        assert "saturn" in await app.tree.embedder.vectors(["saturn"], 30)
+        assert (await app(table.HEALTH))["embedding_ready"]
 
 
 async def test_a_sources_login_cannot_be_pointed_elsewhere_without_the_file(tmp_path, autojump_clock):
