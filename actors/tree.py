@@ -13,6 +13,7 @@ from actors.contracts.world import World
 from actors.discovery.evaluator import Evaluator
 from actors.discovery.producer import Producer
 from actors.discovery.rounds import Collaborators
+from actors.forgetting.forgetter import Forgetter
 from actors.journal.recorder import Journal
 from actors.llm.models import Models
 from actors.llm.scrub import scrub
@@ -90,6 +91,8 @@ class Tree:
         self.rulebook = Rulebook(around, self.profiler.profile)
         self.keeper = PoolKeeper(around, self.journal, self.learner.taste, self.appraiser, self.rulebook)
         self.maintainer = Maintainer(around, self.keeper)
+        self.forgetter = Forgetter(around, home, self.profiler, self.keeper)
+        deriving, embedding = self.forgetter.deriving.over, self.forgetter.embedding.over
         self.models = Models(around, self.settings.secrets, self.keeper.is_empty)
         self.evaluator = Evaluator(around, self.models, self.profiler, self.keeper)
         self.writer = Writer(around, self.models, self.keeper)
@@ -111,15 +114,16 @@ class Tree:
                 Child("journal", self.journal.run, self.journal.mailbox),
                 Child("learner", self.learner.run, self.learner.mailbox),
                 Child("profiler", self.profiler.run, self.profiler.mailbox),
-                Child("embedder", self.embedder.run, self.embedder.mailbox, park_s=SOURCE_PARKED_S),
+                embedding(Child("embedder", self.embedder.run, self.embedder.mailbox, SOURCE_PARKED_S)),
                 Child("rulebook", self.rulebook.run, self.rulebook.mailbox),
                 Child("keeper", self.keeper.run, self.keeper.mailbox),
-                Child("maintainer", self.maintainer.run, self.maintainer.mailbox, park_s=SOURCE_PARKED_S),
-                Child("evaluator", self.evaluator.run, self.evaluator.mailbox, park_s=SOURCE_PARKED_S),
-                Child("writer", self.writer.run, self.writer.mailbox, park_s=SOURCE_PARKED_S),
-                Child("tender", self.tender.run, self.tender.mailbox, park_s=SOURCE_PARKED_S),
-                Child("reflector", self.reflector.run, self.reflector.mailbox, park_s=SOURCE_PARKED_S),
-                Child("set-up", self.set_up.run, self.set_up.mailbox, park_s=SOURCE_PARKED_S),
+                Child("forgetter", self.forgetter.run, self.forgetter.mailbox, park_s=60.0),
+                deriving(Child("maintainer", self.maintainer.run, self.maintainer.mailbox, SOURCE_PARKED_S)),
+                deriving(Child("evaluator", self.evaluator.run, self.evaluator.mailbox, SOURCE_PARKED_S)),
+                deriving(Child("writer", self.writer.run, self.writer.mailbox, SOURCE_PARKED_S)),
+                deriving(Child("tender", self.tender.run, self.tender.mailbox, SOURCE_PARKED_S)),
+                deriving(Child("reflector", self.reflector.run, self.reflector.mailbox, SOURCE_PARKED_S)),
+                deriving(Child("set-up", self.set_up.run, self.set_up.mailbox, SOURCE_PARKED_S)),
                 Child("importer", self.importer.run, self.importer.mailbox, park_s=60.0),
                 Supervisor("sources", sources, ration=Ration(restarts=0)).as_child(),
             ],
@@ -158,7 +162,7 @@ class Tree:
         children = [
             Child(f"{source.name}.link", link.run, link.mailbox),
             *([Child(f"{source.name}.account", account.run, account.mailbox)] if account else []),
-            Child(f"{source.name}.producer", producer.run, producer.mailbox),
+            self.forgetter.deriving.over(Child(f"{source.name}.producer", producer.run, producer.mailbox)),
         ]
         return Supply(
             link, account, producer, Supervisor(source.name, children, Strategy.REST_FOR_ONE, SOURCE_RATION)

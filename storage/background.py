@@ -1,19 +1,21 @@
 """A bounded sample of what sources offer, which the ranker tells the user's taste apart from."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from sqlite3 import Connection
 
 from storage.bulk import insert_rows
+from storage.forgetting.tombstones import without_barred
 from storage.packing import pack, unpack
 from storage.records import Item
 
 SIZE = 2000
 
 
-def add(db: Connection, sample: Iterable[Item]) -> int:
+def add(db: Connection, sample: Sequence[Item]) -> int:
     """Returns how many were new."""
     before = db.total_changes
-    insert_rows(db, "INSERT OR IGNORE INTO background", [(None, item.key, pack(item)) for item in sample])
+    rows = [(None, item.key, pack(item)) for item in without_barred(db, sample)]
+    insert_rows(db, "INSERT OR IGNORE INTO background", rows)
     added = db.total_changes - before
     db.execute(
         "DELETE FROM background WHERE id IN (SELECT id FROM background ORDER BY id DESC LIMIT -1 OFFSET ?)",

@@ -97,6 +97,10 @@ def standing(db: Connection, kind: Kind | None = None) -> list[Claim]:
     return [_from_row(row) for row in rows]
 
 
+def every(db: Connection) -> list[Claim]:
+    return [_from_row(row) for row in db.execute(_SELECT)]
+
+
 def latest(db: Connection, kind: Kind, limit: int) -> list[Claim]:
     """Newest first, with those that no longer stand but were not undone."""
     rows = db.execute(

@@ -20,6 +20,8 @@ READERS = 4
 STATEMENTS_KEPT = 48
 # Any write empties a reader's cache, so a large one would mostly hold memory.
 READER_CACHE_KB = 256
+TRUNCATION_TRIES = 100
+TRUNCATION_PAUSE_S = 0.2
 # Faults of the disk or of another program, as opposed to our own bugs.
 _OUTSIDE_FAULTS = ("FULL", "IOERR", "READONLY", "BUSY", "CANTOPEN", "NOTADB", "CORRUPT")
 
@@ -44,6 +46,7 @@ class Database:
             self._writer.execute("PRAGMA journal_mode = WAL")
             self._writer.execute("PRAGMA synchronous = FULL")
             self._writer.execute("PRAGMA foreign_keys = ON")
+            self._writer.execute("PRAGMA secure_delete = ON")
             # Otherwise each statement that adds many rows writes its undo log to a temporary file.
             self._writer.execute("PRAGMA temp_store = MEMORY")
             migrations.apply(sqlite_utils.Database(self._writer, execute_plugins=False))
@@ -65,6 +68,25 @@ class Database:
             return await self._blocking(lambda: self._transact(reader, "BEGIN", query))
         finally:
             self._free_readers.send_nowait(reader)
+
+    async def wipe_free_space(self) -> None:
+        """Leave nothing that was deleted in the file or its write-ahead log."""
+        # `secure_delete` misses the copies that stay behind when rows move between pages.
+        await self._outside_transaction(lambda db: db.execute("VACUUM"))
+        for _ in range(TRUNCATION_TRIES):
+            if await self._outside_transaction(_truncate_log):
+                return
+            await trio.sleep(TRUNCATION_PAUSE_S)
+        held = Text(
+            f"另一个程序正在读取 {self._path}，请先关闭它。",
+            f"Another program is reading {self._path}. Close it.",
+        )
+        raise Refusal(held, Cause.UNAVAILABLE)
+
+    async def _outside_transaction(self, work: Callable[[sqlite3.Connection], T]) -> T:
+        async with self._lane.turn(urgent=False):
+            with self._explaining_faults():
+                return await self._blocking(lambda: work(self._writer))
 
     def close(self) -> None:
         for connection in (*self._readers, self._writer):
@@ -95,6 +117,17 @@ def _connect(path: Path) -> sqlite3.Connection:
     return sqlite3.connect(
         path, isolation_level=None, check_same_thread=False, cached_statements=STATEMENTS_KEPT
     )
+
+
+def _truncate_log(db: sqlite3.Connection) -> bool:
+    """False if a reader still needs it. Waiting for that here would hold up every write."""
+    [(patience_ms,)] = db.execute("PRAGMA busy_timeout")
+    db.execute("PRAGMA busy_timeout = 20")
+    try:
+        [(busy, _, _)] = db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    finally:
+        db.execute(f"PRAGMA busy_timeout = {patience_ms}")
+    return not busy
 
 
 def _refuse_newer_format(path: Path) -> None:

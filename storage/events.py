@@ -1,14 +1,15 @@
 """The journal's tables: events, and the one list of what has been seen."""
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import count, groupby
 from sqlite3 import Connection
 from typing import Any
 
 from storage import items
 from storage.bulk import insert_rows
-from storage.records import Entry, Event, EventKind, Receipt, Verdict
+from storage.forgetting.tombstones import Tombstones
+from storage.records import Entry, Event, EventKind, Receipt, Unstored, Verdict
 from storage.wording import Cause, Refusal, Text
 from supervision.right_of_way import giving_way
 
@@ -20,17 +21,25 @@ _SELECT = (
 
 def append(db: Connection, batch: Sequence[Event], now_s: float) -> list[Receipt]:
     known = _positions(db, [event.event_id for event in batch])
+    tombstones = Tombstones(db)
+    forgotten = tombstones.forgotten([event for event in batch if event.event_id not in known])
     fresh: dict[str, Event] = {}
     for event in batch:
-        if event.event_id not in known:
+        if event.event_id not in known and event.event_id not in forgotten:
             fresh.setdefault(event.event_id, event)
+    tombstones.note_new_acts(fresh.values())
     # Events about one item come in runs.
     items.save(db, [item for item, _ in groupby(event.item for event in fresh.values() if event.item)])
     mark_seen(db, {e.item.key: None for e in fresh.values() if e.item and e.shows_item_seen}, now_s)
     insert_rows(db, "INSERT INTO events", [_to_row(event, now_s) for event in fresh.values()])
     positions = known | dict(zip(reversed(fresh), count(last_position(db), -1)))
     # Popping makes a repeat within the batch a duplicate too.
-    return [Receipt(positions[e.event_id], duplicate=fresh.pop(e.event_id, None) is None) for e in batch]
+    return [
+        Receipt(0, False, Unstored.FORGOTTEN)
+        if event.event_id in forgotten
+        else Receipt(positions[event.event_id], duplicate=fresh.pop(event.event_id, None) is None)
+        for event in batch
+    ]
 
 
 def _positions(db: Connection, event_ids: list[str]) -> dict[str, int]:
@@ -63,7 +72,10 @@ def mark_seen(db: Connection, item_keys: Iterable[str], now_s: float) -> None:
 
 
 def last_position(db: Connection) -> int:
-    return int(db.execute("SELECT coalesce(max(position), 0) FROM events").fetchone()[0])
+    """It never falls, even when the last events are forgotten."""
+    return int(
+        db.execute("SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = 'events'").fetchone()[0]
+    )
 
 
 def latest(db: Connection, limits: Mapping[EventKind, int]) -> list[Entry]:
@@ -87,6 +99,12 @@ def after(db: Connection, position: int, kinds: Iterable[EventKind], limit: int)
 def at(db: Connection, positions: Iterable[int]) -> list[Entry]:
     query = f"{_SELECT} WHERE position IN (SELECT value FROM json_each(?))"
     return [_from_row(row) for row in giving_way(db.execute(query, (json.dumps(list(positions)),)))]
+
+
+def where(db: Connection, condition: str, values: Sequence[object]) -> Iterator[Entry]:
+    """The last to be recorded first."""
+    rows = db.execute(f"{_SELECT} WHERE {condition} ORDER BY position DESC", values)
+    return map(_from_row, giving_way(rows))
 
 
 def _to_row(event: Event, now_s: float) -> tuple[object, ...]:

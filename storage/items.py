@@ -1,13 +1,14 @@
 """Items: one row per identity."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from sqlite3 import Connection
 from typing import Any
 
 from storage.bulk import insert_rows
 from storage.records import Identity, Item
 from storage.reposts import Originals, fingerprint
+from supervision.right_of_way import giving_way
 
 COLUMNS = (
     "items.platform, items.content_id, items.url, items.content_type, items.title, items.text, items.tags, "
@@ -60,6 +61,10 @@ def from_row(row: Sequence[Any]) -> Item:
         json.loads(counters),
         bool(from_source),
     )
+
+
+def every(db: Connection) -> Iterator[Item]:
+    return map(from_row, giving_way(db.execute(f"SELECT {COLUMNS} FROM items")))
 
 
 def undescribed(db: Connection, keys: Iterable[str]) -> set[str]:

@@ -103,8 +103,11 @@ def m001_first_format(db: Database) -> None:
         ) WITHOUT ROWID;
         CREATE INDEX citations_by_event ON citations (position);
 
-        CREATE TABLE forgetting (epoch INTEGER NOT NULL);
-        INSERT INTO forgetting VALUES (0);
+        CREATE TABLE forgetting (epoch INTEGER NOT NULL, salt BLOB NOT NULL);
+        INSERT INTO forgetting VALUES (0, randomblob(16));
+        CREATE TABLE forgetting_jobs (id INTEGER PRIMARY KEY, job TEXT NOT NULL);
+        CREATE TABLE forgotten_spans (id INTEGER PRIMARY KEY, span TEXT NOT NULL);
+        CREATE TABLE tombstones (digest INTEGER PRIMARY KEY, until_s REAL NOT NULL);
 
         CREATE TABLE notes (owner TEXT PRIMARY KEY, note TEXT NOT NULL) WITHOUT ROWID;
 

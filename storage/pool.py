@@ -6,6 +6,7 @@ from sqlite3 import Connection
 
 from storage import items
 from storage.bulk import insert_rows
+from storage.forgetting.tombstones import Tombstones
 from storage.packing import pack, unpack
 from storage.records import PASS_MARK, Candidate, Copy, Evidence, Item, Route
 
@@ -32,14 +33,14 @@ def load(db: Connection) -> list[Candidate]:
 
 
 def unusable(db: Connection, some: Sequence[Item]) -> set[str]:
-    """Which of these are seen, pooled, lately expired or failed by a model, or repost something seen or pooled."""
+    """Which of these are seen, pooled, lately expired, failed by a model or forgotten, or are reposts."""
     rows = db.execute(
         "SELECT value FROM json_each(?) WHERE value IN (SELECT item_key FROM seen) "
         "OR value IN (SELECT item_key FROM pool) OR value IN (SELECT item_key FROM expired) "
         "OR value IN (SELECT item_key FROM judged WHERE score < ?)",
         (json.dumps([item.key for item in some]), PASS_MARK),
     )
-    return {key for (key,) in rows} | items.reposts(db, some, seen_only=False)
+    return {key for (key,) in rows} | items.reposts(db, some, seen_only=False) | Tombstones(db).barred(some)
 
 
 def admit(db: Connection, candidates: Sequence[Candidate], ceiling: int, now_s: float) -> int:

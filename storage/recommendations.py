@@ -1,7 +1,7 @@
 """What was served and how it was received. Each write here spans the pool and the journal at once."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from sqlite3 import Connection
 from typing import Any
 
@@ -50,10 +50,24 @@ def _card(number: int, pick: Candidate, evidence: Evidence, now_s: float) -> Rec
 def react(db: Connection, number: int, event: Event, now_s: float) -> Receipt:
     """Record feedback on a card, and keep the card's standing verdict in step with it."""
     receipt = events.append_request(db, event, now_s)
-    if not receipt.duplicate and event.verdict not in (None, Verdict.COMMENT):
+    if receipt.is_new and event.verdict not in (None, Verdict.COMMENT):
         standing = None if event.verdict is Verdict.RETRACTION else event.verdict
         db.execute("UPDATE recommendations SET verdict = ? WHERE id = ?", (standing, number))
     return receipt
+
+
+def restore_verdict(db: Connection, item_key: str) -> None:
+    """After some feedback on a card was forgotten, the last that remains stands."""
+    db.execute(
+        "UPDATE recommendations SET verdict = (SELECT nullif(verdict, 'retraction') FROM events "
+        "WHERE item_key = :key AND origin = 'feed' AND verdict != 'comment' ORDER BY position DESC LIMIT 1) "
+        "WHERE item_key = :key",
+        {"key": item_key},
+    )
+
+
+def every(db: Connection) -> Iterator[Recommendation]:
+    return map(_from_row, db.execute(_SELECT))
 
 
 def get(db: Connection, number: int) -> Recommendation | None:

@@ -113,6 +113,10 @@ class Verdict(StrEnum):
     RETRACTION = "retraction"
 
 
+# The origins of what the user has said about themselves, as opposed to what they did.
+OWN_WORD = ("typed", "probe")
+
+
 @frozen
 class Event:
     """One thing the user did. Recording the same `event_id` again adds nothing."""
@@ -142,10 +146,21 @@ class Entry:
     event: Event
 
 
+class Unstored(StrEnum):
+    FORGOTTEN = "forgotten"
+    PAUSED = "paused"
+
+
 @frozen
 class Receipt:
+    # 0 for an event that was turned away.
     position: int
     duplicate: bool
+    unstored: Unstored | None = None
+
+    @property
+    def is_new(self) -> bool:
+        return not (self.duplicate or self.unstored)
 
 
 class Basis(StrEnum):

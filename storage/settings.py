@@ -172,6 +172,8 @@ class SoulSettings:
 @frozen
 class Settings:
     language: Literal["auto", "zh", "en"] = field(default="auto", metadata=_one_of("auto", "zh", "en"))
+    # While this is off, only what the user does on purpose is recorded.
+    learning: bool = field(default=True, metadata=_SWITCH)
     server: ServerSettings = ServerSettings()
     pool: PoolSettings = PoolSettings()
     network: NetworkSettings = NetworkSettings()

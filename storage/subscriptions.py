@@ -6,6 +6,7 @@ from sqlite3 import Connection
 
 from attrs import evolve
 
+from storage.forgetting.tombstones import without_barred
 from storage.packing import pack, unpack
 from storage.records import Item, Subscription
 from storage.wording import Text
@@ -70,7 +71,7 @@ def keep_items(db: Connection, number: int, entries: Sequence[Item], now_s: floa
     db.executemany(
         "INSERT INTO subscription_items SELECT id, ?, ?, ? FROM subscriptions WHERE id = ? "
         "ON CONFLICT DO UPDATE SET item = excluded.item",
-        [(item.key, pack(item), now_s, number) for item in entries[:ITEMS_KEPT]],
+        [(item.key, pack(item), now_s, number) for item in without_barred(db, entries[:ITEMS_KEPT])],
     )
     db.execute(
         "DELETE FROM subscription_items WHERE rowid IN (SELECT rowid FROM subscription_items "

@@ -1,7 +1,7 @@
 """Embedding vectors, by the model that made them and a digest of their text."""
 
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from sqlite3 import Connection
 
 from attrs import frozen
@@ -50,6 +50,17 @@ def save(db: Connection, space: Space, vectors: Mapping[str, bytes], capacity: i
 def reclaim_some(db: Connection, kept: Space) -> int:
     """Delete a few rows of other spaces, and return how many."""
     return _delete_some(db, "model != ? OR width != ?", kept.model, kept.width)
+
+
+def other_than(db: Connection, texts: Iterable[str]) -> list[int]:
+    """The ids of the vectors, in any space, that are of none of these texts."""
+    stored = db.execute("SELECT id, digest FROM vectors").fetchall()
+    kept = set(map(_digest, texts)) if stored else set()
+    return [number for number, digest in stored if digest not in kept]
+
+
+def delete(db: Connection, numbers: Iterable[int]) -> None:
+    db.executemany("DELETE FROM vectors WHERE id = ?", [(number,) for number in numbers])
 
 
 def _delete_some(db: Connection, condition: str, *values: object) -> int:

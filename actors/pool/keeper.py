@@ -103,6 +103,8 @@ class PoolKeeper:
         return Reader(self.stock.value.served, self.shown, self.around.settings.value.pool.adventure)
 
     async def serve(self, order: Order) -> list[Recommendation]:
+        if not self.around.settings.value.learning:
+            order = evolve(order, reshuffle=False)
         return await self.mailbox.ask(partial(_Serve, order))
 
     async def current_page(self, first_batch: int) -> list[Recommendation]:
@@ -141,10 +143,7 @@ class _Keeping:
         self._counts = (0, 0)
 
     async def run(self, started: Started) -> None:
-        self._counts = await self._database.read(recommendations.counts)
-        self._keeper.shown = await self._database.read(
-            lambda db: recommendations.latest_items(db, FATIGUE_WINDOW)
-        )
+        await self._recall_cards()
         async with trio.open_nursery() as nursery:
             nursery.start_soon(self._keep_arranging)
             await wait_until(lambda: self._arranged.value, self._arranged)
@@ -166,6 +165,11 @@ class _Keeping:
                         pass
                     case _:
                         assert_never(message)
+
+    async def _recall_cards(self) -> None:
+        self._counts, self._keeper.shown = await self._database.read(
+            lambda db: (recommendations.counts(db), recommendations.latest_items(db, FATIGUE_WINDOW))
+        )
 
     async def _watch(self) -> None:
         keeper = self._keeper
@@ -206,6 +210,8 @@ class _Keeping:
         if self._arranged.value:
             revision, shelf = self._arranged.value
             self._arranged.publish(None)
+            if shelf.taste.epoch != self._shelf.value.taste.epoch:
+                await self._recall_cards()
             self._served_meanwhile &= shelf.rows.keys()
             shelf = shelf.without(self._served_meanwhile)
         if (position := self._journal.position.value) > shelf.position:

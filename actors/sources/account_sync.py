@@ -24,6 +24,11 @@ RETRY_S = 10 * 60.0
 PAGES_PER_LIST = 10
 SYNC_TIMEOUT_S = 1800.0
 
+_PAUSED = Text(
+    "学习已暂停，所以没有读取账号记录。恢复学习后会继续。",
+    "Learning is paused, so your account was not read. It will be once you resume.",
+)
+
 
 @frozen
 class Synced:
@@ -88,6 +93,8 @@ class AccountSync:
     def _due(self) -> bool:
         if not (self._link.login and self._link.source.name in self._around.shares):
             return False
+        if not self._around.settings.value.learning:
+            return False
         fresh = 0 <= self._around.world.now() - self._note.finished_s < EVERY_S
         return bool(self._note.pending) or not fresh or self._account_changed
 
@@ -99,6 +106,7 @@ class AccountSync:
         imported, self.problem = 0, None
         with self._around.work.track() as report:
             try:
+                self._check_learning()
                 if self._account_changed or not self._note.pending:
                     await self._begin()
                 while self._note.pending:
@@ -107,6 +115,11 @@ class AccountSync:
             except Refusal as refusal:
                 self.problem = refusal.text
         return Synced(imported, self.problem)
+
+    def _check_learning(self) -> None:
+        """To read on during a pause would pass over what happened before it."""
+        if not self._around.settings.value.learning:
+            raise Refusal(_PAUSED)
 
     def _report(self, report: Callable[[Progress], None], imported: int) -> None:
         message = Text(
@@ -123,6 +136,7 @@ class AccountSync:
         note = self._note
         reading, *others = note.pending
         page = await self._link.use(HasAccount, lambda c: c.read_account_list(reading.name, reading.cursor))
+        self._check_learning()
         receipts = await self._journal.record(page.events)
         times = [event.at_s for event in page.events if event.at_s is not None]
         newest_s, known_s = max([reading.newest_s, *times]), note.read_until_s.get(reading.name, 0.0)
@@ -133,7 +147,7 @@ class AccountSync:
             # To the back of the line, so that every list's newest page is read early.
             others.append(_Reading(reading.name, page.next_cursor, reading.pages + 1, newest_s))
         await self._save(evolve(note, pending=tuple(others), finished_s=self._around.world.now()))
-        return sum(not receipt.duplicate for receipt in receipts)
+        return sum(receipt.is_new for receipt in receipts)
 
     async def _save(self, note: _Note) -> None:
         await self._around.database.write(lambda db: notes.save(db, self._note_name, note))

@@ -87,6 +87,7 @@ class _Fitter:
         self._journal = journal
         self._taste = taste
         self._background: Background | None = None
+        self._background_epoch = -1
         self._revision = -1
         self._fitted_s = 0.0
 
@@ -102,8 +103,9 @@ class _Fitter:
     async def learn(self, sample: Sequence[Item]) -> Taste:
         database, world = self._around.database, self._around.world
         added = await database.write(lambda db: background.add(db, sample)) if sample else 0
-        if added:
-            self._background = None
+        now_in = await database.read(epoch.current)
+        if added or now_in != self._background_epoch:
+            self._background, self._background_epoch = None, now_in
         if self._background is None:
             offered = await database.read(background.load)
             self._background = await world.blocking(partial(Background.of, offered), abandon_on_cancel=True)

@@ -46,7 +46,7 @@ class Inquiry:
         shown: Sequence[Item],
     ) -> "Inquiry":
         """It covers every foreign candidate and the `best` by words."""
-        anchors = [_wording(anchor) for anchor in taste.anchors]
+        anchors = [wording_of_signal(anchor) for anchor in taste.anchors]
         foreign: dict[Script, list[int]] = {}
         for script in Script:
             if _bridgeheads(script, taste, anchors):
@@ -59,7 +59,7 @@ class Inquiry:
             {row: wording_of(candidates[row].item) for row in order if row in chosen},
             foreign,
             anchors,
-            [_wording(signal) for signal in disliked[-DISLIKES_KEPT:]],
+            [wording_of_signal(signal) for signal in disliked[-DISLIKES_KEPT:]],
             [stance.subject.name for stance in taste.stances if stance.avoids and stance.subject.name],
             [*shown, *(anchor.item for anchor in taste.anchors if anchor.item)],
         )
@@ -121,7 +121,7 @@ def unwanted(candidates: Sequence[Candidate], inquiry: Inquiry, meanings: Meanin
     return [candidates[rows[index]].item.key for index in np.flatnonzero(named >= 0).tolist()]
 
 
-def _wording(signal: Signal) -> str:
+def wording_of_signal(signal: Signal) -> str:
     if signal.item:
         return wording_of(signal.item)
     # A creator's name means nothing.

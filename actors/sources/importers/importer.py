@@ -24,6 +24,8 @@ from supervision.supervisor import Started
 
 RECORDS_PER_STEP = 250
 
+_FORGOTTEN = Text("你已要求忘掉这些记录", "you asked for these to be forgotten")
+
 
 @define
 class Tally:
@@ -67,13 +69,14 @@ class Importer:
 
     async def _store(self, records: Sequence[Record], tally: Tally) -> None:
         receipts = await self._journal.record([record for record in records if isinstance(record, Event)])
-        added = [not receipt.duplicate for receipt in receipts]
+        added = [receipt.is_new for receipt in receipts if not receipt.unstored]
         if feeds := [Subscription(self.feed_source, r.url, r.title) for r in records if isinstance(r, Feed)]:
             added += await self._around.database.write(lambda db: [subscriptions.add(db, f) for f in feeds])
         tally.imported += sum(added)
         tally.duplicates += len(added) - sum(added)
         tally.feeds += len(feeds)
         tally.skipped.update(record.reason for record in records if isinstance(record, Skipped))
+        tally.skipped.update(_FORGOTTEN for receipt in receipts if receipt.unstored)
         tally.unfinished += [record.reason for record in records if isinstance(record, Unfinished)]
 
 

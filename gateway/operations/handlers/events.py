@@ -42,12 +42,15 @@ async def record(tree: Tree, request: shapes.EventBatch) -> shapes.EventReceipts
                 shapes.Rejection(index, named[:100] if isinstance(named, str) else "", str(fault))
             )
     stored = await tree.journal.record(list(readable.values()), urgent=True)
-    receipts = [
-        shapes.EventReceipt(
-            index, receipt.position, event.kind.value, not receipt.duplicate, receipt.duplicate
-        )
-        for (index, event), receipt in zip(readable.items(), stored, strict=True)
-    ]
+    receipts = []
+    for (index, event), receipt in zip(readable.items(), stored, strict=True):
+        kind = event.kind.value
+        if receipt.unstored:
+            rejected.append(shapes.Rejection(index, kind, receipt.unstored.value))
+        else:
+            receipts.append(
+                shapes.EventReceipt(index, receipt.position, kind, receipt.is_new, receipt.duplicate)
+            )
     duplicates = sum(receipt.duplicate for receipt in receipts)
     return shapes.EventReceipts(len(receipts) - duplicates, duplicates, rejected, receipts)
 

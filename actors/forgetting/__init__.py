@@ -1,0 +1,1 @@
+"""Carries a forgetting through everything that is stored or remembered."""

@@ -1,0 +1,30 @@
+"""The home's other files that can hold what the user did."""
+
+from pathlib import Path
+
+from storage.forgetting.words import Words
+from storage.home import Home, cannot_write
+
+
+def wipe(home: Home, said: Words) -> None:
+    try:
+        for log in home.root.glob(f"{home.log.name}*"):
+            _drop_lines(log, said)
+        for upload in home.uploads.glob("*"):
+            upload.unlink(missing_ok=True)
+        # What a crash left of writing the mirror.
+        for draft in home.root.glob(f".{home.profile.name}.*"):
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise cannot_write(Path(error.filename or home.root), error) from error
+
+
+def _drop_lines(path: Path, said: Words) -> None:
+    """In place, because the logger has the file open."""
+    with path.open("r+b") as file:
+        lines = file.readlines()
+        kept = [line for line in lines if not said.echo_in([line.decode(errors="replace")])]
+        if len(kept) < len(lines):
+            file.seek(0)
+            file.writelines(kept)
+            file.truncate()
