@@ -12,6 +12,7 @@ from storage.claims import Claim, Kind
 from storage.forgetting import words
 from storage.forgetting.jobs import Job
 from storage.forgetting.selection import Selection, condition
+from storage.forgetting.tombstones import LIVE
 from storage.forgetting.words import Words
 from storage.packing import unpack
 from storage.records import Copy, Entry, EventKind, Evidence, Item, Route
@@ -41,7 +42,7 @@ def find(db: Connection, job: Job) -> Doomed:
     assert job.selection
     phrase = Words(job.selection.phrase)
     chosen = _Chosen()
-    for entry in _selected(db, job.selection, job.position):
+    for entry in _selected(db, job, job.selection):
         chosen.add(entry)
     every_claim = claims.every(db)
     # These go first: after a crash, only the edit that still stands leads to them.
@@ -59,7 +60,11 @@ def find(db: Connection, job: Job) -> Doomed:
         chosen.examples,
         list(titles),
         list(_pooled(db, grounds)),
-        [claim.id for claim in every_claim if grounds.fail_claim(claim)],
+        [
+            claim.id
+            for claim in every_claim
+            if grounds.fail_claim(claim, everywhere=job.selection.is_phrase_alone)
+        ],
         list(_changes(db, said)),
         [
             card.id
@@ -98,10 +103,14 @@ class _Chosen:
             self.count_by_item[item.key] += 1
 
 
-def _selected(db: Connection, selection: Selection, position: int) -> Iterator[Entry]:
+def _selected(db: Connection, job: Job, selection: Selection) -> Iterator[Entry]:
     phrase, (sql, values) = Words(selection.phrase), condition(selection)
-    for entry in events.where(db, f"position <= ? AND {sql}", [position, *values]):
-        if not selection.matching or phrase.match(words.of_event(entry.event)):
+    for entry in events.where(db, sql, values):
+        event = entry.event
+        is_new_act = entry.position > job.position and (
+            event.origin in LIVE or (event.at_s or 0) > job.asked_s
+        )
+        if not is_new_act and (not selection.matching or phrase.match(words.of_event(event))):
             yield entry
 
 
@@ -152,13 +161,13 @@ class _Grounds:
             [*texts, route.subject, *written]
         )
 
-    def fail_claim(self, claim: Claim) -> bool:
+    def fail_claim(self, claim: Claim, *, everywhere: bool) -> bool:
         if self._chosen.positions.keys() & claim.cited:
             return True
         texts = [claim.text.zh, claim.text.en]
         if claim.kind is Kind.EDIT:
-            # The user's own words do not rest on a title that they happen to share.
-            return self._said.match(texts)
+            # The user's own words do not rest on a title, a period or a platform that they happen to share.
+            return everywhere and self._said.match(texts)
         return self._said.echo_in([*texts, claim.subject, *words.strings_in(claim.details)])
 
     def _is_gone(self, position: int) -> bool:

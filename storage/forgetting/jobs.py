@@ -14,7 +14,7 @@ from storage.packing import pack, unpack
 class Job:
     # None once the rows have gone, and only the database's free space remains to be wiped.
     selection: Selection | None = None
-    # Later events are new acts, and stay.
+    # What the user does after these is a new act, and stays.
     position: int = 0
     asked_s: float = 0.0
     # The openings of the titles that go. Once their rows have gone, this is the only record of them.

@@ -32,6 +32,10 @@ class Selection:
         """Cleaned as stored text is."""
         return clean_text(self.matching, LONGEST_PHRASE + 1)
 
+    @property
+    def is_phrase_alone(self) -> bool:
+        return self == Selection(matching=self.matching)
+
 
 def check(db: Connection, selection: Selection) -> None:
     if selection == Selection():

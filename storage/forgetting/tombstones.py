@@ -15,7 +15,7 @@ from storage.packing import pack, unpack
 from storage.records import OWN_WORD, Event, Item
 
 # These are timed as they arrive, so each is a new act unless its id was forgotten.
-_LIVE = ("feed", *OWN_WORD)
+LIVE = ("feed", *OWN_WORD)
 # A sender chooses these ids, and may send one again under a later time.
 _RESENT = ("feed", "client")
 # A phrase is looked for only where a character falls in the same one of these classes as its first.
@@ -68,7 +68,7 @@ class Tombstones:
         span = _Span(now_s, selection.since_s, selection.until_s, selection.source)
         if text := words.fold(selection.phrase):
             phrase = _Phrase(self._digest(text), len(text), ord(text[0]) % _CLASSES)
-            span = evolve(span, phrase=phrase, bars_offers=True)
+            span = evolve(span, phrase=phrase, bars_offers=selection.is_phrase_alone)
         self._db.execute("INSERT INTO forgotten_spans VALUES (NULL, ?)", (pack(span),))
 
     def add_events(self, gone: Iterable[tuple[str, str, float | None]], now_s: float) -> None:
@@ -92,7 +92,7 @@ class Tombstones:
 
         def is_forgotten(event: Event) -> bool:
             names = [f"event {event.event_id}"]
-            if event.origin in _LIVE:
+            if event.origin in LIVE:
                 return names[0] in until_s
             names += [f"item {event.item.key}"] if event.item else []
             if any(name in until_s and (event.at_s or 0) <= until_s[name] for name in names):

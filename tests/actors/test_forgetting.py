@@ -1,18 +1,29 @@
 import json
+import math
+import shutil
+import sqlite3
+from contextlib import closing, suppress
+from functools import partial
+from itertools import count
 from urllib.parse import quote
 
 import pytest
 import trio
+from attrs import evolve
 
 from actors.contracts.world import DAY_S
+from actors.forgetting.forgetter import RETRY_S
 from actors.soul.edits import Edit, apply_edit
+from actors.sources.account_sync import Synced
 from actors.taste.meaning import wording_of
 from gateway.operations import table
-from storage import vectors
+from storage import claims, database, epoch, vectors
 from storage.claims import Author, Claim, Kind, Revision
 from storage.forgetting.selection import Selection
-from storage.records import Event, EventKind
-from storage.wording import Text
+from storage.records import Event, EventKind, Identity, Item, Unstored
+from storage.wording import Refusal, Text
+from supervision.latest import wait_until
+from supervision.mailbox import ActorGone
 from tests.in_process import bilibili_hosts, event, product
 from tests.running import write_catalogue
 from tests.samples import about, item, videos
@@ -20,7 +31,7 @@ from tests.standins.bilibili import StandInBilibili
 from tests.standins.critic import IN_PROCESS, Critic
 from tests.standins.embeddings import StandInEmbeddings
 from tests.standins.feeds import StandInSite
-from tests.standins.network import EPOCH_S
+from tests.standins.network import EPOCH_S, run_inline, virtual_world
 
 SECRET = "黑洞"
 VIDEOS = videos(30)
@@ -107,8 +118,8 @@ async def test_a_phrase_leaves_every_file_and_snapshot_and_stays_away(home, auto
         app.tree.home.uploads.mkdir()
         (app.tree.home.uploads / "left").write_text(SECRET, encoding="utf-8")
         assert len(files_holding(home, SECRET)) >= 4
-        for name in ("model_traces", "background", "subscription_items", "recommendations", "notes", "pool"):
-            assert SECRET in repr(await app.rows(f"SELECT * FROM {name}")) or name == "pool", name
+        for name in ("model_traces", "background", "subscription_items", "recommendations", "notes"):
+            assert SECRET in repr(await app.rows(f"SELECT * FROM {name}")), name
         told = [text for text in embedder.embedded if SECRET in text]
         untold = wording_of(item(0, about("美食", VIDEOS)[0]["title"]))
 
@@ -133,3 +144,316 @@ async def test_a_phrase_leaves_every_file_and_snapshot_and_stays_away(home, auto
         assert sent and SECRET not in repr(sent)
         assert "园艺" in [one.name for one in app.tree.profiler.profile.value.interests]
         assert {actor["restarts"] for actor in (await app(table.ACTORS))["items"]} == {0}
+
+
+@pytest.mark.parametrize("ending", ["kill", "restart"])
+async def test_a_job_cut_off_at_any_step_is_finished(tmp_path, home, autojump_clock, ending):
+    title = "深夜里的一封信"
+
+    def traces(copy, tree):
+        return files_holding(copy, SECRET) + files_holding(copy, title), SECRET in in_memory(tree)
+
+    async with product(home, settings=LOCAL) as app:
+        await live_a_little(app)
+        # Once the event has gone, only the job's own record ties this claim to it.
+        await record(app, view(1, title=title, text=SECRET))
+        await claim(app, "quote", f"看过《{title}》", (1,))
+    selection, steps_left, cut = Selection(matching=SECRET), math.inf, None
+
+    async def counted(work, *, abandon_on_cancel=False):
+        nonlocal steps_left
+        result = await run_inline(work)
+        if trio.lowlevel.current_task().name == "forgetter" and not (steps_left := steps_left - 1):
+            cut()
+        return result
+
+    world, outcomes = evolve(virtual_world(), blocking=counted), []
+    for step in count(1):
+        copy = shutil.copytree(home, tmp_path / f"cut at {step}")
+        with trio.CancelScope() as process:
+            async with product(copy, world=world) as app:
+                steps_left = step
+                cut = (
+                    process.cancel if ending == "restart" else partial(app.tree.supervisor.kill, "forgetter")
+                )
+                with suppress(ActorGone):
+                    await app.tree.forgetter.forget(selection)
+                was_cut, steps_left = steps_left <= 0, math.inf
+                await trio.sleep(5)
+                outcomes.append(traces(copy, app.tree))
+        if process.cancelled_caught:
+            was_cut, steps_left = True, math.inf
+            # As a single command does, this ends as soon as it has started.
+            async with product(copy, world=world) as app:
+                outcomes.append(traces(copy, app.tree))
+        if not was_cut:
+            break
+    # The first step only reads, so nothing had been promised.
+    assert outcomes[0][0] and len(outcomes) > 15
+    assert outcomes[1:] == [([], False)] * (len(outcomes) - 1)
+
+
+@pytest.mark.parametrize("slow", ["model", "embedder"])
+async def test_work_in_flight_brings_nothing_back(home, autojump_clock, slow):
+    model, embedder = Critic(score=lambda title: 9), StandInEmbeddings()
+    asked = trio.Event()
+
+    def slowly(served):
+        async def app(scope, receive, send):
+            asked.set()
+            await trio.sleep(20)
+            await served(scope, receive, send)
+
+        return app
+
+    hosts = {
+        "model.example": slowly(model) if slow == "model" else model,
+        "vectors.example": slowly(embedder) if slow == "embedder" else embedder,
+    }
+    async with product(home, hosts, settings=WITH_MODELS, scheduled=True) as app:
+        await app(table.ADD_INTERESTS, interests=["园艺", SECRET])
+        await app(table.SUBSCRIBE_FILE, address=str(write_catalogue(home.parent / "all.jsonl", VIDEOS)))
+        await asked.wait()
+        with trio.fail_after(1):
+            await app.tree.forgetter.forget(Selection(matching=SECRET))
+        calls, embedded = len(model.calls), len(embedder.embedded)
+        await trio.sleep(600)
+        assert await app.cards(5)
+        sent = [call.text for call in model.calls[calls:]] + embedder.embedded[embedded:]
+        assert sent and SECRET not in repr(sent)
+        assert files_holding(home, SECRET) == []
+
+
+async def test_cards_served_and_claims_made_during_a_job_go_too(home, autojump_clock):
+    async with product(home, settings=LOCAL) as app:
+        await live_a_little(app)
+        before, served = app.tree.profiler.profile.value, []
+
+        async def keep_reading():
+            while cards := await app.cards(1):
+                served.extend(cards)
+
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(keep_reading)
+            await app.tree.forgetter.forget(Selection(matching=SECRET))
+        late = Claim(Kind.NOTE, "late", Text(SECRET, SECRET), (1,))
+        with pytest.raises(epoch.Outdated):
+            await app.tree.profiler.revise([Revision(Author.MODEL, late.text, late.text, (late,))], before)
+        assert served and files_holding(home, SECRET) == []
+
+
+async def test_an_event_takes_what_rested_on_it_and_nothing_else(home, autojump_clock):
+    liked = about("天文", VIDEOS)[0]
+    async with product(home, settings=LOCAL) as app:
+        [interest] = await record(app, Event("i", EventKind.INTEREST, "typed", EPOCH_S, text="园艺"))
+        position = (await app.did("favorite", [liked]))["receipts"][0]["event_id"]
+        await app(table.SUBSCRIBE_FILE, address=str(write_catalogue(home.parent / "all.jsonl", VIDEOS)))
+        await app(table.DISCOVER)
+        cards = await app.cards(10)
+        resting = next(card for card in cards if liked["title"] in card["expression"])
+        await app.answer(resting, "dislike")
+        await claim(app, "stars", "喜欢星空", (position, interest.position))
+        await claim(app, "stars", "喜欢夜晚", (interest.position,))
+        await claim(app, "quoting", f"看了《{liked['title']}》", (interest.position,))
+        await claim(app, "plants", "喜欢植物", (interest.position,))
+
+        gone = await app.tree.forgetter.forget(Selection(events=(position,)))
+
+        assert (gone.events, gone.items, gone.claims) == (1, 1, 2) and 0 < gone.cards < 10
+        assert files_holding(home, liked["title"]) == files_holding(home, liked["id"]) == []
+        assert files_holding(home, "喜欢星空") == []
+        assert [one.text.zh for one in app.tree.profiler.profile.value.claims] == ["喜欢夜晚", "喜欢植物"]
+        changes = await app.tree.around.database.read(lambda db: claims.changes(db, 99, 99))
+        assert [change.why.zh for change in changes] == ["喜欢植物"]
+        assert await app.rows("SELECT item_key FROM events WHERE verdict = 'dislike'") == [
+            (resting["item_key"],)
+        ]
+        await app(table.ADD_INTERESTS, interests=["天文", "美食", "篮球"])
+        later = set()
+        while await app(table.DISCOVER) and (more := await app.cards(30)):
+            later |= {card["content_id"] for card in more}
+        assert later == {video["id"] for video in VIDEOS} - {liked["id"], *(c["content_id"] for c in cards)}
+
+
+async def test_forgetting_feedback_restores_the_verdict_before_it(home, autojump_clock):
+    async with product(home, settings=LOCAL) as app:
+        card = (await live_a_little(app))[0]
+        await app.answer(card, "like")
+        second = await app.answer(card, "dislike")
+        await app.tree.forgetter.forget(Selection(events=(second["event_id"],)))
+        again = await app(
+            table.FEEDBACK, recommendation_id=card["id"], feedback_type="dislike", request_id="r2"
+        )
+        assert again["event_id"] == 0
+        assert await app.rows(f"SELECT verdict FROM recommendations WHERE id = {card['id']}") == [("like",)]
+
+
+async def test_a_forgotten_edit_takes_its_typed_interest(home, autojump_clock):
+    async with product(home, settings=LOCAL) as app:
+        await edit(app, "likes", "add", "深海潜水")
+        [(position,)] = await app.rows("SELECT position FROM events WHERE kind = 'edit'")
+        assert (await app.tree.forgetter.forget(Selection(events=(position,)))).events == 2
+        assert files_holding(home, "深海潜水") == []
+
+
+OLD, RECENT = EPOCH_S - 9 * DAY_S, EPOCH_S - DAY_S
+HISTORY = {
+    "old": view(1, OLD, title="Ｓｅｃｒｅｔ plans"),
+    "recent": view(2, title="100% cotton"),
+    "client": view(3, origin="client", details={"context": {"near": ['say "SECRET"', "caf\\u00e9"]}}),
+    "video": evolve(
+        view(4), item=Item(Identity("youtube", "v4", "https://youtu.be/v4"), "Four", tags=["Tagged"])
+    ),
+    "typed": Event("typed", EventKind.INTEREST, "typed", RECENT, text="secret gardens"),
+}
+
+
+@pytest.mark.parametrize(
+    ("selection", "expected"),
+    [
+        (Selection(matching="secret"), "old client typed"),
+        (Selection(matching='"secret"'), "client"),
+        (Selection(matching="CAFÉ"), "client"),
+        (Selection(matching="%"), "recent"),
+        (Selection(matching="tagged"), "video"),
+        (Selection(matching="youtu.be"), "video"),
+        (Selection(matching="context"), ""),
+        (Selection(since_s=RECENT), "recent client video"),
+        (Selection(until_s=RECENT), "old"),
+        (Selection(source="takeout"), "old recent video"),
+        (Selection(source="web"), "old recent client"),
+        (Selection(source="typed"), "typed"),
+        (Selection(since_s=RECENT, matching="secret"), "client typed"),
+        (Selection(events=(1, 2, 99), until_s=RECENT), "old"),
+    ],
+)
+async def test_what_a_selection_takes(home, autojump_clock, selection, expected):
+    async with product(home, settings=LOCAL) as app:
+        await record(app, *HISTORY.values())
+        before = await app.rows("SELECT * FROM events, forgetting")
+        preview = await app.tree.forgetter.preview(selection)
+        assert await app.rows("SELECT * FROM events, forgetting") == before
+        await app.tree.forgetter.forget(selection)
+        again = dict(zip(HISTORY, await record(app, *HISTORY.values()), strict=True))
+    assert {entry.event.event_id for entry in preview.examples} == {
+        HISTORY[n].event_id for n in expected.split()
+    }
+    assert [name for name, receipt in again.items() if receipt.unstored] == expected.split()
+    assert all(receipt.duplicate or receipt.unstored for receipt in again.values())
+
+
+@pytest.mark.parametrize(
+    ("selection", "said"),
+    [
+        (Selection(), "Say what to forget"),
+        (Selection(source="takeout", matching=" \n"), "1 to 300"),
+        (Selection(since_s=5, until_s=5), "begin before"),
+        (Selection(source="tiktok"), "takeout, web, client, typed, youtube"),
+    ],
+)
+async def test_a_selection_that_makes_no_sense_is_refused(home, autojump_clock, selection, said):
+    async with product(home, settings=LOCAL) as app:
+        await record(app, *HISTORY.values())
+        with pytest.raises(Refusal, match=said):
+            await app.tree.forgetter.forget(selection)
+        assert (await app.tree.forgetter.sources())["takeout"] == 3
+
+
+@pytest.mark.parametrize(
+    "selection", [Selection(matching="secret"), Selection(source="takeout"), Selection(since_s=OLD)]
+)
+async def test_what_had_not_arrived_yet_is_turned_away_and_a_new_act_counts(home, autojump_clock, selection):
+    async with product(home, settings=LOCAL) as app:
+        await record(app, HISTORY["old"])
+        await app.tree.forgetter.forget(selection)
+    await trio.sleep(60)
+    async with product(home) as app:
+        late, new = view(7, title="A secret"), view(1, EPOCH_S + 30, title="Secret plans")
+        receipts = await record(app, late, view(1, OLD - DAY_S, origin="client"), new)
+        assert [receipt.unstored for receipt in receipts] == [Unstored.FORGOTTEN, Unstored.FORGOTTEN, None]
+        assert [signal.position for signal in (await app.tree.profiler.current()).signals] == [2]
+
+
+async def test_a_phrase_is_offered_again_once_the_user_asks_for_it(home, autojump_clock):
+    async with product(home, settings=LOCAL) as app:
+        await live_a_little(app)
+        await app(table.ADD_RULE, kind="word", value=f"{SECRET}周边")
+        assert (await app.tree.forgetter.forget(Selection(matching=SECRET))).kept == (f"{SECRET}周边",)
+        await app(table.ADD_INTERESTS, interests=[SECRET])
+        await app(table.DISCOVER)
+        assert any(SECRET in card["title"] for card in await app.cards(10))
+
+
+async def test_an_import_in_flight_or_repeated_brings_nothing_back(home, autojump_clock):
+    links = "".join(
+        f'<DT><A HREF="https://example.org/{n}">{("plain", SECRET)[n % 2]} {n}</A>' for n in range(1500)
+    )
+    bookmarks = home.parent / "bookmarks.html"
+    bookmarks.write_text(f"<!DOCTYPE NETSCAPE-Bookmark-file-1><DL>{links}</DL>", encoding="utf-8")
+    async with product(home, settings=LOCAL) as app:
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(partial(app, table.IMPORT, path=str(bookmarks)))
+            await wait_until(lambda: app.tree.journal.position.value, app.tree.journal.position)
+            assert 0 < (await app.tree.forgetter.forget(Selection(matching=SECRET))).events < 750
+        again = await app(table.IMPORT, path=str(bookmarks))
+        assert (again["imported"], again["duplicates"], again["skipped"]) == (0, 750, 750)
+        assert files_holding(home, SECRET) == []
+
+
+async def test_another_programs_reading_delays_the_end_and_is_said(home, autojump_clock, monkeypatch):
+    monkeypatch.setattr(database, "TRUNCATION_TRIES", 3)
+    async with product(home, settings=LOCAL) as app:
+        await record(app, view(1, title=SECRET))
+        with closing(sqlite3.connect(app.tree.home.database, isolation_level=None)) as other:
+            other.execute("BEGIN")
+            other.execute("SELECT * FROM events").fetchall()
+            with pytest.raises(Refusal, match=r"Another program is reading.*not finished"):
+                await app.tree.forgetter.forget(Selection(matching=SECRET))
+        assert files_holding(home, SECRET)
+        await trio.sleep(RETRY_S + 1)
+        assert files_holding(home, SECRET) == []
+
+
+async def log_in(app, site):
+    await app(table.SWITCH_SOURCE, name="bilibili", enabled=True)
+    await app(table.COOKIE_LOGIN, name="bilibili", cookie=site.cookie)
+    return app.tree.supplies["bilibili"].account
+
+
+async def test_a_sync_does_not_bring_a_source_back(home, autojump_clock):
+    site = StandInBilibili(VIDEOS)
+    site.history = TELLING
+    async with product(home, bilibili_hosts(site), settings=LOCAL) as app:
+        account = await log_in(app, site)
+        await account.sync()
+        assert (await app.tree.forgetter.forget(Selection(source="bilibili"))).events >= len(TELLING)
+        assert await account.sync() == Synced(0, None)
+        assert files_holding(home, SECRET) == []
+
+
+async def test_a_pause_stores_only_deliberate_acts_then_or_later(home, autojump_clock):
+    site = StandInBilibili(VIDEOS)
+    async with product(home, bilibili_hosts(site), settings=LOCAL) as app:
+        account = await log_in(app, site)
+        card, *_ = await live_a_little(app)
+        before = app.tree.journal.position.value
+        await app.tree.settings.change(("learning",), False)
+        await trio.sleep(100)
+        during = app.tree.around.world.now()
+        assert (await app.did("view", OTHERS[:1]))["rejected"][0]["reason"] == "paused"
+        await app(table.CLICK, recommendation_id=card["id"], request_id="click")
+        assert await app.cards(2)
+        assert "paused" in (await account.sync()).problem.en
+        await app.answer(card, "like")
+        await app(table.ADD_INTERESTS, interests=["篮球"])
+        await record(app, view(1, during))
+        stored = await app.rows(f"SELECT kind FROM events WHERE position > {before}")
+        assert stored == [("feedback",), ("interest",), ("view",)]
+    await trio.sleep(100)
+    # Resumed in the file, while nothing ran.
+    async with product(home, settings=LOCAL) as app:
+        await trio.sleep(100)
+        times = (during - 200, during, during + 150)
+        for origin in ("client", "bilibili"):
+            receipts = await record(app, *(view(2, at_s, origin) for at_s in times))
+            assert [receipt.unstored for receipt in receipts] == [None, Unstored.PAUSED, None]
