@@ -34,6 +34,7 @@ from tests.standins.feeds import StandInSite
 from tests.standins.network import EPOCH_S, run_inline, virtual_world
 
 SECRET = "黑洞"
+TITLE = "深夜里的一封信"
 VIDEOS = videos(30)
 TELLING = [video for video in VIDEOS if SECRET in video["title"]]
 OTHERS = [video for video in VIDEOS if video not in TELLING]
@@ -146,51 +147,65 @@ async def test_a_phrase_leaves_every_file_and_snapshot_and_stays_away(home, auto
         assert {actor["restarts"] for actor in (await app(table.ACTORS))["items"]} == {0}
 
 
-@pytest.mark.parametrize("ending", ["kill", "restart"])
-async def test_a_job_cut_off_at_any_step_is_finished(tmp_path, home, autojump_clock, ending):
-    title = "深夜里的一封信"
+def at_each_step(act):
+    """A world that acts whenever the forgetter has read or written something."""
 
-    def traces(copy, tree):
-        return files_holding(copy, SECRET) + files_holding(copy, title), SECRET in in_memory(tree)
+    async def blocking(work, *, abandon_on_cancel=False):
+        result = await run_inline(work)
+        if trio.lowlevel.current_task().name == "forgetter":
+            act()
+        return result
 
+    return evolve(virtual_world(), blocking=blocking)
+
+
+async def prepare(home):
     async with product(home, settings=LOCAL) as app:
         await live_a_little(app)
         # Once the event has gone, only the job's own record ties this claim to it.
-        await record(app, view(1, title=title, text=SECRET))
-        await claim(app, "quote", f"看过《{title}》", (1,))
-    selection, steps_left, cut = Selection(matching=SECRET), math.inf, None
+        await record(app, view(1, title=TITLE, text=SECRET))
+        await claim(app, "quote", f"看过《{TITLE}》", (1,))
 
-    async def counted(work, *, abandon_on_cancel=False):
+
+def is_clean(tree):
+    on_disk = files_holding(tree.home.root, SECRET) + files_holding(tree.home.root, TITLE)
+    return not on_disk and SECRET not in in_memory(tree)
+
+
+async def test_a_power_cut_at_any_step_is_made_good_before_the_next_command(tmp_path, home, autojump_clock):
+    await prepare(home)
+    images, outcomes = [], []
+    world = at_each_step(lambda: images.append(shutil.copytree(home, tmp_path / str(len(images)))))
+    async with product(home, world=world) as app:
+        await app.tree.forgetter.forget(Selection(matching=SECRET))
+    for image in images:
+        async with product(image) as app:
+            outcomes.append(is_clean(app.tree))
+    # Starting and the preview only read, so nothing had been promised by then.
+    assert outcomes == [False, False] + [True] * (len(images) - 2) and len(images) > 15
+
+
+async def test_a_job_killed_at_any_step_is_finished(tmp_path, home, autojump_clock):
+    await prepare(home)
+    steps_left, outcomes = math.inf, []
+
+    def count_down():
         nonlocal steps_left
-        result = await run_inline(work)
-        if trio.lowlevel.current_task().name == "forgetter" and not (steps_left := steps_left - 1):
-            cut()
-        return result
+        if not (steps_left := steps_left - 1):
+            app.tree.supervisor.kill("forgetter")
 
-    world, outcomes = evolve(virtual_world(), blocking=counted), []
-    for step in count(1):
-        copy = shutil.copytree(home, tmp_path / f"cut at {step}")
-        with trio.CancelScope() as process:
-            async with product(copy, world=world) as app:
-                steps_left = step
-                cut = (
-                    process.cancel if ending == "restart" else partial(app.tree.supervisor.kill, "forgetter")
-                )
-                with suppress(ActorGone):
-                    await app.tree.forgetter.forget(selection)
-                was_cut, steps_left = steps_left <= 0, math.inf
-                await trio.sleep(5)
-                outcomes.append(traces(copy, app.tree))
-        if process.cancelled_caught:
-            was_cut, steps_left = True, math.inf
-            # As a single command does, this ends as soon as it has started.
-            async with product(copy, world=world) as app:
-                outcomes.append(traces(copy, app.tree))
-        if not was_cut:
+    for step in count(2):
+        steps_left = math.inf
+        copy = shutil.copytree(home, tmp_path / str(step))
+        async with product(copy, world=at_each_step(count_down)) as app:
+            steps_left = step
+            with suppress(ActorGone):
+                await app.tree.forgetter.forget(Selection(matching=SECRET))
+            await trio.sleep(5)
+            outcomes.append(is_clean(app.tree))
+        if steps_left > 0:
             break
-    # The first step only reads, so nothing had been promised.
-    assert outcomes[0][0] and len(outcomes) > 15
-    assert outcomes[1:] == [([], False)] * (len(outcomes) - 1)
+    assert all(outcomes) and len(outcomes) > 15
 
 
 @pytest.mark.parametrize("slow", ["model", "embedder"])
