@@ -123,7 +123,7 @@ class Tree:
                 deriving(Child("writer", self.writer.run, self.writer.mailbox, SOURCE_PARKED_S)),
                 deriving(Child("tender", self.tender.run, self.tender.mailbox, SOURCE_PARKED_S)),
                 deriving(Child("reflector", self.reflector.run, self.reflector.mailbox, SOURCE_PARKED_S)),
-                deriving(Child("set-up", self.set_up.run, self.set_up.mailbox, SOURCE_PARKED_S)),
+                Child("set-up", self.set_up.run, self.set_up.mailbox, park_s=SOURCE_PARKED_S),
                 Child("importer", self.importer.run, self.importer.mailbox, park_s=60.0),
                 Supervisor("sources", sources, ration=Ration(restarts=0)).as_child(),
             ],

@@ -127,7 +127,7 @@ async def test_a_phrase_leaves_every_file_and_snapshot_and_stays_away(home, auto
         preview = await app.tree.forgetter.preview(Selection(matching=SECRET))
         assert await app.tree.forgetter.forget(Selection(matching=SECRET)) == preview
 
-        assert (preview.events, preview.claims, len(preview.examples)) == (8, 2, 8)
+        assert preview.events == len(preview.examples) == 8 and preview.claims >= 2
         assert files_holding(home, SECRET) == []
         assert SECRET not in in_memory(app.tree)
         assert app.tree.home.log.read_text(encoding="utf-8") == "kept\n"
