@@ -173,6 +173,7 @@ class Basis(StrEnum):
     INTEREST = "interest"
     FOLLOWED = "followed"
     SUBSCRIBED = "subscribed"
+    SAID = "said"
     EXPLORING = "exploring"
 
 

@@ -41,10 +41,12 @@ class Cause(Enum):
 class Refusal(Exception):
     """An expected failure, with a sentence that names the cause. It never costs an actor a restart."""
 
-    def __init__(self, text: Text, cause: Cause = Cause.INVALID) -> None:
+    def __init__(self, text: Text, cause: Cause = Cause.INVALID, code: str = "") -> None:
         super().__init__(text.en)
         self.text = text
         self.cause = cause
+        # For the few refusals that clients tell apart by name.
+        self.code = code
 
 
 def system_language() -> Language:

@@ -28,8 +28,13 @@ class Product:
         return await self(table.DISCOVER)
 
     async def did(self, kind, videos):
-        sent = [event(kind, one) for one in videos]
-        return await self(table.EVENTS, events=sent)
+        return await self.report([event(kind, one) for one in videos])
+
+    async def report(self, events):
+        """As the extension does, once set-up has begun."""
+        if not self.tree.is_set_up:
+            await self.tree.set_up.begin()
+        return await self(table.EVENTS, events=events)
 
     async def cards(self, limit=10, **request):
         return (await self(table.RESHUFFLE, limit=limit, **request))["items"]

@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 from attrs import frozen
 
-from storage.claims import Claim
+from storage.claims import Claim, Kind
 from storage.wording import Text
 from supervision.broadcast import Broadcast
 
@@ -49,6 +49,13 @@ class ProbeRaised:
 
 
 @frozen
+class ProbeAnswered:
+    kind: Kind
+    action: str
+    name: str
+
+
+@frozen
 class SetUpMoved:
     pass
 
@@ -61,6 +68,7 @@ News: TypeAlias = (
     | ProfileUpdated
     | WorkChanged
     | ProbeRaised
+    | ProbeAnswered
     | SetUpMoved
 )
 

@@ -23,6 +23,7 @@ _DID = {
     Basis.SEARCHED: "searched",
     Basis.INTEREST: "asked for",
     Basis.FOLLOWED: "followed",
+    Basis.SAID: "said",
 }
 
 

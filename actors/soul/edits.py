@@ -97,6 +97,19 @@ def undo(pen: Pen, change: int) -> None:
         pen.note(EventKind.EDIT, "")
 
 
+def start_afresh(pen: Pen) -> None:
+    """Ends what a model concluded and the user has not judged. Their edits and verdicts stay."""
+    unjudged = (
+        c
+        for c in claims.standing(pen.db)
+        if c.author is Author.MODEL and c.state in (State.ACTIVE, State.PROPOSED)
+    )
+    summary = Text("清空了模型对你的判断", "Cleared what your model had concluded")
+    claims.revise(
+        pen.db, Revision(Author.USER, summary, _YOUR_WORD, closes=tuple(c.id for c in unjudged)), pen.now_s
+    )
+
+
 def give_verdict(pen: Pen, number: int, *, agrees: bool) -> None:
     """On an insight, a note or a part of the portrait. Confirming one that was held back lets it in."""
     claim = claims.get_standing(pen.db, number)

@@ -4,6 +4,7 @@ import math
 from contextlib import suppress
 from functools import partial
 from sqlite3 import Connection
+from typing import assert_never
 
 import trio
 from attrs import frozen
@@ -27,8 +28,9 @@ from actors.soul.thoughts import Thought, Weighing
 from actors.taste.clipping import clipped
 from actors.taste.meaning import Script, script_of
 from actors.taste.stances import reweighted, stances_in
-from storage import history, notes
+from storage import events, history, notes
 from storage.claims import Author, Claim, Kind, State
+from storage.records import Basis, EventKind
 from storage.wording import Language, Refusal, Text, system_language
 from supervision.latest import Latest, wait_for_change, wait_for_lull, wait_until
 from supervision.mailbox import Mailbox, Reply
@@ -43,6 +45,7 @@ MERGE_S = 5.0
 MERGE_CORRECTIONS_S = 60.0
 LONGEST_MERGE_S = 300.0
 OLDER_PER_PERIOD = 40
+REMARKS = 4
 REPLY_TOKENS = 1400
 
 _THINKING = Text("模型正在了解你…", "Your model is getting to know you…")
@@ -67,9 +70,14 @@ class _Reflect:
     reply: Reply[None]
 
 
+@frozen
+class _StartOver:
+    reply: Reply[None]
+
+
 class Reflector:
     def __init__(self, around: Surroundings, models: Models, profiler: Profiler) -> None:
-        self.mailbox = Mailbox[_Reflect](4)
+        self.mailbox = Mailbox[_Reflect | _StartOver](4)
         self.shift = Shift(around, models, Job.SOUL)
         self.last = Latest(_Note())
         self._around, self._models, self._profiler = around, models, profiler
@@ -77,6 +85,10 @@ class Reflector:
     async def catch_up(self, *, again: bool = False) -> None:
         """Reflect now if that is due and the model can. With `again`, also if nothing has changed."""
         await self.mailbox.ask(partial(_Reflect, again), math.inf)
+
+    async def start_over(self) -> None:
+        """The next reflection is due at once, as the first was."""
+        await self.mailbox.ask(_StartOver, math.inf)
 
     @property
     def owes_first_portrait(self) -> bool:
@@ -96,12 +108,22 @@ class Reflector:
             if self._around.scheduled:
                 nursery.start_soon(self._schedule)
             async for message in self.mailbox:
-                await answer(message.reply, self._reflect(again=message.again))
+                match message:
+                    case _Reflect(again, reply):
+                        await answer(reply, self._reflect(again=again))
+                    case _StartOver(reply):
+                        await answer(reply, self._remember(_Note()))
+                    case _:
+                        assert_never(message)
+
+    async def _remember(self, note: _Note) -> None:
+        await self._around.database.write(lambda db: notes.save(db, "reflector", note))
+        self.last.publish(note)
 
     async def _schedule(self) -> None:
         profile, on = self._profiler.profile, self.shift.on
         while True:
-            await wait_until(lambda: self._due, profile, on, self._around.settings)
+            await wait_until(lambda: self._due, profile, on, self.last, self._around.settings)
             with trio.move_on_after(LONGEST_MERGE_S):
                 is_correction = self._due is Priority.CORRECTION
                 await wait_for_lull(profile, lasting_s=MERGE_CORRECTIONS_S if is_correction else MERGE_S)
@@ -142,7 +164,7 @@ class Reflector:
         if priority is None:
             return
         now_s = around.world.now()
-        older = await around.database.read(partial(_older_signals, profile, now_s))
+        older = await around.database.read(partial(_beyond_the_profile, profile, now_s))
         shown = await around.world.blocking(
             partial(digest.chosen, [*older, *profile.signals], now_s), abandon_on_cancel=True
         )
@@ -161,9 +183,7 @@ class Reflector:
             return
         probing = raise_probes(current, weighing.guesses(), now_s)
         await self._profiler.revise([*weighing.revisions(), *filter(None, [probing])], profile)
-        note = _Note(profile.position, profile.epoch, len(profile.signals), now_s)
-        await around.database.write(lambda db: notes.save(db, "reflector", note))
-        self.last.publish(note)
+        await self._remember(_Note(profile.position, profile.epoch, len(profile.signals), now_s))
         self.shift.succeeded()
         if probing:
             around.news.publish(ProbeRaised(probing.opens[0]))
@@ -198,14 +218,19 @@ def _is_correction(claim: Claim) -> bool:
     return claim.kind in (Kind.INSIGHT, Kind.FACET) and claim.state is State.REJECTED
 
 
-def _older_signals(profile: Profile, now_s: float, db: Connection) -> list[Signal]:
-    """From before the span that the ranker learns from, which is all that the profile holds."""
+def _beyond_the_profile(profile: Profile, now_s: float, db: Connection) -> list[Signal]:
+    """What the user has said, and acts from before the span that the ranker learns from."""
     edges_s = digest.period_edges(now_s)
     oldest_view_s = next((signal.at_s for signal in profile.signals if signal.weight < 0.5), now_s)
     older = [
         entry for entry in history.sample(db, edges_s, OLDER_PER_PERIOD) if entry.effective_s < oldest_view_s
     ]
-    return [s for s in reweighted(fold(older), stances_in(profile.claims)) if s.item and s.item.title]
+    remarks = events.latest(db, {EventKind.DIALOGUE: REMARKS})
+    said = [
+        Signal(f"said {e.position}", Basis.SAID, 1, e.effective_s, e.position, None, e.event.text)
+        for e in remarks
+    ]
+    return said + [s for s in reweighted(fold(older), stances_in(profile.claims)) if s.item and s.item.title]
 
 
 def _beliefs(profile: Profile) -> str:

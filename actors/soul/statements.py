@@ -42,6 +42,11 @@ LABELS = {
     "values_layer.motivational_drivers": Text("动力", "What drives you"),
     "surface.cognitive_style": Text("思考方式", "How you think"),
     CREATORS: Text("常看的作者", "Favourite creators"),
+    "style.preferred_duration": Text("长短", "Length"),
+    "context.time_of_day_patterns": Text("时段", "Time of day"),
+    "context.weekday_patterns": Text("工作日", "Weekdays"),
+    "context.weekend_patterns": Text("周末", "Weekends"),
+    "context.session_type": Text("节奏", "Sittings"),
     "likes": Text("喜欢", "Likes"),
     "dislikes": Text("不喜欢", "Dislikes"),
 }

@@ -106,7 +106,11 @@ class Weighing:
         self, profile: Profile, shown: Sequence[Signal], thoughts: Iterable[Thought], gate: str
     ) -> None:
         self._profile, self._shown, self._gate = profile, shown, gate
-        typed = (signal.text for signal in profile.signals if signal.basis is Basis.INTEREST)
+        typed = (
+            signal.text
+            for signal in (*profile.signals, *shown)
+            if signal.basis in (Basis.INTEREST, Basis.SAID)
+        )
         added = (claim.text.en for claim in profile.of_kind(Kind.EDIT) if claim.details["op"] != "remove")
         own_words = "\n".join((*typed, *added))
         supported = filter(None, map(self._supported, thoughts))

@@ -32,6 +32,8 @@ def refusal_reply(tree: Tree, refusal: Refusal) -> Response:
         )
     language = language_of(tree, request)
     body: dict[str, object] = {"detail": refusal.text.say(language)}
+    if refusal.code:
+        body["error"] = refusal.code
     if isinstance(refusal, Degraded):
         listed = [wire.write(issue, language) for issue in issues(tree)]
         body |= {"status": "degraded", "reason": body["detail"], "issues": listed}

@@ -10,13 +10,16 @@ from actors.tree import Tree
 from gateway.api.replies import language_of
 from gateway.operations import table, wire
 from gateway.operations.handlers.cards import timestamp
+from gateway.operations.handlers.probes import probe_view
 from gateway.operations.performing import perform
-from storage.wording import Language
+from storage.claims import Claim, Kind
+from storage.wording import Language, Text
 from supervision.latest import Latest, wait_for_change
 
 HEARTBEAT_S = 20.0
 MERGE_FOR_S = 0.25
 GOING_AWAY = 1001
+_PROBE_FAMILIES = {Kind.PROBE: "interest", Kind.AVOIDANCE: "avoidance"}
 
 
 def add_stream(app: Quart, tree: Tree, stopping: trio.Event) -> None:
@@ -50,6 +53,8 @@ async def _relay(tree: Tree, heard: trio.MemoryReceiveChannel[news.News], langua
                 batch.append(item)
                 gathering.deadline = min(gathering.deadline, trio.current_time() + MERGE_FOR_S)
         status = await perform(table.STATUS, tree, {}, language)
+        if news.SetUpMoved() in batch:
+            status["init"] = await perform(table.INIT_STATUS, tree, {}, language)
         frames = {frame["type"]: frame for frame in (_frame(item, batch, status, language) for item in batch)}
         heartbeat = {"type": "runtime.heartbeat", "sent_at": timestamp(tree.around.world.now())}
         for frame in frames.values() or [heartbeat]:
@@ -105,5 +110,37 @@ def _frame(
             return {"type": "profile_updated"}
         case news.WorkChanged():
             return {"type": "pool_status", "work": status["work"], **counts}
+        case news.ProbeRaised(probe):
+            return _probe_frame(probe, language)
+        case news.ProbeAnswered(kind, action, name):
+            return {
+                "type": f"{_PROBE_FAMILIES[kind]}.{action.replace('defer_exhausted', 'deferred')}",
+                "domain": name,
+            }
+        case news.SetUpMoved():
+            return _set_up_frame(status["init"])
         case _:
             assert_never(item)
+
+
+def _probe_frame(probe: Claim, language: Language) -> dict[str, Any]:
+    asking = (
+        Text("你会喜欢“{name}”吗？", "Would you like {name}?")
+        if probe.kind is Kind.PROBE
+        else Text("要避开“{name}”吗？", "Shall I avoid {name}?")
+    )
+    question = asking.fill(name=probe.text).say(language)
+    view = wire.write(probe_view(probe), language)
+    return {
+        "type": f"{_PROBE_FAMILIES[probe.kind]}.probe",
+        **view,
+        "weight": view["confidence"],
+        "question": question,
+    }
+
+
+def _set_up_frame(init: dict[str, Any]) -> dict[str, Any]:
+    state = "completed" if init["completed"] else "failed" if init["reason"] else "progress"
+    done = sum(stage["status"] == "done" for stage in init["stages"])
+    reached = {"sequence": done, "stage": init["current_stage"], "total": init["total_stages"]}
+    return {"type": f"init_{state}", "run_id": init["run_id"], **reached, "reason": init["reason"]}

@@ -24,6 +24,8 @@ async def from_flags(session: Session, interests: list[str], sources: list[str])
         await session.call(table.SWITCH_SOURCE, name=name, enabled=True)
     if interests:
         await session.call(table.ADD_INTERESTS, interests=interests)
+    for problem in (await session.call_with_progress(table.REFLECT))["problems"]:
+        session.terminal.tell(problem)
     listed = await list_interests(session)
     no_source = Text(
         "接下来打开一个来源：openbiliclaw sources list 会列出可用的。",

@@ -35,10 +35,11 @@ async def fill_with_samples(tree: Tree) -> None:
     path = tree.home.root / "samples.jsonl"
     write_private(path, "".join(json.dumps(line, ensure_ascii=False) + "\n" for line in catalogue))
     for operation, request in (
-        (table.EVENTS, {"events": history}),
         (table.ADD_INTERESTS, {"interests": samples["interests"]}),
+        (table.EVENTS, {"events": history}),
         (table.SUBSCRIBE_FILE, {"address": str(path), "platform": SAMPLE_SOURCE.name}),
         (table.DISCOVER, {}),
+        (table.REFLECT, {}),
     ):
         await perform(operation, tree, request, "en")
 

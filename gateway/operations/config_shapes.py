@@ -31,6 +31,8 @@ class Config:
     network: dict[str, Any]
     embedding: dict[str, Any]
     llm: dict[str, Any]
+    soul: dict[str, Any]
+    learning: bool
     sources: dict[str, Any]
     data_dir: str
     degraded: bool
@@ -47,6 +49,7 @@ class ConfigPatch:
     network: dict[str, Any] = field(factory=dict, repr=False)
     embedding: dict[str, Any] = field(factory=dict, repr=False)
     llm: dict[str, Any] = field(factory=dict, repr=False)
+    soul: dict[str, Any] = field(factory=dict)
     sources: dict[str, Any] = field(factory=dict)
 
 

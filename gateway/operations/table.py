@@ -6,6 +6,7 @@ from attrs import frozen
 
 from gateway.operations import config_shapes as c
 from gateway.operations import shapes as s
+from gateway.operations import soul_shapes as p
 from gateway.operations import usage_shapes as u
 
 
@@ -26,6 +27,8 @@ class Operation:
     effect: Effect
     # It names a local file or hands over everything, so over HTTP it needs the home's own token.
     needs_token: bool = False
+    # 202 for one that only starts the work.
+    status: int = 200
 
 
 OPERATIONS: dict[str, Operation] = {}
@@ -43,8 +46,11 @@ def _post(
     effect: Effect = Effect.WRITES,
     *,
     needs_token: bool = False,
+    status: int = 200,
 ) -> Operation:
-    return OPERATIONS.setdefault(name, Operation(name, "POST", path, request, response, effect, needs_token))
+    return OPERATIONS.setdefault(
+        name, Operation(name, "POST", path, request, response, effect, needs_token, status)
+    )
 
 
 def _put(name: str, path: str, request: type, response: type) -> Operation:
@@ -88,6 +94,32 @@ REMOVE_INTERESTS = _post("profile.remove_interests", "/interests/remove", s.Inte
 EVALUATE = _post("evaluation.evaluate", "/evaluate", s.Nothing, s.Evaluation, Effect.READS)
 IMPORT = _post("files.import_file", "/import", s.ImportRequest, s.Imported, needs_token=True)
 EXPORT = _post("files.export", "/export", s.ExportRequest, s.ExportPage, Effect.READS, needs_token=True)
+
+INIT_STATUS = _get("set_up.status", "/init-status", s.Nothing, p.InitStatus)
+INIT = _post("set_up.start", "/init", p.InitRequest, p.InitStatus, status=202)
+
+PROFILE = _get("summary.summary", "/profile-summary", p.SummaryRequest, p.Summary)
+PENDING_UPDATE = _get("summary.pending_update", "/cognition-updates/pending", s.Nothing, p.PendingUpdate)
+UPDATE_SEEN = _post("summary.mark_seen", "/cognition-updates/seen", s.RowId, p.Seen)
+EVIDENCE = _get("happenings.evidence", "/profile/evidence", p.EvidenceRequest, p.Happenings)
+TIMELINE = _get("happenings.timeline", "/profile/timeline", s.Nothing, p.Timeline)
+EDIT_STATE = _get("corrections.edit_state", "/profile/edit-state", s.Nothing, p.EditState)
+EDIT_PROFILE = _post("corrections.edit", "/profile/edit", p.EditRequest, p.Edited)
+VERDICT = _post("corrections.give_verdict", "/profile/verdict", p.VerdictRequest, s.Done)
+UNDO = _post("corrections.undo", "/profile/undo", s.RowId, s.Done)
+REFLECT = _post("corrections.reflect", "/profile/reflect", p.ReflectRequest, p.Reflected)
+
+PROBES = _get("probes.interests_pending", "/interest-probes/pending", s.Nothing, p.Probes)
+AVOIDANCES = _get("probes.avoidances_pending", "/avoidance-probes/pending", s.Nothing, p.Probes)
+ANSWER_PROBE = _post("probes.respond_to_interest", "/interest-probes/respond", p.ProbeResponse, p.ProbeAnswer)
+ANSWER_AVOIDANCE = _post(
+    "probes.respond_to_avoidance", "/avoidance-probes/respond", p.ProbeResponse, p.ProbeAnswer
+)
+
+ORIGINS = _get("forgetting.origins", "/forget/sources", s.Nothing, p.Origins)
+PREVIEW_FORGET = _post("forgetting.preview", "/forget/preview", p.ForgetRequest, p.Forgotten, Effect.READS)
+FORGET = _post("forgetting.forget", "/forget", p.ForgetRequest, p.Forgotten, Effect.DELETES)
+SET_LEARNING = _post("forgetting.set_learning", "/learning", p.Learning, p.Learning)
 
 RULES = _get("rules.listing", "/rules", s.Nothing, s.Rules)
 ADD_RULE = _post("rules.add", "/rules", s.RuleRequest, s.RuleAdded)

@@ -60,7 +60,7 @@ async def live(folder, model):
 
     settings = f'language = "zh"\nembedding.provider = "off"\n{IN_PROCESS}'
     async with product(folder, {"model.example": model}, settings=settings, scheduled=True) as app:
-        await app(table.EVENTS, events=history_of(catalogue()))
+        await app.report(history_of(catalogue()))
         await app(table.SUBSCRIBE_FILE, address=str(CATALOGUE))
         await until(first_cards_written)
         await app.cards(FIRST_CARDS)

@@ -90,7 +90,7 @@ def hourly(kind, some):
 @pytest.mark.parametrize(("kind", "predicted"), [("like", "liked"), ("view", "watched")])
 async def test_evaluate_sets_the_ranker_beside_the_baselines(tmp_path, autojump_clock, kind, predicted):
     async with product(tmp_path) as app:
-        await app(table.EVENTS, events=hourly(kind, about("天文", VIDEOS)[:50]))
+        await app.report(hourly(kind, about("天文", VIDEOS)[:50]))
         await app.stock(videos(500))
         result, in_chinese = await app(table.EVALUATE), await app(table.EVALUATE, "zh")
     assert (result["enough_data"], result["predicted"], result["trials"]) == (True, predicted, 40)
@@ -105,7 +105,7 @@ async def test_evaluate_says_what_it_lacks(tmp_path, autojump_clock):
     async with product(tmp_path) as app:
         await app.did("like", VIDEOS[:40])
         all_at_once = await app(table.EVALUATE)
-        await app(table.EVENTS, events=hourly("like", VIDEOS[40:80]))
+        await app.report(hourly("like", VIDEOS[40:80]))
         no_source = await app(table.EVALUATE)
     assert not all_at_once["enough_data"] and "too little history" in all_at_once["summary"]
     assert not no_source["enough_data"] and "discover" in no_source["summary"]

@@ -35,6 +35,8 @@ async def record(tree: Tree, request: shapes.EventBatch) -> shapes.EventReceipts
     item_named = cache(partial(_item, tree.around.platforms))
     for index, sent in enumerate(request.events):
         try:
+            if not tree.is_set_up:
+                raise _Rejected("not_initialized")
             readable[index] = _event(wire.read(sent, shapes.WireEvent), item_named)
         except (_Rejected, wire.BadFields) as fault:
             named = sent.get("type") if isinstance(sent, dict) else None

@@ -37,7 +37,7 @@ async def test_reposts_fold_into_one_card_and_seeing_one_counts_for_all(tmp_path
         await app.did("view", originals[:1])
         assert (await app.stock(originals + copies))["available"] == 3
         elsewhere = {"url": "https://blog.example/1", "title": f"【搬运】{originals[1]['title']}"}
-        await app(table.EVENTS, events=[{"type": "view", "event_id": "e", "timestamp": 0, **elsewhere}])
+        await app.report([{"type": "view", "event_id": "e", "timestamp": 0, **elsewhere}])
         assert sorted(card["title"] for card in await app.cards()) == sorted(
             v["title"] for v in originals[2:]
         )

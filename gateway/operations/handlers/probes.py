@@ -1,0 +1,96 @@
+"""Guesses that wait for the user's answer."""
+
+from functools import partial
+
+from actors.contracts.news import ProbeAnswered
+from actors.soul import probes
+from actors.soul.probe_chat import reply_about
+from actors.soul.profile import Profile
+from actors.taste.fields import fields
+from actors.tree import Tree
+from gateway.operations import soul_shapes as shapes
+from gateway.operations.handlers.cards import timestamp
+from gateway.operations.handlers.corrections import follow_edit
+from gateway.operations.shapes import Nothing
+from storage.claims import Claim, Kind, State
+from storage.records import EventKind
+from storage.wording import Refusal, Text
+
+MOST_PENDING = 6
+_ACTIONS = {State.RETIRED: "defer_exhausted"}
+
+
+def probe_view(probe: Claim, confirmations: int = 0) -> shapes.Probe:
+    mode = probe.details["mode"]
+    return shapes.Probe(
+        domain=probe.text,
+        reason=probes.reason_of(probe),
+        confidence=round(probe.confidence, 2),
+        status=probe.state.value,
+        probe_mode=mode,
+        challenge=mode == probes.Mode.CHALLENGE,
+        source_mode=probe.author.value,
+        source_signal=probes.reason_of(probe),
+        category=fields()[probe.details["field"]].label,
+        confirmation_count=confirmations,
+        confirmation_threshold=probes.CONFIRMING_SIGNALS,
+        events=list(probe.cited),
+    )
+
+
+def active_views(profile: Profile, kind: Kind) -> list[shapes.Probe]:
+    return [
+        probe_view(one, len(probes.signals_since(profile, one)[0])) for one in probes.active(profile, kind)
+    ]
+
+
+async def interests_pending(tree: Tree, _: Nothing) -> shapes.Probes:
+    return shapes.Probes(active_views(tree.profiler.profile.value, Kind.PROBE)[:MOST_PENDING])
+
+
+async def avoidances_pending(tree: Tree, _: Nothing) -> shapes.Probes:
+    return shapes.Probes(active_views(tree.profiler.profile.value, Kind.AVOIDANCE)[:MOST_PENDING])
+
+
+async def respond_to_interest(tree: Tree, request: shapes.ProbeResponse) -> shapes.ProbeAnswer:
+    return await _respond(tree, Kind.PROBE, request)
+
+
+async def respond_to_avoidance(tree: Tree, request: shapes.ProbeResponse) -> shapes.ProbeAnswer:
+    return await _respond(tree, Kind.AVOIDANCE, request)
+
+
+async def _respond(tree: Tree, kind: Kind, request: shapes.ProbeResponse) -> shapes.ProbeAnswer:
+    profile, name = tree.profiler.profile.value, request.domain
+    if request.response == "chat":
+        answer = await _chat(tree, probes.find_probe(profile.of_kind(kind), name), request)
+    else:
+        answering = partial(
+            probes.answer_probe, profile=profile, kind=kind, name=name, response=request.response
+        )
+        answer = _answered(await tree.profiler.write(answering), name)
+    if answer.action == "confirmed":
+        await follow_edit(tree)
+    if answer.ok:
+        tree.around.news.publish(ProbeAnswered(kind, answer.action, name))
+    return answer
+
+
+def _answered(probe: Claim | None, name: str) -> shapes.ProbeAnswer:
+    if probe is None:
+        return shapes.ProbeAnswer(False, "", name)
+    until_s = probe.details["until_s"] if probe.state is State.DEFERRED else None
+    action = _ACTIONS.get(probe.state, probe.state.value)
+    return shapes.ProbeAnswer(True, action, name, timestamp(until_s), probe.details.get("deferrals", 0))
+
+
+async def _chat(tree: Tree, probe: Claim | None, request: shapes.ProbeResponse) -> shapes.ProbeAnswer:
+    if probe is None:
+        return shapes.ProbeAnswer(False, "", request.domain)
+    if not request.message.strip():
+        raise Refusal(Text("聊一聊需要填写 message。", "A chat needs a message."))
+    await tree.profiler.write(
+        lambda pen: pen.note(EventKind.DIALOGUE, f"{request.domain}: {request.message}")
+    )
+    reply = await reply_about(tree.models, tree.profiler.profile.value, probe, request.message)
+    return shapes.ProbeAnswer(True, "chat", request.domain, reply=reply)
