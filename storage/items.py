@@ -76,7 +76,9 @@ def reposts(db: Connection, some: Sequence[Item], *, seen_only: bool) -> set[str
     marks = {item.key: mark for item in some if (mark := fingerprint(item.title))}
     rows = db.execute(
         f"SELECT {COLUMNS}, fingerprint FROM items WHERE fingerprint IN (SELECT value FROM json_each(?)) "
-        "AND (key IN (SELECT item_key FROM seen) OR (NOT ? AND key IN (SELECT item_key FROM pool)))",
+        # With IN, SQLite would start from everything that was ever seen.
+        "AND (EXISTS (SELECT 1 FROM seen WHERE item_key = key) "
+        "OR (NOT ? AND EXISTS (SELECT 1 FROM pool WHERE item_key = key)))",
         (json.dumps(list(marks.values()), ensure_ascii=False), seen_only),
     ).fetchall()
     originals, matched = Originals(map(from_row, rows)), {row[-1] for row in rows}
