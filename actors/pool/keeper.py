@@ -32,6 +32,7 @@ PAGE_LIMIT = 100
 # How many of the last cards a repost under another title is looked for among.
 ECHO_WINDOW = 200
 RESTOCK_TIMEOUT_S = 120.0
+LOOK_EVERY_S = 1.0
 
 
 @frozen
@@ -151,31 +152,38 @@ class _Keeping:
             await self._catch_up()
             started()
             nursery.start_soon(self._watch)
-            async for message in self._keeper.mailbox:
-                await self._catch_up()
-                match message:
-                    case _Serve(order, reply):
-                        await answer(reply, self._serve(order))
-                    case _ShowPage(first_batch, reply):
-                        await answer(reply, self._show_page(first_batch))
-                    case _React(number, event, reply):
-                        await answer(reply, self._react(number, event))
-                    case _Restock(candidates, reply):
-                        nursery.start_soon(self._answer_restock, candidates, reply)
-                    case _Look():
-                        pass
-                    case _:
-                        assert_never(message)
+            nursery.start_soon(self._watch_journal)
+            while True:
+                # Never bound to a name here: candidates that stayed would pin the memory of their whole catalogue.
+                await self._handle(await anext(self._keeper.mailbox), nursery)
+
+    async def _handle(self, message: _Message, nursery: trio.Nursery) -> None:
+        await self._catch_up()
+        match message:
+            case _Serve(order, reply):
+                await answer(reply, self._serve(order))
+            case _ShowPage(first_batch, reply):
+                await answer(reply, self._show_page(first_batch))
+            case _React(number, event, reply):
+                await answer(reply, self._react(number, event))
+            case _Restock(candidates, reply):
+                nursery.start_soon(self._answer_restock, candidates, reply)
+            case _Look():
+                pass
+            case _:
+                assert_never(message)
+
+    async def _watch_journal(self) -> None:
+        """Every ask catches up first, so this only keeps the counts fresh, and need not follow every event."""
+        while True:
+            looked_at = self._journal.position.value
+            self._keeper.mailbox.offer(_Look())
+            await trio.sleep(LOOK_EVERY_S)
+            await wait_for_change(self._journal.position, since=(looked_at,))
 
     async def _watch(self) -> None:
         keeper = self._keeper
-        watched = (
-            self._arranged,
-            self._journal.position,
-            self._around.settings,
-            keeper.resting,
-            keeper.judging,
-        )
+        watched = (self._arranged, self._around.settings, keeper.resting, keeper.judging)
         while True:
             looked_at = tuple(snapshot.value for snapshot in watched)
             keeper.mailbox.offer(_Look())
