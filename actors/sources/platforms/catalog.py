@@ -1,5 +1,7 @@
 """Catalogues: files of JSON Lines on this computer, one item a line, to recommend from without a network."""
 
+import codecs
+import io
 import json
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -21,6 +23,7 @@ from supervision.right_of_way import giving_way
 
 NAME = "catalog"
 MAX_INLINE_COVER = 20 * 1024
+_PIECE_BYTES = 64 * 1024
 
 _NOT_JSON = Text("不是有效的 JSON", "is not valid JSON")
 _NOT_OBJECT = Text("不是 JSON 对象", "is not a JSON object")
@@ -51,11 +54,11 @@ class _Catalogue:
             contents = read_contents(file, str(self._path))
         self._whole = contents.whole
         # Split as bytes: `str.splitlines` also breaks at characters that JSON allows inside a string.
-        lines = decode(contents.data).encode(errors="replace").splitlines()
+        lines = (line for some in io.BytesIO(_as_utf8(contents.data)) for line in some.splitlines())
         for number, written in enumerate(giving_way(lines), 1):
             if not written.strip():
                 continue
-            line = self._parse(written.decode().lstrip("\ufeff"))
+            line = self._parse(written.decode(errors="ignore").lstrip("\ufeff"))
             if isinstance(line, _Line):
                 yield line
             else:
@@ -112,6 +115,17 @@ class _Catalogue:
             return None
         platform = _text(fields.get("platform")) or self._platform
         return self._platforms.from_id(content_id, platform) or Identity(NAME, content_id, "")
+
+
+def _as_utf8(data: bytes) -> bytes:
+    """Checked in pieces: decoding a large file at once would stop every request meanwhile."""
+    checker = codecs.getincrementaldecoder("utf-8")()
+    try:
+        for start in giving_way(range(0, len(data), _PIECE_BYTES)):
+            checker.decode(data[start : start + _PIECE_BYTES])
+    except UnicodeDecodeError:
+        return decode(data).encode(errors="replace")
+    return data.removeprefix(codecs.BOM_UTF8)
 
 
 def _item(line: _Line) -> Item:
