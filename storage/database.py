@@ -6,16 +6,16 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Protocol, TypeVar
 
-import sqlite_utils
 import trio
 
 from storage.home import write_private
-from storage.migrations import FORMAT, migrations
 from storage.wording import Cause, Refusal, Text
 from supervision.lane import Lane
 
 T = TypeVar("T")
 
+# Stored as SQLite's user_version. Each migration sets it to its own number.
+FORMAT = 1
 READERS = 4
 STATEMENTS_KEPT = 48
 # Any write empties a reader's cache, so a large one would mostly hold memory.
@@ -46,7 +46,8 @@ class Database:
             self._writer.execute("PRAGMA foreign_keys = ON")
             # Otherwise each statement that adds many rows writes its undo log to a temporary file.
             self._writer.execute("PRAGMA temp_store = MEMORY")
-            migrations.apply(sqlite_utils.Database(self._writer, execute_plugins=False))
+            if _format_of(self._writer) < FORMAT:
+                _migrate(self._writer)
             self._readers = [_connect(path) for _ in range(READERS)]
         self._free_readers, self._next_reader = trio.open_memory_channel[sqlite3.Connection](READERS)
         for reader in self._readers:
@@ -97,11 +98,26 @@ def _connect(path: Path) -> sqlite3.Connection:
     )
 
 
+def _format_of(db: sqlite3.Connection) -> int:
+    return int(db.execute("PRAGMA user_version").fetchone()[0])
+
+
+def _migrate(db: sqlite3.Connection) -> None:
+    # Seldom needed, and 4 MB once loaded.
+    import sqlite_utils
+
+    from storage.migrations import migrations
+
+    migrations.apply(sqlite_utils.Database(db, execute_plugins=False))
+
+
 def _refuse_newer_format(path: Path) -> None:
     with closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True)) as db:
-        found = db.execute("PRAGMA user_version").fetchone()[0]
-        applied = migrations.applied(sqlite_utils.Database(db, execute_plugins=False))
-    if max(found, len(applied)) > FORMAT:
+        found = _format_of(db)
+        applied = (
+            db.execute("SELECT count(*) FROM _sqlite_migrations").fetchone()[0] if found == FORMAT else 0
+        )
+    if max(found, applied) > FORMAT:
         raise Refusal(
             Text(
                 f"{path} 来自更新的版本，未作任何改动。请先升级 OpenBiliClaw。",

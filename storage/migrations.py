@@ -4,9 +4,6 @@ from sqlite_utils import Database, Migrations
 
 migrations = Migrations("openbiliclaw")
 
-# Stored as SQLite's user_version. Each migration sets it to its own number.
-FORMAT = 1
-
 
 @migrations()
 def m001_first_format(db: Database) -> None:
