@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from actors.journal.signals import Signal
 from actors.taste.ages import KNOTS, Calendar, bands, bonus_at, dates_of, habit, levelled
 from actors.taste.background import Background, log_views_of
+from actors.taste.condensed import Weights
 from actors.taste.features import WIDTH, Floats, Terms, Vectors, weighted_sum
 from actors.taste.ridge import fit_direction
 from actors.taste.topics import Leaning
@@ -33,8 +34,8 @@ AGE_BONUS_RAMP = (-0.14, 0.06)
 
 @frozen(eq=False)
 class Lasting:
-    rarity: Floats
-    direction: Floats
+    rarity: Weights
+    direction: Weights
     # How far the average item on offer lies in that direction, which counts as zero.
     usual: float
     typed_terms: NDArray[np.intp]
@@ -48,7 +49,7 @@ class Lasting:
         # What the user asked for by name is never marked down for being unlike their history's topics or ages.
         floor = np.where(np.diff(vectors[:, self.typed_terms].indptr) > 0, 0, -np.inf)
         topics = self.confidence * TOPIC_GAIN * self.leaning.score(vectors)
-        content = vectors @ self.direction - self.usual + np.maximum(topics, floor)
+        content = vectors @ self.direction.spread() - self.usual + np.maximum(topics, floor)
         age = self.confidence * bonus_at(self.calendar.ages(dates_of(items)), self.age_curve)
         age = np.where(age > 0, age * np.interp(content, AGE_BONUS_RAMP, (0, 1)), np.maximum(age, floor))
         return np.asarray(content + age + POPULARITY_GAIN * np.nan_to_num(log_views_of(items)), np.float32)
@@ -59,12 +60,11 @@ def fit_lasting(signals: Sequence[Signal], own: Terms, background: Background, n
     known = {signal.key for signal in signals}
     unseen = np.flatnonzero([key not in known for key in background.keys])
     rarity = Terms.stack([own, background.terms.take(unseen)]).rarity()
-    calendar = Calendar.of(background.dates, now_s)
+    # Most terms were never met, and those are the rarest.
+    kept_rarity, calendar = Weights.of(rarity, rarity.max()), Calendar.of(background.dates, now_s)
     if not signals:
-        flat = np.zeros(len(KNOTS), np.float32)
-        return Lasting(
-            rarity, np.zeros(WIDTH, np.float32), 0, np.zeros(0, np.intp), Leaning.none(), calendar, flat, 0
-        )
+        nowhere, flat = Weights.of(np.zeros(WIDTH, np.float32)), np.zeros(len(KNOTS), np.float32)
+        return Lasting(kept_rarity, nowhere, 0, np.zeros(0, np.intp), Leaning.none(), calendar, flat, 0)
 
     items = [signal.item for signal in signals]
     weights = np.array([signal.weight_at(now_s) for signal in signals], np.float32)
@@ -88,8 +88,8 @@ def fit_lasting(signals: Sequence[Signal], own: Terms, background: Background, n
     typed_pull = weighted_sum(vectors[: len(signals)], np.float32(TYPED_GAIN) * np.sqrt(typed))
     count = sum(signal.item is not None and signal.weight > 0 for signal in signals)
     return Lasting(
-        rarity,
-        direction + typed_pull,
+        kept_rarity,
+        Weights.of(direction + typed_pull),
         usual,
         np.flatnonzero(typed_pull),
         Leaning.fit(background.topics, vectors, fame, targets),

@@ -5,16 +5,17 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from attrs import evolve, field, frozen
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
 from actors.contracts.world import DAY_S
 from actors.journal.signals import REACTIONS, Signal, fold, subject_key
 from actors.taste.background import Background
 from actors.taste.balance import balance
-from actors.taste.features import Document, Floats, Terms, Vectors, weighted_sum
+from actors.taste.condensed import TermIndex, Weights
+from actors.taste.features import Document, Floats, Terms, Vectors, stack, weighted_sum
 from actors.taste.lasting import Lasting, fit_lasting
 from actors.taste.overlap import overlap
 from storage.records import Basis, Candidate, Entry, Evidence, Item
+from supervision.right_of_way import giving_way
 
 # The pull of one like or dislike, how it fades, and the most that all of either may pull together.
 REACTION_GAIN = 0.25
@@ -45,20 +46,19 @@ class Taste:
     signals: tuple[Signal, ...]
     lasting: Lasting
     reactions: tuple[Entry, ...]
-    nudge: Floats
+    nudge: Weights
     anchors: tuple[Signal, ...]
-    # Transposed: a column for each anchor.
-    anchor_terms: Vectors
+    anchor_terms: TermIndex
     # The events that still count in favour of something.
     standing: frozenset[int]
 
     @property
     def rarity(self) -> Floats:
-        return self.lasting.rarity
+        return self.lasting.rarity.spread()
 
     @property
     def direction(self) -> Floats:
-        return self.lasting.direction
+        return self.lasting.direction.spread()
 
     @property
     def creators(self) -> set[str]:
@@ -76,7 +76,8 @@ class Taste:
     def appraise(self, candidates: Sequence[Candidate]) -> Appraisal:
         leads = [self._lead(candidate) for candidate in candidates]
         documents = [
-            Document.of(c.item, _query_words(lead)) for c, lead in zip(candidates, leads, strict=True)
+            Document.of(c.item, _query_words(lead))
+            for c, lead in giving_way(zip(candidates, leads, strict=True))
         ]
         vectors = Terms.of(documents).vectors(self.rarity)
         group = self._groups(vectors, leads)
@@ -88,7 +89,7 @@ class Taste:
         )
 
     def lift(self, vectors: Vectors) -> Floats:
-        return np.asarray(vectors @ self.nudge, np.float32)
+        return np.asarray(vectors @ self.nudge.spread(), np.float32)
 
     def explain(
         self, candidates: Sequence[Candidate], appraisal: Appraisal, rows: Sequence[int]
@@ -97,9 +98,7 @@ class Taste:
         if not rows:
             return []
         explained = []
-        for row, close in zip(
-            rows, (appraisal.vectors[list(rows)] @ self.anchor_terms).toarray(), strict=True
-        ):
+        for row, close in zip(rows, self.anchor_terms.closeness(appraisal.vectors[list(rows)]), strict=True):
             candidate, closest = candidates[row], np.argsort(-close, kind="stable")[:3]
             nearest = (self.anchors[a] for a in closest if close[a] >= RESEMBLANCE)
             shared = [evidence for anchor in nearest if (evidence := overlap(candidate.item, anchor))]
@@ -116,14 +115,17 @@ class Taste:
         signals = fold(reactions)
         touched = {subject_key(entry.event) for entry in fresh}
         liked = [signal for signal in signals if signal.key in touched and signal.weight > 0]
-        anchors = (*liked, *(anchor for anchor in self.anchors if anchor.key not in touched))
+        kept = np.flatnonzero([anchor.key not in touched for anchor in self.anchors])
         withdrawn = {signal.position for signal in self.signals if signal.key in touched}
+        rarity = self.rarity
         return evolve(
             self,
             reactions=reactions,
-            nudge=_nudge(signals, self.rarity, now_s),
-            anchors=anchors,
-            anchor_terms=_anchor_terms(anchors, self.rarity),
+            nudge=_nudge(signals, rarity, now_s),
+            anchors=(*liked, *(self.anchors[number] for number in kept.tolist())),
+            anchor_terms=TermIndex.of(
+                stack([_terms(liked).vectors(rarity), self.anchor_terms.vectors[kept]])
+            ),
             standing=(self.standing - withdrawn) | {signal.position for signal in liked},
         )
 
@@ -149,7 +151,7 @@ class Taste:
     def _nearest_anchor(self, vectors: Vectors) -> NDArray[np.intp]:
         nearest = np.full(vectors.shape[0], -1, np.intp)
         for start in range(0, len(nearest) if self.anchors else 0, _CHUNK):
-            closeness = (vectors[start : start + _CHUNK] @ self.anchor_terms).toarray()
+            closeness = self.anchor_terms.closeness(vectors[start : start + _CHUNK])
             close = closeness.max(axis=1) >= RESEMBLANCE
             nearest[start : start + _CHUNK] = np.where(close, closeness.argmax(axis=1), -1)
         return nearest
@@ -162,15 +164,15 @@ def fit(entries: Sequence[Entry], background: Background, position: int, now_s: 
     positive = [signal for signal in signals if signal.weight > 0]
     strongest = sorted(positive, key=lambda s: (s.basis is not Basis.INTEREST, -s.weight_at(now_s)))
     anchors = tuple(strongest[:ANCHORS_KEPT])
-    reactions = _latest_reactions(entries)
+    reactions, rarity = _latest_reactions(entries), lasting.rarity.spread()
     return Taste(
         position,
         tuple(signals),
         lasting,
         reactions,
-        _nudge(fold(reactions), lasting.rarity, now_s),
+        _nudge(fold(reactions), rarity, now_s),
         anchors,
-        _anchor_terms(anchors, lasting.rarity),
+        TermIndex.of(_terms(anchors).vectors(rarity)),
         frozenset(signal.position for signal in positive),
     )
 
@@ -187,16 +189,12 @@ def _terms(signals: Sequence[Signal]) -> Terms:
     return Terms.of([_document(signal) for signal in signals])
 
 
-def _anchor_terms(anchors: Sequence[Signal], rarity: Floats) -> Vectors:
-    return csr_array(_terms(anchors).vectors(rarity).T)
-
-
 def _latest_reactions(entries: Sequence[Entry]) -> tuple[Entry, ...]:
     reactions = {entry.position: entry for entry in entries if entry.event.kind in REACTIONS}
     return tuple(sorted(reactions.values(), key=lambda e: (e.effective_s, e.position))[-REACTIONS_KEPT:])
 
 
-def _nudge(reactions: Sequence[Signal], rarity: Floats, now_s: float) -> Floats:
+def _nudge(reactions: Sequence[Signal], rarity: Floats, now_s: float) -> Weights:
     vectors = _terms(reactions).vectors(rarity)
     pulls = np.array(
         [s.weight * 0.5 ** (max(0, now_s - s.at_s) / REACTION_HALF_LIFE_S) for s in reactions], np.float32
@@ -205,7 +203,7 @@ def _nudge(reactions: Sequence[Signal], rarity: Floats, now_s: float) -> Floats:
     # Likes and dislikes are limited apart, so that many likes never drown one dislike.
     for side in (pulls > 0, pulls < 0):
         pulls[side] /= max(1.0, float(np.linalg.norm(weighted_sum(vectors, pulls * side))) / REACTION_LIMIT)
-    return weighted_sum(vectors, pulls)
+    return Weights.of(weighted_sum(vectors, pulls))
 
 
 def _query_words(lead: Evidence | None) -> str:
