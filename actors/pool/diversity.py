@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
 
 import numpy as np
 from attrs import frozen
@@ -45,14 +46,21 @@ class Shortlist:
     familiar: NDArray[np.bool_]
     authors: Sequence[str]
 
+    @cached_property
+    def similarity(self) -> Floats:
+        rows, _ = compact(self.vectors)
+        # Squared, so that near-copies repel strongly and cards that merely share a topic hardly do.
+        return np.asarray((rows @ rows.T).toarray() ** 2, np.float32)
+
 
 def pick_diverse(
-    shortlist: Shortlist, shares: Mapping[str, float], shown: Sequence[Item], count: int
+    shortlist: Shortlist,
+    shares: Mapping[str, float],
+    shown: Sequence[Item],
+    count: int,
+    barred: Sequence[int] = (),
 ) -> list[int]:
     merit, group, topics, familiar = shortlist.merit, shortlist.group, shortlist.topics, shortlist.familiar
-    rows, _ = compact(shortlist.vectors)
-    # Squared, so that near-copies repel strongly and cards that merely share a topic hardly do.
-    similarity = (rows @ rows.T).toarray() ** 2
     topic = np.array(topics)
     # Someone who watches nothing but cooking does not find a second cooking card repetitive.
     # History whose topics are unknown may all be on this one, so it counts for every topic.
@@ -67,13 +75,13 @@ def pick_diverse(
     repeats += CREATOR_FATIGUE * np.array([shown_authors[name] for name in shortlist.authors])
     closest = np.zeros(len(merit))
     picked: list[int] = []
-    for _ in range(min(count, len(merit))):
+    for _ in range(min(count, len(merit) - len(barred))):
         lead = max(0, 2 * int(familiar[picked].sum()) - len(picked))
         redundancy = closest + repeats + FAMILIAR_LEAD * lead * familiar
         value = RELEVANCE_WEIGHT * relevance - (1 - RELEVANCE_WEIGHT) * redundancy
-        value[picked] = -np.inf
+        value[[*picked, *barred]] = -np.inf
         best = int(value.argmax())
         picked.append(best)
-        closest = np.maximum(closest, similarity[best])
+        closest = np.maximum(closest, shortlist.similarity[best])
         repeats += np.where(group == group[best], REPEATED_CAUSE, tiring * (topic == topic[best]))
     return picked

@@ -1,6 +1,6 @@
 """The next batch from a shelf: what fits first, varied, with its share of exploration."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TypeAlias
 
 import numpy as np
@@ -48,7 +48,7 @@ def pick(shelf: Shelf, count: int, reader: Reader) -> list[Pick]:
             if only_fitting:
                 picks |= _fitting_and_exploring(shelf, eligible, fits, count - len(picks), here)
             else:
-                picks |= _explained(shelf, _varied(shelf, eligible, count - len(picks), here))
+                picks |= _explained(shelf, _varied(shelf, eligible, count - len(picks), here)([]))
     return [_with_copy(shelf, row, evidence) for row, evidence in picks.items()]
 
 
@@ -84,16 +84,19 @@ def _fitting_and_exploring(
     shelf: Shelf, eligible: Mask, fits: Mask, count: int, reader: Reader
 ) -> dict[int, Evidence]:
     exploring = _exploring(shelf, eligible, count, reader)
-    ordinary = eligible & fits
+    ordinary = eligible & fits & ~shelf.faint
     ordinary[list(exploring.values())] = False
+    varied = _varied(shelf, ordinary, count - len(exploring), reader)
+    why: dict[int, Evidence] = {}
+    faint: list[int] = []
     for _ in range(PICKING_ATTEMPTS):
-        rows = _varied(shelf, ordinary, count - len(exploring), reader)
-        why = _explained(shelf, [*rows, *exploring.values()])
+        rows = varied(faint)
+        why |= _explained(shelf, [row for row in (*rows, *exploring.values()) if row not in why])
         # A resemblance can be too faint to put into words. Such a card waits with the unexplained.
-        faint = [row for row in rows if why[row].basis is Basis.EXPLORING]
-        if not faint:
+        if not (found := [row for row in rows if why[row].basis is Basis.EXPLORING]):
             break
-        ordinary[faint] = False
+        faint += found
+    shelf.faint[faint] = True
     for index, row in exploring.items():
         # A slot beyond the end of what fits is left to whatever is picked next.
         if index <= len(rows):
@@ -116,9 +119,10 @@ def _exploring(shelf: Shelf, eligible: Mask, count: int, reader: Reader) -> dict
     return chosen
 
 
-def _varied(shelf: Shelf, eligible: Mask, count: int, reader: Reader) -> list[int]:
+def _varied(shelf: Shelf, eligible: Mask, count: int, reader: Reader) -> Callable[[list[int]], list[int]]:
+    """Shortlists once. The function returned picks from that list, less the rows that it is given."""
     if not count or not eligible.any():
-        return []
+        return lambda _: []
     length = max(count, 10) * SHORTLIST_PER_CARD
     rows = np.concatenate([shelf.best(eligible & some, length) for some in (shelf.familiar, ~shelf.familiar)])
     items = [shelf.candidates[row].item for row in rows.tolist()]
@@ -130,7 +134,13 @@ def _varied(shelf: Shelf, eligible: Mask, count: int, reader: Reader) -> list[in
         shelf.familiar[rows],
         [item.author for item in items],
     )
-    return [int(rows[index]) for index in pick_diverse(shortlist, shelf.topic_shares, reader.shown, count)]
+    listed: list[int] = rows.tolist()
+
+    def pick_without(barred: list[int]) -> list[int]:
+        places = [listed.index(row) for row in barred]
+        return [listed[at] for at in pick_diverse(shortlist, shelf.topic_shares, reader.shown, count, places)]
+
+    return pick_without
 
 
 def _explained(shelf: Shelf, rows: Sequence[int]) -> dict[int, Evidence]:

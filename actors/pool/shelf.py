@@ -65,6 +65,8 @@ class Shelf:
     written: Mask
     admitted: Mask
     live: Mask
+    # Rows whose resemblance to the history proved too faint to put into words. Picking notes them here, in place.
+    faint: Mask
     # The keys of entries that turned out to repeat another, and wait for the maintainer.
     reposts: Sequence[str] = ()
 
@@ -96,6 +98,7 @@ class Shelf:
             written=_written(candidates, range(len(candidates)), taste),
             admitted=np.zeros(len(candidates), bool),
             live=np.ones(len(candidates), bool),
+            faint=np.zeros(len(candidates), bool),
         )
 
     @classmethod
@@ -146,6 +149,7 @@ class Shelf:
             taste=taste,
             merit=self.appraisal.merit + taste.lift(self.appraisal.vectors),
             written=_written(self.candidates, np.flatnonzero(self.written).tolist(), taste),
+            faint=np.zeros_like(self.faint),
         )
 
     def unexplained_beyond(self, kept: int) -> list[str]:
