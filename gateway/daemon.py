@@ -71,6 +71,7 @@ async def run_daemon(home: Home, launch: Launch) -> None:
                 children = [
                     Child("server", partial(_serve, app, listener, stopping, stopped)),
                     tree.hold.over(tree.supervisor),
+                    Child("checkpointer", tree.around.database.keep_checkpointing),
                     Child("tidier", partial(tidy_after_activity, tree.around.news)),
                 ]
                 announce(home, address)

@@ -6,6 +6,7 @@ from sqlite3 import Connection
 from storage.bulk import insert_rows
 from storage.packing import pack, unpack
 from storage.records import Item
+from supervision.right_of_way import giving_way
 
 SIZE = 2000
 
@@ -23,4 +24,5 @@ def add(db: Connection, sample: Iterable[Item]) -> int:
 
 
 def load(db: Connection) -> list[Item]:
-    return [unpack(item, Item) for (item,) in db.execute("SELECT item FROM background ORDER BY id")]
+    rows = db.execute("SELECT item FROM background ORDER BY id")
+    return [unpack(item, Item) for (item,) in giving_way(rows)]

@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Awaitable, Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Protocol, TypeVar
 
@@ -11,12 +11,18 @@ import trio
 from storage.home import write_private
 from storage.wording import Cause, Refusal, Text
 from supervision.lane import Lane
+from supervision.latest import Latest, wait_until
+from supervision.right_of_way import in_the_way
+from supervision.supervisor import Started
 
 T = TypeVar("T")
 
 # Stored as SQLite's user_version. Each migration sets it to its own number.
 FORMAT = 1
 READERS = 4
+COMMITS_PER_CHECKPOINT = 10
+# Under steady writing, only the writer can finish the log so that it starts again. It does at this length.
+LONGEST_LOG_PAGES = 4000
 STATEMENTS_KEPT = 48
 # Any write empties a reader's cache, so a large one would mostly hold memory.
 READER_CACHE_KB = 256
@@ -35,6 +41,8 @@ class Database:
         self._path = path
         self._blocking = blocking
         self._lane = Lane()
+        # Since the last checkpoint began.
+        self._commits = Latest(0)
         with self._explaining_faults():
             if path.exists():
                 _refuse_newer_format(path)
@@ -48,6 +56,9 @@ class Database:
             self._writer.execute("PRAGMA temp_store = MEMORY")
             if _format_of(self._writer) < FORMAT:
                 _migrate(self._writer)
+            self._writer.execute(f"PRAGMA wal_autocheckpoint = {LONGEST_LOG_PAGES}")
+            self._checkpointer = _connect(path)
+            self._checkpointer.execute("PRAGMA synchronous = FULL")
             self._readers = [_connect(path) for _ in range(READERS)]
         self._free_readers, self._next_reader = trio.open_memory_channel[sqlite3.Connection](READERS)
         for reader in self._readers:
@@ -58,7 +69,9 @@ class Database:
     async def write(self, change: Callable[[sqlite3.Connection], T], *, urgent: bool = False) -> T:
         """Run a short function in one durable transaction. `urgent` is for whatever a person is waiting on."""
         async with self._lane.turn(urgent=urgent):
-            return await self._blocking(lambda: self._transact(self._writer, "BEGIN IMMEDIATE", change))
+            result = await self._blocking(lambda: self._write(change))
+        self._commits.publish(self._commits.value + 1)
+        return result
 
     async def read(self, query: Callable[[sqlite3.Connection], T]) -> T:
         reader = await self._next_reader.receive()
@@ -67,9 +80,23 @@ class Database:
         finally:
             self._free_readers.send_nowait(reader)
 
+    async def keep_checkpointing(self, started: Started) -> None:
+        """Copy the log into the database beside the writer, which would otherwise stop to do it all at once."""
+        started()
+        while True:
+            await wait_until(lambda: self._commits.value >= COMMITS_PER_CHECKPOINT, self._commits)
+            self._commits.publish(0)
+            # The log holds everything safely. A disk that refuses this is reported by the next write that it fails.
+            with suppress(Refusal), self._explaining_faults():
+                await self._blocking(lambda: self._checkpointer.execute("PRAGMA wal_checkpoint").fetchall())
+
     def close(self) -> None:
-        for connection in (*self._readers, self._writer):
+        for connection in (*self._readers, self._checkpointer, self._writer):
             connection.close()
+
+    def _write(self, change: Callable[[sqlite3.Connection], T]) -> T:
+        with in_the_way():
+            return self._transact(self._writer, "BEGIN IMMEDIATE", change)
 
     def _transact(self, db: sqlite3.Connection, begin: str, work: Callable[[sqlite3.Connection], T]) -> T:
         with self._explaining_faults(), db:

@@ -8,6 +8,7 @@ from typing import Any
 from storage.bulk import insert_rows
 from storage.records import Identity, Item
 from storage.reposts import Originals, fingerprint
+from supervision.right_of_way import giving_way
 
 COLUMNS = (
     "items.platform, items.content_id, items.url, items.content_type, items.title, items.text, items.tags, "
@@ -73,7 +74,7 @@ def undescribed(db: Connection, keys: Iterable[str]) -> set[str]:
 
 def reposts(db: Connection, some: Sequence[Item], *, seen_only: bool) -> set[str]:
     """The keys of those that repeat an item that was seen or, unless `seen_only`, one in the pool."""
-    marks = {item.key: mark for item in some if (mark := fingerprint(item.title))}
+    marks = {item.key: mark for item in giving_way(some) if (mark := fingerprint(item.title))}
     rows = db.execute(
         f"SELECT {COLUMNS}, fingerprint FROM items WHERE fingerprint IN (SELECT value FROM json_each(?)) "
         # With IN, SQLite would start from everything that was ever seen.

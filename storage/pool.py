@@ -8,6 +8,7 @@ from storage import items
 from storage.bulk import insert_rows
 from storage.packing import pack, unpack
 from storage.records import PASS_MARK, Candidate, Copy, Evidence, Item, Route
+from supervision.right_of_way import giving_way
 
 
 def load(db: Connection) -> list[Candidate]:
@@ -27,7 +28,7 @@ def load(db: Connection) -> list[Candidate]:
             bool(withheld),
             copy and unpack(copy, Copy),
         )
-        for *row, source, lead, number, route, score, withheld, copy in rows
+        for *row, source, lead, number, route, score, withheld, copy in giving_way(rows)
     ]
 
 

@@ -14,6 +14,7 @@ from storage import rules as stored
 from storage.records import Candidate, Hidden, Item, Rule
 from supervision.latest import Latest
 from supervision.mailbox import Mailbox, Reply
+from supervision.right_of_way import giving_way
 from supervision.supervisor import Started
 
 # With as many deleted to make room, one transaction stays within maintenance's limit of changes.
@@ -68,7 +69,7 @@ class Rulebook:
 
 def _caught(rules: Sequence[Rule], candidates: Sequence[Candidate], now_s: float) -> dict[int, list[Hidden]]:
     caught = defaultdict[int, list[Hidden]](list)
-    for candidate in candidates:
+    for candidate in giving_way(candidates):
         item = candidate.item
         if rule := first_to_hide(rules, item, candidate.source, now_s):
             caught[rule.id].append(Hidden(item.key, item.title, item.identity.url))

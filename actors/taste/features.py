@@ -24,7 +24,7 @@ BLOCK_SHARES = (0.4, 0.4, 0.2)
 BODY_WEIGHT = 0.35
 BODY_LENGTH = 240
 SINGLE_CHARACTER_WEIGHT = 0.5
-_CHUNK = 2000
+_CHUNK = 1000
 
 
 @frozen
@@ -51,7 +51,7 @@ class Terms:
     @classmethod
     def of(cls, documents: Sequence[Document]) -> "Terms":
         starts = range(0, max(len(documents), 1), _CHUNK)
-        return cls.stack([_count(documents[start : start + _CHUNK]) for start in starts])
+        return cls.stack([_count(documents[start : start + _CHUNK]) for start in giving_way(starts)])
 
     @classmethod
     def stack(cls, parts: Sequence["Terms"]) -> "Terms":

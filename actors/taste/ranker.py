@@ -25,7 +25,7 @@ REACTIONS_KEPT = 60
 # Anchors are the strongest positive signals: the things that a card can be said to resemble.
 ANCHORS_KEPT = 400
 RESEMBLANCE = 0.04
-_CHUNK = 2000
+_CHUNK = 250
 
 
 @frozen(eq=False)
@@ -98,8 +98,10 @@ class Taste:
         if not rows:
             return []
         explained = []
-        for row, close in zip(rows, self.anchor_terms.closeness(appraisal.vectors[list(rows)]), strict=True):
-            candidate, closest = candidates[row], np.argsort(-close, kind="stable")[:3]
+        closeness = self.anchor_terms.closeness(appraisal.vectors[list(rows)])
+        ranked = np.argsort(-closeness, kind="stable")[:, :3].tolist()
+        for row, close, closest in giving_way(zip(rows, closeness, ranked, strict=True)):
+            candidate = candidates[row]
             nearest = (self.anchors[a] for a in closest if close[a] >= RESEMBLANCE)
             shared = [evidence for anchor in nearest if (evidence := overlap(candidate.item, anchor))]
             if (bridge := appraisal.bridged.get(row)) and self.upholds(bridge.evidence):
@@ -150,7 +152,7 @@ class Taste:
 
     def _nearest_anchor(self, vectors: Vectors) -> NDArray[np.intp]:
         nearest = np.full(vectors.shape[0], -1, np.intp)
-        for start in range(0, len(nearest) if self.anchors else 0, _CHUNK):
+        for start in giving_way(range(0, len(nearest) if self.anchors else 0, _CHUNK)):
             closeness = self.anchor_terms.closeness(vectors[start : start + _CHUNK])
             close = closeness.max(axis=1) >= RESEMBLANCE
             nearest[start : start + _CHUNK] = np.where(close, closeness.argmax(axis=1), -1)

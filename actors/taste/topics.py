@@ -5,6 +5,7 @@ from attrs import frozen
 from numpy.typing import NDArray
 
 from actors.taste.features import Floats, Vectors
+from supervision.right_of_way import giving_way
 
 TOPICS = 12
 FEWEST_ITEMS = 100
@@ -30,7 +31,7 @@ class Topics:
             return cls.none()
         rows = vectors[:, terms]
         basis = np.random.default_rng(0).standard_normal((rows.shape[0], 2 * TOPICS), np.float32)
-        for _ in range(_ITERATIONS):
+        for _ in giving_way(range(_ITERATIONS)):
             basis = np.linalg.qr(rows @ (rows.T @ basis)).Q
         axes = np.linalg.svd(rows.T @ basis, full_matrices=False).U
         # The first axis is only what all items have in common.

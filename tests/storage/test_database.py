@@ -8,7 +8,7 @@ import trio.testing
 
 from actors.contracts.world import real_world
 from storage import events, items
-from storage.database import Database
+from storage.database import COMMITS_PER_CHECKPOINT, Database
 from storage.records import Event, EventKind
 from storage.wording import Cause, Refusal
 from tests.samples import item
@@ -95,3 +95,20 @@ async def test_a_page_title_fills_blanks_but_never_replaces_what_a_source_said(d
 
     expected = item(1, "real title", text="a note", tags=["topic"], author="from bookmark", from_source=True)
     assert await database.write(merged) == expected
+
+
+async def test_the_log_is_copied_into_the_database_beside_the_writer(database, tmp_path):
+    def in_the_file_itself():
+        with closing(sqlite3.connect(f"{(tmp_path / 'a.db').as_uri()}?immutable=1", uri=True)) as db:
+            return db.execute("SELECT count(*) FROM sqlite_master").fetchone()[0] and events.last_position(db)
+
+    async with trio.open_nursery() as nursery:
+        nursery.start_soon(database.keep_checkpointing, lambda: None)
+        await trio.testing.wait_all_tasks_blocked()
+        for number in range(COMMITS_PER_CHECKPOINT):
+            assert in_the_file_itself() == 0
+            await database.write(record(f"e{number}"))
+        await trio.testing.wait_all_tasks_blocked()
+        # Cancelling waits for the thread.
+        nursery.cancel_scope.cancel()
+    assert in_the_file_itself() == COMMITS_PER_CHECKPOINT

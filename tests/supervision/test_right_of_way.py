@@ -1,33 +1,51 @@
 import threading
+from contextlib import contextmanager, nullcontext
+
+import pytest
+import trio
 
 from supervision import right_of_way as rules
-from supervision.right_of_way import giving_way, right_of_way
+from supervision.right_of_way import giving_way, in_the_way, right_of_way
+
+
+@pytest.fixture(autouse=True)
+def no_turn_left_over(monkeypatch):
+    monkeypatch.setattr(rules, "_turn_ends_s", 0.0)
+
+
+@contextmanager
+def beside_a_request(monkeypatch, precedence_s, work):
+    monkeypatch.setattr(rules, "PRECEDENCE_S", precedence_s)
+    thread = threading.Thread(target=work, daemon=True)
+    with right_of_way():
+        thread.start()
+        yield thread
 
 
 def test_a_loop_pauses_for_a_request_and_goes_on_once_it_is_answered(monkeypatch):
-    monkeypatch.setattr(rules, "LONGEST_PAUSE_S", 60)
-    steps = giving_way(range(5))
-    taken = [next(steps)]
-    rest = threading.Thread(target=taken.extend, args=(steps,))
-    with right_of_way():
-        rest.start()
-        rest.join(0.1)
-        assert taken == [0]
-    rest.join(30)
+    taken = []
+    with beside_a_request(monkeypatch, 60, lambda: taken.extend(giving_way(range(5)))) as thread:
+        thread.join(0.1)
+        assert taken == []
+    thread.join(30)
     assert taken == [0, 1, 2, 3, 4]
 
 
-def test_a_request_never_holds_up_its_own_loop(monkeypatch):
-    monkeypatch.setattr(rules, "LONGEST_PAUSE_S", 60)
-    with right_of_way():
-        own = threading.Thread(target=list, args=(giving_way(range(5)),), daemon=True)
-        own.start()
-        own.join(30)
-        assert not own.is_alive()
+def loop(within=nullcontext):
+    with within():
+        list(giving_way(range(10_000)))
 
 
-def test_a_request_that_waits_for_an_earlier_loop_is_no_deadlock():
-    steps = giving_way(range(100_000))
-    next(steps)
-    with right_of_way():
-        assert sum(1 for _ in steps) == 99_999
+async def loop_in_a_task():
+    loop()
+
+
+@pytest.mark.parametrize(
+    ("precedence_s", "work"),
+    [(0.05, loop), (60, lambda: loop(in_the_way)), (60, lambda: trio.run(loop_in_a_task))],
+    ids=["a slow request", "a write", "the event loop"],
+)
+def test_work_that_a_request_may_be_waiting_for_still_ends(monkeypatch, precedence_s, work):
+    with beside_a_request(monkeypatch, precedence_s, work) as thread:
+        thread.join(20)
+        assert not thread.is_alive()

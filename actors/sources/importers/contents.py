@@ -13,6 +13,7 @@ from attrs import field, frozen
 
 from storage.home import cannot_read
 from storage.wording import Cause, Refusal, Text
+from supervision.right_of_way import giving_way
 
 MEGABYTE = 1024 * 1024
 MAX_BYTES = 256 * MEGABYTE
@@ -53,7 +54,7 @@ def read_stream(stream: io.BufferedIOBase, name: str, enough: int | None = None)
     """Read to the end, or until there are `enough` bytes."""
     gathered = io.BytesIO()
     try:
-        while piece := stream.read1(_PIECE_BYTES):
+        for piece in giving_way(iter(lambda: stream.read1(_PIECE_BYTES), b"")):
             gathered.write(piece)
             if gathered.tell() > MAX_BYTES:
                 raise too_large(name, MAX_BYTES)

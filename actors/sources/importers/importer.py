@@ -22,7 +22,7 @@ from supervision.mailbox import Mailbox, Reply
 from supervision.right_of_way import giving_way
 from supervision.supervisor import Started
 
-RECORDS_PER_STEP = 250
+RECORDS_PER_STEP = 100
 
 
 @define
