@@ -18,7 +18,7 @@ PARTS = {
     "events": intake.measure,
     "million": lambda homes: {
         **starting.measure(homes, events=1_000_000),
-        **serving.measure(homes, pool=300, events=1_000_000),
+        **serving.measure(homes, pool=3000, events=1_000_000),
         "events": intake.measure(homes, events=1_000_000),
     },
 }

@@ -1,15 +1,17 @@
-"""One daemon's life from an empty home: a first import, its first cards, some use, rest, and a stop."""
+"""An empty home with the default settings: a first import, its first cards, some use, rest, and a restart."""
 
 import itertools
 import signal
 import socket
+import tempfile
 import time
 from contextlib import ExitStack
+from pathlib import Path
 
 import httpx
 
 from tests.bench.serve import intake
-from tests.bench.serve.probes import cpu_s, memory_mb, seconds, wait_until_quiet
+from tests.bench.serve.probes import cpu_s, memory_mb, seconds, wait_until_alone, wait_until_quiet
 from tests.bench.tastes import CATALOGUE, catalogue
 from tests.running import daemon, run_json, write_bookmarks
 
@@ -17,16 +19,21 @@ UPGRADE = (
     b"GET /api/runtime-stream HTTP/1.1\r\nHost: localhost\r\nConnection: Upgrade\r\nUpgrade: websocket\r\n"
     b"Sec-WebSocket-Version: 13\r\nSec-WebSocket-Key: MDEyMzQ1Njc4OWFiY2RlZg==\r\n\r\n"
 )
-SETTLE_S = 10
-IDLE_S = 20
+SETTLE_S = 5
+IDLE_S = 15
 
 
 def measure(homes):
-    with homes.empty() as home, daemon(home) as running:
-        bookmarks = write_bookmarks(home / "b.html", catalogue()[:5000])
-        first_cards_s = seconds(lambda: _import_until_cards(running, home, bookmarks))
-        _use(running, homes)
-        return {"first_cards_s": round(first_cards_s, 1), **_idle(running), "sigterm_s": _stop(running)}
+    with tempfile.TemporaryDirectory() as home:
+        bookmarks = write_bookmarks(Path(home) / "b.html", catalogue()[:5000])
+        with daemon(home) as running:
+            figures = {
+                "first_cards_s": round(seconds(lambda: _import_until_cards(running, home, bookmarks)), 1)
+            }
+            _use(running, homes)
+            figures |= {"idle_after_use": _idle(running), "sigterm_s": _stop(running)}
+        with daemon(home) as running:
+            return figures | {"idle_after_restart": _idle(running)}
 
 
 def _import_until_cards(running, home, bookmarks):
@@ -49,6 +56,7 @@ def _use(running, homes):
 
 def _idle(running):
     wait_until_quiet(running, quiet_s=3)
+    wait_until_alone(running)
     time.sleep(SETTLE_S)
     before = cpu_s(running.process.pid)
     time.sleep(IDLE_S)

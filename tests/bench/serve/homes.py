@@ -1,6 +1,7 @@
 """Homes with long histories and full pools, made from the real catalogue and by the product's own code."""
 
 import itertools
+import os
 import random
 import shutil
 import sqlite3
@@ -23,6 +24,7 @@ from tests.running import run_json, write_catalogue
 MIX = {"view": 5, "click": 4, "scroll": 3, "pause": 3, "seek": 2, "like": 2, "favorite": 1}
 EVENTS_PER_VIDEO = 4
 HISTORY_S = 365 * 86_400
+SETTINGS = '[pool]\ntarget = {pool}\n[embedding]\nprovider = "off"\n'
 
 
 class Homes:
@@ -54,17 +56,14 @@ class Homes:
                 yield kind, video
 
     @contextmanager
-    def empty(self):
-        with tempfile.TemporaryDirectory() as folder:
-            _configure(Path(folder), pool=300)
-            yield Path(folder)
-
-    @contextmanager
     def stocked(self, *, events, pool):
         """A copy to use up."""
         prepared = self._once(f"{events}-events-pool-{pool}", lambda home: self._stock(home, events, pool))
         with tempfile.TemporaryDirectory() as folder:
-            yield Path(shutil.copytree(prepared, Path(folder) / "home"))
+            home = Path(shutil.copytree(prepared, Path(folder) / "home"))
+            # Or the first commits would wait for the copy to reach the disk.
+            os.sync()
+            yield home
 
     def _once(self, name, prepare):
         home = self._folder / name
@@ -77,7 +76,7 @@ class Homes:
     def _stock(self, home, events, pool):
         history = self._once(f"{events}-events", lambda empty: self._live(empty, events))
         shutil.copytree(history, home, dirs_exist_ok=True)
-        _configure(home, pool)
+        Home(home).settings.write_text(SETTINGS.format(pool=pool), encoding="utf-8")
         source = CATALOGUE
         if pool > len(self._real) / 2:
             more = itertools.islice(self.videos("offered"), pool * 3 // 2 - len(self._real))
@@ -102,9 +101,3 @@ class Homes:
             db.execute("PRAGMA cache_size = -500000")
             while batch := list(itertools.islice(history, 2000)):
                 stored.append(db, batch, now_s)
-
-
-def _configure(home, pool):
-    Home(home).settings.write_text(
-        f'[pool]\ntarget = {pool}\n[embedding]\nprovider = "off"\n', encoding="utf-8"
-    )

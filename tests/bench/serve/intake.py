@@ -15,7 +15,7 @@ from tests.bench.serve.probes import memory_mb, wait_until_quiet
 from tests.running import daemon
 
 BATCH = 50
-BATCHES = 1000
+BATCHES = 600
 
 
 def measure(homes, events=100_000):

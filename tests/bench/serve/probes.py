@@ -5,6 +5,8 @@ import os
 import time
 from pathlib import Path
 
+PATIENCE_S = 300
+
 
 def seconds(action):
     began = time.perf_counter()
@@ -31,7 +33,7 @@ def memory_mb(pid, measure="VmRSS"):
 
 def wait_until_quiet(running, quiet_s=0.5):
     """Until the daemon reports no work, and has used almost no CPU for a while."""
-    for _ in range(math.ceil(120 / quiet_s)):
+    for _ in range(math.ceil(PATIENCE_S / quiet_s)):
         before = cpu_s(running.process.pid)
         time.sleep(quiet_s)
         if (
@@ -40,6 +42,15 @@ def wait_until_quiet(running, quiet_s=0.5):
         ):
             return
     raise TimeoutError("the daemon never came to rest")
+
+
+def wait_until_alone(running):
+    """Until the embedder's worker has left."""
+    for _ in range(PATIENCE_S):
+        if len(_family(running.process.pid)) == 1:
+            return
+        time.sleep(1)
+    raise TimeoutError("a worker never left")
 
 
 def _family(pid):

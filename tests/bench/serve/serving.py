@@ -7,14 +7,14 @@ from concurrent.futures import ThreadPoolExecutor
 from tests.bench.serve.probes import memory_mb, percentile_ms, seconds, wait_until_quiet
 from tests.running import daemon, write_bookmarks
 
-RESHUFFLES = 200
+RESHUFFLES = 150
 BOOKMARKS = 50_000
 BUSY_PACE_S = 0.05
 
 
 def measure(homes, pool, events=100_000):
-    # A run of reshuffles takes up to two thirds of the pool. The refill that it sets off competes with it.
-    in_a_row = min(RESHUFFLES, pool // 15)
+    # A run of reshuffles may take most of the pool. The refill that it sets off competes with it.
+    in_a_row = min(RESHUFFLES, pool // 12)
     reshuffles, pings, statuses = [], [], []
     with homes.stocked(events=events, pool=pool) as home, daemon(home) as running:
         for _ in range(RESHUFFLES // in_a_row):
