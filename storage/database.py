@@ -2,21 +2,27 @@
 
 import sqlite3
 from collections.abc import Awaitable, Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Protocol, TypeVar
 
-import sqlite_utils
 import trio
 
 from storage.home import write_private
-from storage.migrations import FORMAT, migrations
 from storage.wording import Cause, Refusal, Text
 from supervision.lane import Lane
+from supervision.latest import Latest, wait_until
+from supervision.right_of_way import in_the_way
+from supervision.supervisor import Started
 
 T = TypeVar("T")
 
+# Stored as SQLite's user_version. Each migration sets it to its own number.
+FORMAT = 1
 READERS = 4
+COMMITS_PER_CHECKPOINT = 10
+# Under steady writing, only the writer can finish the log so that it starts again. It does at this length.
+LONGEST_LOG_PAGES = 4000
 STATEMENTS_KEPT = 48
 # Any write empties a reader's cache, so a large one would mostly hold memory.
 READER_CACHE_KB = 256
@@ -37,6 +43,8 @@ class Database:
         self._path = path
         self._blocking = blocking
         self._lane = Lane()
+        # Since the last checkpoint began.
+        self._commits = Latest(0)
         with self._explaining_faults():
             if path.exists():
                 _refuse_newer_format(path)
@@ -49,7 +57,11 @@ class Database:
             self._writer.execute("PRAGMA secure_delete = ON")
             # Otherwise each statement that adds many rows writes its undo log to a temporary file.
             self._writer.execute("PRAGMA temp_store = MEMORY")
-            migrations.apply(sqlite_utils.Database(self._writer, execute_plugins=False))
+            if _format_of(self._writer) < FORMAT:
+                _migrate(self._writer)
+            self._writer.execute(f"PRAGMA wal_autocheckpoint = {LONGEST_LOG_PAGES}")
+            self._checkpointer = _connect(path)
+            self._checkpointer.execute("PRAGMA synchronous = FULL")
             self._readers = [_connect(path) for _ in range(READERS)]
         self._free_readers, self._next_reader = trio.open_memory_channel[sqlite3.Connection](READERS)
         for reader in self._readers:
@@ -60,7 +72,9 @@ class Database:
     async def write(self, change: Callable[[sqlite3.Connection], T], *, urgent: bool = False) -> T:
         """Run a short function in one durable transaction. `urgent` is for whatever a person is waiting on."""
         async with self._lane.turn(urgent=urgent):
-            return await self._blocking(lambda: self._transact(self._writer, "BEGIN IMMEDIATE", change))
+            result = await self._blocking(lambda: self._write(change))
+        self._commits.publish(self._commits.value + 1)
+        return result
 
     async def read(self, query: Callable[[sqlite3.Connection], T]) -> T:
         reader = await self._next_reader.receive()
@@ -88,9 +102,23 @@ class Database:
             with self._explaining_faults():
                 return await self._blocking(lambda: work(self._writer))
 
+    async def keep_checkpointing(self, started: Started) -> None:
+        """Copy the log into the database beside the writer, which would otherwise stop to do it all at once."""
+        started()
+        while True:
+            await wait_until(lambda: self._commits.value >= COMMITS_PER_CHECKPOINT, self._commits)
+            self._commits.publish(0)
+            # The log holds everything safely. A disk that refuses this is reported by the next write that it fails.
+            with suppress(Refusal), self._explaining_faults():
+                await self._blocking(lambda: self._checkpointer.execute("PRAGMA wal_checkpoint").fetchall())
+
     def close(self) -> None:
-        for connection in (*self._readers, self._writer):
+        for connection in (*self._readers, self._checkpointer, self._writer):
             connection.close()
+
+    def _write(self, change: Callable[[sqlite3.Connection], T]) -> T:
+        with in_the_way():
+            return self._transact(self._writer, "BEGIN IMMEDIATE", change)
 
     def _transact(self, db: sqlite3.Connection, begin: str, work: Callable[[sqlite3.Connection], T]) -> T:
         with self._explaining_faults(), db:
@@ -130,11 +158,26 @@ def _truncate_log(db: sqlite3.Connection) -> bool:
     return not busy
 
 
+def _format_of(db: sqlite3.Connection) -> int:
+    return int(db.execute("PRAGMA user_version").fetchone()[0])
+
+
+def _migrate(db: sqlite3.Connection) -> None:
+    # Seldom needed, and 4 MB once loaded.
+    import sqlite_utils
+
+    from storage.migrations import migrations
+
+    migrations.apply(sqlite_utils.Database(db, execute_plugins=False))
+
+
 def _refuse_newer_format(path: Path) -> None:
     with closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True)) as db:
-        found = db.execute("PRAGMA user_version").fetchone()[0]
-        applied = migrations.applied(sqlite_utils.Database(db, execute_plugins=False))
-    if max(found, len(applied)) > FORMAT:
+        found = _format_of(db)
+        applied = (
+            db.execute("SELECT count(*) FROM _sqlite_migrations").fetchone()[0] if found == FORMAT else 0
+        )
+    if max(found, applied) > FORMAT:
         raise Refusal(
             Text(
                 f"{path} 来自更新的版本，未作任何改动。请先升级 OpenBiliClaw。",

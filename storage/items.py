@@ -78,10 +78,12 @@ def undescribed(db: Connection, keys: Iterable[str]) -> set[str]:
 
 def reposts(db: Connection, some: Sequence[Item], *, seen_only: bool) -> set[str]:
     """The keys of those that repeat an item that was seen or, unless `seen_only`, one in the pool."""
-    marks = {item.key: mark for item in some if (mark := fingerprint(item.title))}
+    marks = {item.key: mark for item in giving_way(some) if (mark := fingerprint(item.title))}
     rows = db.execute(
         f"SELECT {COLUMNS}, fingerprint FROM items WHERE fingerprint IN (SELECT value FROM json_each(?)) "
-        "AND (key IN (SELECT item_key FROM seen) OR (NOT ? AND key IN (SELECT item_key FROM pool)))",
+        # With IN, SQLite would start from everything that was ever seen.
+        "AND (EXISTS (SELECT 1 FROM seen WHERE item_key = key) "
+        "OR (NOT ? AND EXISTS (SELECT 1 FROM pool WHERE item_key = key)))",
         (json.dumps(list(marks.values()), ensure_ascii=False), seen_only),
     ).fetchall()
     originals, matched = Originals(map(from_row, rows)), {row[-1] for row in rows}

@@ -8,6 +8,7 @@ from actors.tree import open_tree
 from gateway.operations import table
 from gateway.operations.performing import perform
 from storage.home import Home
+from storage.records import Item
 from tests.running import write_catalogue
 from tests.standins.network import EPOCH_S, virtual_world
 
@@ -35,6 +36,21 @@ class Product:
         if not self.tree.is_set_up:
             await self.tree.set_up.begin()
         return await self(table.EVENTS, events=events)
+
+    async def describe(self, videos):
+        """Gives videos in the history the details that a source would."""
+        identify = self.tree.around.platforms.identify
+        described = [
+            Item(
+                identify(event("view", one)["url"]),
+                one["title"],
+                tags=(one["category"], *one.get("tags", ())),
+                author=one["author"],
+                from_source=True,
+            )
+            for one in videos
+        ]
+        await self.tree.journal.enrich(described)
 
     async def cards(self, limit=10, **request):
         return (await self(table.RESHUFFLE, limit=limit, **request))["items"]

@@ -39,6 +39,6 @@ def candidate(number, title="", source="catalog", **details):
     return Candidate(item(number, title, **details), source)
 
 
-def entry(position, kind=EventKind.VIEW, subject=None, *, at_s=None, **fields):
+def entry(position, kind=EventKind.VIEW, subject=None, *, at_s=None, origin="test", **fields):
     at_s = EPOCH_S + position if at_s is None else at_s
-    return Entry(position, at_s, Event(f"e{position}", kind, "test", at_s, subject, **fields))
+    return Entry(position, at_s, Event(f"e{position}", kind, origin, at_s, subject, **fields))

@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from attrs import evolve, frozen
 
+from actors.contracts.world import DAY_S
 from actors.journal.signals import Signal, decay
 from actors.llm.scrub import scrub
 from actors.taste.features import Document, Terms
@@ -22,6 +23,9 @@ KEPT_PER_FIELD = 2
 KEYWORDS_KEPT = 20
 LAPSES_UNDER = 0.05
 CITED = 5
+LATELY_HALF_LIFE_S = 2 * DAY_S
+# About eight views: fewer than that lately say little.
+LATELY_DAMPING = 3.0
 # A name counts in a second field too if this many of its signals, and this share of them, are there.
 HOMONYM_SIGNALS = 3
 HOMONYM_SHARE = 0.25
@@ -65,7 +69,7 @@ class Gathering:
 
     def __init__(self, taste: Taste, now_s: float) -> None:
         self._taste, self._signals, self._now_s = taste, taste.signals, now_s
-        self._weights = [signal.weight_at(now_s) for signal in taste.signals]
+        self._weights = _weights_at(taste.signals, now_s)
         self.field_by_key = {signal.key: field_of_signal(signal) for signal in giving_way(taste.signals)}
         # With nothing new, everything fades together.
         self._freshness = decay(now_s - taste.signals[-1].at_s) ** 0.5 if taste.signals else 1.0
@@ -153,6 +157,14 @@ class _Named:
     weight: float
     # Places among the signals.
     numbers: list[int]
+
+
+def _weights_at(signals: Sequence[Signal], now_s: float) -> list[float]:
+    """The last few days count for as much as all the time before, or a change of taste would take months to show."""
+    lasting = [signal.weight_at(now_s) for signal in signals]
+    lately = [max(s.weight, 0) * 0.5 ** (max(0, now_s - s.at_s) / LATELY_HALF_LIFE_S) for s in signals]
+    scale = sum(weight for weight in lasting if weight > 0) / (sum(lately) + LATELY_DAMPING)
+    return [old + scale * new for old, new in zip(lasting, lately, strict=True)]
 
 
 def with_every_field(strongest_first: Sequence[T], field: Callable[[T], str], most: int) -> list[T]:

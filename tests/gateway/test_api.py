@@ -64,6 +64,7 @@ async def test_a_bad_event_is_rejected_alone_and_a_repeat_adds_nothing(tmp_path,
         {**good, "event_id": "e", "type": "dislike", "url": "", "metadata": {"bvid": VIDEOS[0]["id"]}},
     ]
     async with api(tmp_path) as (app, http):
+        await app.tree.set_up.begin()
         first, again = [
             (await http.post("/events", content=json.dumps({"events": sent}))).json() for _ in range(2)
         ]

@@ -38,6 +38,7 @@ def test_kill_9_during_a_stream_of_events_loses_none_that_was_acknowledged(tmp_p
                 if len(acknowledged) >= goal:
                     enough.set()
 
+    run_json(tmp_path, "init", "--interest", "天文")
     for life in range(3):
         with daemon(tmp_path) as running:
             enough = threading.Event()
@@ -71,6 +72,7 @@ async def test_sigterm_closes_streams_and_exits_cleanly_with_clients_connected(t
 
 
 async def test_the_stream_tells_of_activity_and_refuses_a_foreign_origin_or_host(tmp_path):
+    run_json(tmp_path, "init", "--interest", "天文")
     with daemon(tmp_path) as running:
         async with open_websocket_url(stream_url(running), extra_headers=[("Origin", running.url)]) as stream:
             running.http.post("/events", json={"events": [event("view", video) for video in VIDEOS[:3]]})

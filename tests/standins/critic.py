@@ -1,4 +1,4 @@
-"""What a stand-in model answers when the product asks it to judge candidates or to write reasons."""
+"""What a stand-in model answers when the product asks it to judge, to write reasons or to reflect."""
 
 import json
 import re
@@ -25,6 +25,8 @@ def rows_of(call):
 
 
 def job_of(call):
+    if '"cites"' in call.system:
+        return "soul"
     return "expression" if '"why"' in call.system else "evaluation"
 
 
@@ -40,22 +42,43 @@ def friendly(title, lead, chinese):
     )
 
 
+def thought(kind, text, cites, name="", sure=9):
+    return {"kind": kind, "name": name, "text": text, "cites": cites, "sure": sure}
+
+
+def observant(events):
+    """A portrait and its like, which repeat the titles that they rest on. `events` maps numbers to titles."""
+    first, last = events[1], events[len(events)]
+    return [
+        thought("portrait", f"You are the kind who makes time for {first} and {last}.", [1, len(events)]),
+        thought("insight", f"Perhaps {first} helps you unwind.", [1, 2, 3]),
+        thought("note", f"Lately it has been {last}.", [len(events)], "content"),
+        thought("trait", "curious", [1, 2]),
+        thought("near", f"It is close to {first}.", [1], "pottery"),
+    ]
+
+
 class Critic(StandInModel):
     """`score` takes a title, and `say` a title, its lead and whether Chinese was asked for."""
 
-    def __init__(self, score=lambda title: 8 if passes_half(title) else 3, say=friendly, **options):
+    def __init__(
+        self, score=lambda title: 8 if passes_half(title) else 3, say=friendly, think=observant, **options
+    ):
         super().__init__(self._answer, **options)
-        self.score, self.say = score, say
+        self.score, self.say, self.think = score, say, think
         # The titles that it was paid to answer for, by job.
-        self.titles = {"evaluation": [], "expression": []}
+        self.titles = {"evaluation": [], "expression": [], "soul": []}
 
     def calls_for(self, job):
         return [call for call in self.calls if job_of(call) == job]
 
     def _answer(self, call):
         rows, job = rows_of(call), job_of(call)
-        self.titles[job] += [fields[0].lstrip("*") for fields in rows.values()]
-        if job == "evaluation":
+        self.titles[job] += [fields[-1 if job == "soul" else 0].lstrip("*") for fields in rows.values()]
+        if job == "soul":
+            thoughts = self.think({number: fields[-1] for number, fields in rows.items()})
+            items = [{"id": number, **one} for number, one in enumerate(thoughts, 1)]
+        elif job == "evaluation":
             items = [{"id": number, "score": self.score(fields[0])} for number, fields in rows.items()]
         else:
             chinese = "in Chinese" in call.system

@@ -26,6 +26,7 @@ async def origins(tree: Tree, _: Nothing) -> shapes.Origins:
 
 async def set_learning(tree: Tree, request: shapes.Learning) -> shapes.Learning:
     await tree.settings.change(("learning",), request.on)
+    await tree.journal.follow_switch()
     return request
 
 

@@ -24,14 +24,20 @@ ACTS = {
 
 def folded(names):
     subject = item(1, "为什么我不喜欢早起")
-    return fold(entry(n, ACTS[name][0], subject, **ACTS[name][1]) for n, name in enumerate(names, 1))
+    return fold(
+        entry(n, ACTS[name][0], subject, origin="client", **ACTS[name][1]) for n, name in enumerate(names, 1)
+    )
 
 
 @pytest.mark.parametrize(
     ("acts", "standing"),
     [
         ("view", [(Basis.WATCHED, 0.35)]),
-        ("hover bounce", []),
+        ("hover", []),
+        ("bounce", [(Basis.WATCHED, -0.1)]),
+        ("bounce view", [(Basis.WATCHED, 0.35 + 0.05)]),
+        ("save unsave", [(Basis.WATCHED, 0.2)]),
+        ("unsave", []),
         ("like undo", []),
         ("view like undo", [(Basis.WATCHED, 0.35)]),
         ("save dislike undo", [(Basis.SAVED, 1.0)]),
@@ -44,6 +50,35 @@ def folded(names):
 )
 def test_what_stands_after_changes_of_mind(acts, standing):
     assert [(signal.basis, signal.weight) for signal in folded(acts.split())] == standing
+
+
+@pytest.mark.parametrize(
+    ("origin", "seconds", "length", "weight"),
+    [
+        ("client", 40, 120, 0.6),
+        ("client", 40, 600, 0.35),
+        ("client", 40, None, 0.6),
+        ("client", 20, None, 0.35),
+        ("client", 4, 4, 0.6),
+        ("client", 2, 600, -0.1),
+        ("bilibili", 2, 600, 0.35),
+        ("client", "long", 600, 0.35),
+    ],
+)
+def test_time_spent_says_how_a_view_went(origin, seconds, length, weight):
+    details = {"watch_seconds": seconds, "video_duration_seconds": length}
+    assert fold([entry(1, EventKind.VIEW, item(1), origin=origin, details=details)])[0].weight == weight
+
+
+@pytest.mark.parametrize(
+    ("hours", "second", "weight"), [(47, "bilibili", 0.85), (49, "bilibili", 0.9), (1, "client", 0.9)]
+)
+def test_an_act_that_the_extension_and_a_sync_both_report_counts_once(hours, second, weight):
+    acts = [
+        entry(n, EventKind.LIKE, item(1), origin=by, at_s=n * hours * 3600)
+        for n, by in enumerate(("client", second))
+    ]
+    assert fold(acts)[0].weight == pytest.approx(weight)
 
 
 @given(st.lists(st.sampled_from(list(ACTS))))
