@@ -58,7 +58,8 @@ class Tombstones:
 
     def __init__(self, db: Connection) -> None:
         self._db = db
-        self._epoch, self._salt = db.execute("SELECT epoch, salt FROM forgetting").fetchone()
+        self._epoch, salt = db.execute("SELECT epoch, salt FROM forgetting").fetchone()
+        self._salted = hashlib.blake2b(digest_size=8, salt=salt)
         rows = db.execute("SELECT id, span FROM forgotten_spans") if self._epoch else ()
         self._spans = {number: unpack(span, _Span) for number, span in rows}
 
@@ -74,33 +75,32 @@ class Tombstones:
     def add_events(self, gone: Iterable[tuple[str, str, float | None]], now_s: float) -> None:
         """Each is an event's id, origin and time."""
         self._add(
+            "event",
             {
-                f"event {event_id}": math.inf if origin in _RESENT else max(now_s, at_s or now_s)
+                event_id: math.inf if origin in _RESENT else max(now_s, at_s or now_s)
                 for event_id, origin, at_s in gone
-            }
+            },
         )
 
     def add_items(self, keys: Iterable[str], now_s: float) -> None:
-        self._add({f"item {key}": now_s for key in keys})
+        self._add("item", dict.fromkeys(keys, now_s))
 
     def forgotten(self, batch: Sequence[Event]) -> set[str]:
         """The ids of those that were forgotten, or would have been had they been here."""
         if not self._epoch:
             return set()
-        keys = {event.item.key for event in batch if event.item}
-        until_s = self._look_up([*(f"event {e.event_id}" for e in batch), *(f"item {key}" for key in keys)])
+        reported = [event for event in batch if event.origin not in LIVE]
+        ids_until_s = self._look_up("event", (event.event_id for event in batch))
+        items_until_s = self._look_up("item", {event.item.key for event in reported if event.item})
+        found = [e for e in batch if (e.at_s or 0) <= ids_until_s.get(e.event_id, -math.inf)]
+        found += [e for e in reported if e.item and (e.at_s or 0) <= items_until_s.get(e.item.key, -math.inf)]
+        last_s = max((span.forgotten_s for span in self._spans.values()), default=-math.inf)
+        found += [e for e in reported if (e.at_s or 0) <= last_s and self._is_in_a_span(e)]
+        return {event.event_id for event in found}
 
-        def is_forgotten(event: Event) -> bool:
-            names = [f"event {event.event_id}"]
-            if event.origin in LIVE:
-                return names[0] in until_s
-            names += [f"item {event.item.key}"] if event.item else []
-            if any(name in until_s and (event.at_s or 0) <= until_s[name] for name in names):
-                return True
-            phrases = [span.phrase for span in self._spans.values() if span.covers(event)]
-            return None in phrases or bool(self._found(filter(None, phrases), words.of_event(event)))
-
-        return {event.event_id for event in batch if is_forgotten(event)}
+    def _is_in_a_span(self, event: Event) -> bool:
+        phrases = [span.phrase for span in self._spans.values() if span.covers(event)]
+        return not all(phrases) or bool(self._found(filter(None, phrases), words.of_event(event)))
 
     def note_new_acts(self, batch: Iterable[Event]) -> None:
         """Offers that hold a phrase are let in again once the user has typed, searched for or opened it."""
@@ -116,8 +116,7 @@ class Tombstones:
         """The keys of those that were forgotten after being seen, or hold a forgotten phrase."""
         if not self._epoch:
             return set()
-        seen = self._look_up(f"item {item.key}" for item in offered)
-        return {item.key for item in offered if f"item {item.key}" in seen} | self.worded(offered)
+        return self._look_up("item", (item.key for item in offered)).keys() | self.worded(offered)
 
     def worded(self, offered: Sequence[Item]) -> set[str]:
         barring = self._barring()
@@ -139,12 +138,12 @@ class Tombstones:
             if self._digest(text[start : start + phrase.length]) == phrase.digest
         }
 
-    def _add(self, until_s: Mapping[str, float]) -> None:
-        rows = [(self._digest(name), moment_s) for name, moment_s in until_s.items()]
+    def _add(self, kind: str, until_s: Mapping[str, float]) -> None:
+        rows = [(self._digest(f"{kind} {name}"), moment_s) for name, moment_s in until_s.items()]
         insert_rows(self._db, "INSERT OR REPLACE INTO tombstones", rows)
 
-    def _look_up(self, names: Iterable[str]) -> dict[str, float]:
-        named = {self._digest(name): name for name in names}
+    def _look_up(self, kind: str, names: Iterable[str]) -> dict[str, float]:
+        named = {self._digest(f"{kind} {name}"): name for name in names}
         rows = self._db.execute(
             "SELECT digest, until_s FROM tombstones WHERE digest IN (SELECT value FROM json_each(?))",
             (json.dumps(list(named)),),
@@ -152,8 +151,9 @@ class Tombstones:
         return {named[digest]: until_s for digest, until_s in rows}
 
     def _digest(self, text: str) -> int:
-        digest = hashlib.blake2b(text.encode(errors="surrogatepass"), digest_size=8, salt=self._salt).digest()
-        return int.from_bytes(digest, signed=True)
+        hasher = self._salted.copy()
+        hasher.update(text.encode("utf-8", "surrogatepass"))
+        return int.from_bytes(hasher.digest(), signed=True)
 
 
 def without_barred(db: Connection, offered: Sequence[Item]) -> list[Item]:
