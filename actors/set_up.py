@@ -1,11 +1,13 @@
 """Set-up in four stages. Each is read from how things stand, so it resumes by itself and cannot claim too much."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from enum import StrEnum
 from functools import partial
+from typing import Any
 
 import trio
-from attrs import evolve, frozen
+from attrs import frozen
 
 from actors.contracts.answering import answer
 from actors.contracts.news import Progress, SetUpMoved
@@ -15,15 +17,13 @@ from actors.pool.keeper import PoolKeeper
 from actors.soul.profiler import Profiler
 from actors.soul.reflector import Reflector
 from storage import notes
-from storage.wording import Text
-from supervision.latest import Latest, wait_until
+from storage.wording import Refusal, Text
+from supervision.latest import Latest, wait_for_change, wait_until
 from supervision.mailbox import Mailbox, Reply
 from supervision.supervisor import Started
 
 FIRST_POOL = 15
 LOOK_EVERY_S = 0.5
-# While it is stuck, only news or this much time makes it look again.
-STUCK_LOOK_EVERY_S = 60.0
 
 _LABELS = (
     Text("收集你的记录", "Gathering your history"),
@@ -128,26 +128,29 @@ class SetUp:
         self.current.publish(run)
 
     async def _follow(self) -> None:
+        around, keeper, reflector = self._around, self._keeper, self._reflector
+        watched: tuple[Latest[Any], ...] = (
+            self.current,
+            self._profiler.profile,
+            around.settings,
+            around.work.lines,
+        )
+        watched += (keeper.stock, keeper.resting, reflector.shift.on, reflector.last)
         told: list[Status] = []
         while True:
-            wakers = (self.current, self._profiler.profile, self._around.settings)
-            await wait_until(lambda: self.has_begun and not self.current.value.completed, *wakers)
-            if not self.current.value.id:
-                await self.begin()
-            with self._around.news.listen(1) as heard:
-                statuses = [stage.status for stage in self.stages]
-                if set(statuses) == {Status.DONE}:
-                    await self.mailbox.ask(partial(_Save, evolve(self.current.value, completed=True)))
-                if statuses != told:
-                    self._around.news.publish(SetUpMoved())
-                told = statuses
-                await trio.sleep(LOOK_EVERY_S)
-                with trio.move_on_after(
-                    LOOK_EVERY_S
-                    if Status.RUNNING in statuses and self._around.work.current
-                    else STUCK_LOOK_EVERY_S
-                ):
-                    await heard.receive()
+            await wait_until(lambda: self.has_begun and not self.current.value.completed, *watched[:3])
+            looked_at = tuple(snapshot.value for snapshot in watched)
+            statuses = [stage.status for stage in self.stages]
+            run = Run(self.current.value.id or around.world.new_id(), set(statuses) == {Status.DONE})
+            # With a full disk, the next change brings another try.
+            with suppress(Refusal):
+                if run != self.current.value:
+                    await self.mailbox.ask(partial(_Save, run))
+            if statuses != told:
+                around.news.publish(SetUpMoved())
+            told = statuses
+            await trio.sleep(LOOK_EVERY_S)
+            await wait_for_change(*watched, since=looked_at)
 
     @property
     def _has_signals(self) -> bool:

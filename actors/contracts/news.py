@@ -9,6 +9,7 @@ from attrs import frozen
 from storage.claims import Claim, Kind
 from storage.wording import Text
 from supervision.broadcast import Broadcast
+from supervision.latest import Latest
 
 
 @frozen
@@ -85,6 +86,8 @@ class WorkBoard:
     def __init__(self, news: Broadcast[News]) -> None:
         self._news = news
         self._work: dict[object, Progress] = {}
+        # How many there are.
+        self.lines = Latest(0)
 
     @property
     def current(self) -> list[Progress]:
@@ -97,10 +100,14 @@ class WorkBoard:
 
         def report(progress: Progress) -> None:
             self._work[line] = progress
-            self._news.publish(WorkChanged())
+            self._announce()
 
         try:
             yield report
         finally:
             if self._work.pop(line, None):
-                self._news.publish(WorkChanged())
+                self._announce()
+
+    def _announce(self) -> None:
+        self.lines.publish(len(self._work))
+        self._news.publish(WorkChanged())

@@ -1,6 +1,7 @@
 """One round of discovery: plan, fetch, sift and admit."""
 
 import math
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import assert_never
@@ -14,6 +15,7 @@ from actors.discovery import planner
 from actors.discovery.planner import Query, Ranking, Related, Run, Search
 from actors.discovery.sieve import Room, sift, usable, wanted_after_all
 from actors.journal.recorder import Journal
+from actors.pool.calibration import places_by_topic
 from actors.pool.exploration import Reserve
 from actors.pool.keeper import PoolKeeper
 from actors.pool.shares import UNEXPLAINED_SHARE
@@ -209,7 +211,7 @@ class Rounds:
         hurried = self._around.scheduled and not self._keeper.stock.value.pooled
         offer = await self._others.appraiser.offer(candidates, taste, 0 if hurried else MEANING_PATIENCE_S)
         self._unfinished_at = offer.unfinished_at
-        sifting = partial(sift, candidates, offer.appraisal, taste, self._room(wanted))
+        sifting = partial(sift, candidates, offer.appraisal, taste, self._room(wanted, taste))
         return await self._keeper.restock(await world.blocking(sifting, abandon_on_cancel=True))
 
     async def _pardon(self, offered: Sequence[Candidate], taste: Taste) -> None:
@@ -219,8 +221,9 @@ class Rounds:
         if keys := wanted_after_all(offered, failed_s, taste) if has_model and failed_s else failed_s.keys():
             await self._around.database.write(partial(judged.pardon, keys=keys))
 
-    def _room(self, wanted: int) -> Room:
+    def _room(self, wanted: int, taste: Taste) -> Room:
         chosen, stock = self._around.settings.value.pool, self._keeper.stock.value
         whole = Reserve.of(chosen.target, chosen.adventure)
         missing = Reserve(whole.steps - stock.steps, whole.leaps - stock.unexplained)
-        return Room(wanted, self._unexplained_room, missing)
+        held = Counter(candidate.item.topic for candidate in self._keeper.shelf.value.waiting)
+        return Room(wanted, self._unexplained_room, missing, places_by_topic(taste, chosen.target) - held)

@@ -6,6 +6,7 @@ from itertools import islice
 import numpy as np
 from attrs import frozen
 
+from actors.pool.calibration import filling
 from actors.pool.exploration import Afield, Reserve
 from actors.taste.ranker import Appraisal, Taste
 from actors.taste.words import mentions
@@ -19,6 +20,8 @@ class Room:
     # Of those, how many may have nothing in the user's history behind them, and how many are for exploring.
     unexplained: int
     reserve: Reserve
+    # The assured places that each topic has still to fill.
+    topics: Mapping[str, int]
 
 
 def usable(offered: Sequence[Candidate], unusable: Collection[str]) -> list[Candidate]:
@@ -50,11 +53,13 @@ def sift(candidates: Sequence[Candidate], appraisal: Appraisal, taste: Taste, ro
     if max(room.reserve.steps, room.reserve.leaps) > 0:
         afield = Afield.find(candidates, appraisal, taste)
         reserved = afield.reserved(room.reserve, room.unexplained)[: room.wanted // 2]
-    order = np.argsort(-(appraisal.merit + taste.lift(appraisal.vectors)), kind="stable")
+    merit = appraisal.merit + taste.lift(appraisal.vectors)
+    reserved += filling(room.topics, candidates, appraisal, merit)[: room.wanted // 2]
+    order = np.argsort(-merit, kind="stable")
     order = order[~np.isin(order, reserved)]
     explained = appraisal.group[order] >= 0
     unexplained = room.unexplained - int((appraisal.group[reserved] < 0).sum())
-    rows = [*reserved, *order[explained], *order[~explained][: max(0, unexplained)]]
+    rows = [*dict.fromkeys(reserved), *order[explained], *order[~explained][: max(0, unexplained)]]
     originals = Originals()
     new = (candidates[row] for row in rows if originals.add_if_new(candidates[row].item))
     return list(islice(new, room.wanted))

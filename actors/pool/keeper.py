@@ -14,7 +14,6 @@ from actors.journal.recorder import Journal
 from actors.journal.signals import REACTIONS
 from actors.pool.admission import CANDIDATES_PER_PASS, ceiling
 from actors.pool.diversity import FATIGUE_WINDOW
-from actors.pool.exploration import Reserve
 from actors.pool.picking import Pick, Reader, pick
 from actors.pool.rulebook import Rulebook
 from actors.pool.shelf import Shelf
@@ -206,9 +205,7 @@ class _Keeping:
         )
         appraisal, cleared = await self._keeper.appraiser.pool(candidates, taste, shown)
         chosen = self._around.settings.value.pool
-        arranging = partial(
-            Shelf.arrange, candidates, appraisal, taste, Reserve.of(chosen.target, chosen.adventure)
-        )
+        arranging = partial(Shelf.arrange, candidates, appraisal, taste, chosen)
         shelf = await self._around.world.blocking(arranging, abandon_on_cancel=True)
         return evolve(shelf.without(cleared), cleared=cleared)
 

@@ -9,11 +9,13 @@ from attrs import evolve, frozen
 from numpy.typing import NDArray
 
 from actors.pool.admission import admit
+from actors.pool.calibration import filling, places_by_topic
 from actors.pool.diversity import topic_shares
 from actors.pool.exploration import Afield, Reserve
 from actors.taste.features import Floats
 from actors.taste.ranker import Appraisal, Taste
 from storage.records import PASS_MARK, Candidate, Entry
+from storage.settings import PoolSettings
 
 Mask: TypeAlias = NDArray[np.bool_]
 
@@ -74,12 +76,13 @@ class Shelf:
 
     @classmethod
     def arrange(
-        cls, candidates: Sequence[Candidate], appraisal: Appraisal, taste: Taste, reserve: Reserve
+        cls, candidates: Sequence[Candidate], appraisal: Appraisal, taste: Taste, chosen: PoolSettings
     ) -> "Shelf":
         creators, afield = taste.creators, Afield.find(candidates, appraisal, taste)
         merit = appraisal.merit + taste.lift(appraisal.vectors)
         reserved = np.zeros(len(candidates), bool)
-        reserved[afield.reserved(reserve, len(candidates))] = True
+        reserved[afield.reserved(Reserve.of(chosen.target, chosen.adventure), len(candidates))] = True
+        reserved[filling(places_by_topic(taste, chosen.target), candidates, appraisal, merit)] = True
         scores = np.array([candidate.score for candidate in candidates], np.float32)
         above_pass = np.nan_to_num(scores - PASS_MARK) / (1 - PASS_MARK)
         return cls(
@@ -108,7 +111,7 @@ class Shelf:
 
     @classmethod
     def empty(cls, taste: Taste) -> "Shelf":
-        return cls.arrange([], taste.appraise([]), taste, Reserve())
+        return cls.arrange([], taste.appraise([]), taste, PoolSettings())
 
     @property
     def worth(self) -> Floats:

@@ -1,7 +1,7 @@
 """Weighted interests from signals. Weights depend on age alone, never on how often this runs."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TypeVar
 
 from attrs import evolve, frozen
@@ -26,6 +26,7 @@ CITED = 5
 LATELY_HALF_LIFE_S = 2 * DAY_S
 # About eight views: fewer than that lately say little.
 LATELY_DAMPING = 3.0
+LATELY_GAIN = 1.6
 # A name counts in a second field too if this many of its signals, and this share of them, are there.
 HOMONYM_SIGNALS = 3
 HOMONYM_SHARE = 0.25
@@ -67,10 +68,14 @@ class Interest:
 class Gathering:
     """Interests in one taste's signals, at one moment."""
 
-    def __init__(self, taste: Taste, now_s: float) -> None:
+    def __init__(self, taste: Taste, refiled: Mapping[str, str], now_s: float) -> None:
+        """`refiled` has the fields that the user or a model gave to names, which outrank the vocabulary."""
         self._taste, self._signals, self._now_s = taste, taste.signals, now_s
         self._weights = _weights_at(taste.signals, now_s)
-        self.field_by_key = {signal.key: field_of_signal(signal) for signal in giving_way(taste.signals)}
+        self.field_by_key = {
+            s.key: refiled.get((s.item.topic if s.item else s.text).casefold()) or field_of_signal(s)
+            for s in giving_way(taste.signals)
+        }
         # With nothing new, everything fades together.
         self._freshness = decay(now_s - taste.signals[-1].at_s) ** 0.5 if taste.signals else 1.0
 
@@ -160,10 +165,10 @@ class _Named:
 
 
 def _weights_at(signals: Sequence[Signal], now_s: float) -> list[float]:
-    """The last few days count for as much as all the time before, or a change of taste would take months to show."""
+    """The last few days weigh about as much as all the rest, or a change of taste would take months to show."""
     lasting = [signal.weight_at(now_s) for signal in signals]
     lately = [max(s.weight, 0) * 0.5 ** (max(0, now_s - s.at_s) / LATELY_HALF_LIFE_S) for s in signals]
-    scale = sum(weight for weight in lasting if weight > 0) / (sum(lately) + LATELY_DAMPING)
+    scale = LATELY_GAIN * sum(weight for weight in lasting if weight > 0) / (sum(lately) + LATELY_DAMPING)
     return [old + scale * new for old, new in zip(lasting, lately, strict=True)]
 
 

@@ -35,15 +35,21 @@ def subject_of(claim: Claim) -> Subject:
     return Subject(claim.details["field"], claim.details["name"])
 
 
+def refiled(claims: Sequence[Claim], stances: Sequence[Stance]) -> dict[str, str]:
+    filings = (claim.details for claim in claims if claim.kind is Kind.FILING)
+    moved = {one["name"].casefold(): one["to_field"] for one in filings if one["to_field"] != one["field"]}
+    placed = (stance.subject for stance in stances if (stance.target, stance.op) == ("likes", "add"))
+    return moved | {
+        subject.name.casefold(): subject.field for subject in placed if subject.name and subject.field
+    }
+
+
 def liked_interests(
     gathering: Gathering, claims: Sequence[Claim], stances: Sequence[Stance]
 ) -> list[Interest]:
     """Strongest first, each name once in each field."""
     filings = {_key(subject_of(claim)): claim.details for claim in claims if claim.kind is Kind.FILING}
-    parents = {
-        s.subject.name.casefold(): s.subject.field for s in stances if s.op == "add" and s.subject.field
-    }
-    typed = [evolve(one, field=parents.get(one.name.casefold(), one.field)) for one in gathering.typed()]
+    typed = gathering.typed()
     inferred: dict[tuple[str, str], Interest] = {}
     for one in gathering.liked():
         into = filings.get(_key(one.subject))

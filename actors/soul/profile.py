@@ -7,7 +7,7 @@ from attrs import field, frozen
 from actors.journal.signals import Signal
 from actors.soul.habits import Habit, habits_of
 from actors.soul.interests import Gathering, Interest
-from actors.soul.preferences import Branch, dislikes_tree, liked_interests, likes_tree
+from actors.soul.preferences import Branch, dislikes_tree, liked_interests, likes_tree, refiled
 from actors.taste.fields import Subject
 from actors.taste.ranker import Taste
 from actors.taste.stances import stances_in
@@ -50,7 +50,8 @@ class Profile:
 
 
 def draw_profile(taste: Taste, claims: Sequence[Claim], now_s: float) -> Profile:
-    gathering, stances = Gathering(taste, now_s), stances_in(claims)
+    stances = stances_in(claims)
+    gathering = Gathering(taste, refiled(claims, stances), now_s)
     interests = liked_interests(gathering, claims, stances)
     liked = [signal for signal in taste.signals if signal.item and signal.weight > 0]
     edits = [claim.details for claim in claims if claim.kind is Kind.EDIT]

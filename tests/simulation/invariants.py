@@ -1,6 +1,7 @@
 """What must hold in every simulated life. Each function's name is its promise."""
 
 import json
+import re
 from itertools import pairwise
 
 import trio
@@ -19,12 +20,15 @@ def batch_is_new(life, cards, excluded):
     keys = [card["item_key"] for card in cards]
     assert len(keys) == len(set(keys))
     assert not set(keys) & (life.seen | set(excluded))
-    assert not [card for card in cards for word in life.blocked if word in card["title"]]
+    disliked = {value for value, edit in life.edits.items() if edit.target == "dislikes"}
+    barred = life.blocked | disliked | life.forgotten_words
+    assert not [card for card in cards for word in barred if word in card["title"]]
 
 
 def nothing_acknowledged_is_lost(life, db):
     assert life.acknowledged <= {event_id for (event_id,) in db.execute("SELECT event_id FROM events")}
-    assert life.seen <= {key for (key,) in db.execute("SELECT item_key FROM seen")}
+    if not db.execute("SELECT epoch FROM forgetting").fetchone()[0]:
+        assert life.seen <= {key for (key,) in db.execute("SELECT item_key FROM seen")}
     verdicts = dict(db.execute("SELECT id, verdict FROM recommendations"))
     assert all(card["id"] in verdicts for card in life.cards)
     assert {number: verdicts[number] for number in life.verdicts} == life.verdicts
@@ -99,6 +103,38 @@ def what_a_model_failed_is_not_served_after(life, db):
     assert failed.fetchall() == []
 
 
+def every_claim_cites_events_that_exist(life, db):
+    positions = {position for (position,) in db.execute("SELECT position FROM events")}
+    for (packed,) in db.execute("SELECT claim FROM claims"):
+        assert set() < set(json.loads(packed)["cited"]) <= positions
+
+
+def nothing_forgotten_is_stored(life, db):
+    assert not life.forgotten_events & {event_id for (event_id,) in db.execute("SELECT event_id FROM events")}
+    tables = [
+        name
+        for (name,) in db.execute("SELECT name FROM sqlite_schema WHERE type = 'table' AND name != 'rules'")
+    ]
+    for name in tables if life.forgotten_words else ():
+        stored = repr(db.execute(f"SELECT * FROM {name}").fetchall())
+        assert not [(name, word) for word in life.forgotten_words if word in stored]
+
+
+async def the_profile_cites_live_evidence_and_holds_every_edit(life, app):
+    summary = await app(table.PROFILE, limit=20)
+    cited = [json.loads(found) for found in re.findall(r'"events": (\[[^]]*\])', json.dumps(summary))]
+    positions = {position for (position,) in await app.rows("SELECT position FROM events")}
+    assert all(set() < set(some) <= positions for some in cited)
+    assert not [word for word in life.forgotten_words if word in str(summary)]
+    shown = {
+        tree: {leaf["name"] for one in summary[tree] for leaf in one["specifics"]}
+        for tree in ("likes", "dislikes")
+    }
+    for value, edit in life.edits.items():
+        assert (value in shown.get(edit.target, summary["core_traits"])) == (edit.op == "add")
+        assert edit.target != "dislikes" or value not in shown["likes"]
+
+
 def no_actor_crashed_on_a_bug(life, db):
     for crash in life.crashes:
         assert ExceptionGroup("", [crash]).split((ActorGone, GaveUp, trio.TooSlowError))[1] is None, repr(
@@ -117,12 +153,15 @@ ALWAYS = (
     models_are_used_within_their_bounds,
     nothing_private_reaches_a_model,
     what_a_model_failed_is_not_served_after,
+    every_claim_cites_events_that_exist,
+    nothing_forgotten_is_stored,
     no_actor_crashed_on_a_bug,
 )
 
 
 async def check_always(life, app):
     await app.tree.around.database.read(lambda db: [invariant(life, db) for invariant in ALWAYS])
+    await the_profile_cites_live_evidence_and_holds_every_edit(life, app)
 
 
 async def check_recovered(life, app):

@@ -23,6 +23,10 @@ ACTORS = (
         "maintainer",
         "models",
         "gate",
+        "forgetter",
+        "tender",
+        "reflector",
+        "set-up",
         "evaluator",
         "writer",
         "importer",
@@ -50,11 +54,17 @@ class Watch:
 
     async def happen(self, life, app):
         pooled = {key.partition(":")[2] for (key,) in await app.rows("SELECT item_key FROM pool")}
-        videos = sorted(about(self.topic, life.videos), key=lambda video: video["id"] not in pooled)[:4]
+        # To open a forgotten thing anew would rightly bring its words back.
+        unforgotten = [
+            v
+            for v in about(self.topic, life.videos)
+            if not any(w in v["title"] for w in life.forgotten_words)
+        ]
+        videos = sorted(unforgotten, key=lambda video: video["id"] not in pooled)[:4]
         sent = [event(self.kind, video) for video in videos]
-        await app(table.EVENTS, events=sent)
-        life.acknowledged |= {f"client:{one['event_id']}" for one in sent}
-        life.seen |= {f"bilibili:{video['id']}" for video in videos}
+        for receipt in (await app(table.EVENTS, events=sent))["receipts"]:
+            life.acknowledged.add(f"client:{sent[receipt['index']]['event_id']}")
+            life.seen.add(f"bilibili:{videos[receipt['index']]['id']}")
 
 
 @frozen
@@ -63,8 +73,9 @@ class Import:
 
     async def happen(self, life, app):
         videos = about(self.topic, life.videos)[:12]
-        await app(table.IMPORT, path=str(write_bookmarks(life.folder / "bookmarks.html", videos)))
-        life.seen |= {f"bilibili:{video['id']}" for video in videos}
+        path = write_bookmarks(life.folder / "bookmarks.html", videos)
+        if not (await app(table.IMPORT, path=str(path)))["skipped"]:
+            life.seen |= {f"bilibili:{video['id']}" for video in videos}
 
 
 @frozen
@@ -136,6 +147,53 @@ class Adventure:
 
     async def happen(self, life, app):
         await app(table.SET_ADVENTURE, level=self.level)
+
+
+@frozen
+class Edit:
+    """Sent again until it is acknowledged, as a page would."""
+
+    target: str
+    op: str
+    value: str
+
+    async def happen(self, life, app):
+        await life.persist(lambda: app(table.EDIT_PROFILE, target=self.target, op=self.op, value=self.value))
+        life.edits[self.value] = self
+
+
+@frozen
+class AnswerWhatWaits:
+    agrees: bool
+
+    async def happen(self, life, app):
+        summary = await app(table.PROFILE)
+        for insight in summary["active_insights"][:1]:
+            await app(table.VERDICT, claim=insight["claim"], agrees=self.agrees)
+        for probe in summary["speculative_interests"][:1]:
+            await app(
+                table.ANSWER_PROBE, domain=probe["domain"], response="confirm" if self.agrees else "defer"
+            )
+
+
+@frozen
+class Forget:
+    """What was acknowledged may go from the moment of asking, and must have gone once that is answered."""
+
+    word: str = ""
+    source: str = ""
+
+    async def happen(self, life, app):
+        if self.source and self.source not in (await app(table.ORIGINS))["counts"]:
+            return
+        life.acknowledged, life.cards, life.verdicts = set(), [], {}
+        life.edits = {
+            value: edit for value, edit in life.edits.items() if not self.word or self.word not in value
+        }
+        before = await app.rows(f"SELECT event_id FROM events WHERE origin = '{self.source}'")
+        await life.persist(lambda: app(table.FORGET, matching=self.word, source=self.source))
+        life.forgotten_events |= {event_id for (event_id,) in before}
+        life.forgotten_words |= {self.word} - {""}
 
 
 @frozen
@@ -211,6 +269,16 @@ person = st.one_of(
     st.builds(Interest, topics, st.booleans()),
     st.builds(Switch, st.sampled_from(SOURCES), st.booleans()),
     st.builds(LogIn),
+    st.builds(
+        Edit,
+        st.sampled_from(["likes", "dislikes"]),
+        st.just("add"),
+        st.sampled_from(["饺子", "扣篮", "月季"]),
+    ),
+    st.builds(Edit, st.just("core.core_traits"), st.sampled_from(["add", "remove"]), st.just("curious")),
+    st.builds(AnswerWhatWaits, st.booleans()),
+    st.builds(Forget, word=st.sampled_from(["火锅", "绣球", "彗星"])),
+    st.builds(Forget, source=st.sampled_from(["bookmarks", "client"])),
     st.builds(Adventure, st.integers(0, 5)),
     st.builds(Block, st.sampled_from(TOPICS["天文"].split()[:3])),
 )

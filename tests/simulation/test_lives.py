@@ -7,7 +7,19 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.simulation.life import Life
-from tests.simulation.steps import Answer, Import, Kill, Reshuffle, Wait, Watch, lives
+from tests.simulation.steps import (
+    Answer,
+    Edit,
+    Forget,
+    Import,
+    Kill,
+    LogIn,
+    Reshuffle,
+    Restart,
+    Wait,
+    Watch,
+    lives,
+)
 from tests.virtual_time import run_virtually
 
 
@@ -32,6 +44,14 @@ def test_an_owner_may_die_at_any_checkpoint_of_a_write(actor, step):
     # The waits keep the deaths within the ration, so that the supervisor must recover from each.
     deaths = [one for checkpoints in range(0, 36, 2) for one in (Kill(actor, checkpoints), step, Wait(61))]
     assert len(live([Reshuffle(5), *deaths], seed=1).cards) >= 15
+
+
+@pytest.mark.parametrize("actor", ["forgetter", "profiler", "learner"])
+def test_edits_hold_and_nothing_forgotten_returns_whoever_dies_meanwhile(actor):
+    steps = [LogIn(), Import("美食"), Wait(60), Edit("dislikes", "add", "饺子"), Edit("likes", "add", "月季")]
+    for checkpoints, word in zip((15, 90, 400), ("火锅", "绣球", "彗星"), strict=True):
+        steps += [Reshuffle(10), Kill(actor, checkpoints), Forget(word), Import("美食"), Restart(), Wait(70)]
+    assert len(live(steps, seed=2, with_models=True).forgotten_words) == 3
 
 
 def test_one_seed_gives_one_life():

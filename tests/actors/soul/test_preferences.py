@@ -85,7 +85,9 @@ async def test_what_recurs_is_promoted_and_retired_once_it_lapses_and_its_past_i
         for weeks in range(4):
             await person.watch(7 * weeks, 园艺=2)
         assert "4 different weeks" in change(await person.profile(), "“园艺” has become")["reasoning"]
-        await trio.sleep(200 * DAY_S)
+    await trio.sleep(200 * DAY_S)
+    async with running(tmp_path, scheduled=False) as app:
+        person = Person(app, 1)
         await person.watch(美食=200)
         summary = await person.profile()
         periods = await app.rows("SELECT until_s - from_s FROM claims WHERE subject = 'home/园艺'")

@@ -169,6 +169,7 @@ async def test_it_reflects_when_enough_has_happened_and_never_for_time_alone(tmp
             await app.stay(seconds)
             return len(model.calls_for("soul"))
 
+        await app.stock(person.find("美食", 20))
         assert await reflections_after(HOUR_S, 美食=40) == 1
         assert await reflections_after(2 * DAY_S, 美食=5) == 1
         assert await reflections_after(HOUR_S, 美食=1) == 2
