@@ -79,10 +79,11 @@ class Homes:
         Home(home).settings.write_text(SETTINGS.format(pool=pool), encoding="utf-8")
         source = CATALOGUE
         if pool > len(self._real) / 2:
-            more = itertools.islice(self.videos("offered"), pool * 3 // 2 - len(self._real))
+            more = itertools.islice(self.videos("offered"), pool * 2 - len(self._real))
             source = write_catalogue(self._folder / f"{pool}.jsonl", [*self._real, *more])
         run_json(home, "sources", "add", source)
-        assert run_json(home, "discover")["available"] == pool
+        stock = run_json(home, "discover")
+        assert stock["available"] == pool, stock
 
     def _live(self, home, count):
         path, now_s, chance = Home(home).database, time.time(), random.Random(count)

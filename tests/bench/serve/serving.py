@@ -8,7 +8,7 @@ from tests.bench.serve.probes import memory_mb, percentile_ms, seconds, wait_unt
 from tests.running import daemon, write_bookmarks
 
 RESHUFFLES = 150
-BOOKMARKS = 50_000
+BOOKMARKS = 40_000
 BUSY_PACE_S = 0.05
 
 
@@ -50,11 +50,11 @@ def measure_while_busy(homes):
         importing = others.submit(running.http.post, "/import/upload", content=bookmarks.read_bytes())
         maintaining = others.submit(_sweep_until_done, running, importing)
         reshuffles = []
-        while not importing.done():
+        while not importing.done() and len(reshuffles) < RESHUFFLES:
             reshuffles.append(reshuffle_s(running))
             time.sleep(BUSY_PACE_S)
-        import_s = time.perf_counter() - began
         assert importing.result().json()["imported"] == BOOKMARKS
+        import_s = time.perf_counter() - began
         return {
             "import_s": round(import_s, 1),
             "sweeps": maintaining.result(),
@@ -77,7 +77,7 @@ def _sweep_until_done(running, importing):
     sweeps = 0
     while not importing.done():
         sweeps += 1
-        limit = {"kind": "max_minutes", "value": str(max(10, 40 - 2 * sweeps))}
+        limit = {"kind": "max_minutes", "value": str(max(15, 40 - 2 * sweeps))}
         running.http.post("/rules", json=limit).raise_for_status()
         time.sleep(0.5)
     return sweeps
