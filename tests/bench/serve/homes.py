@@ -78,8 +78,9 @@ class Homes:
         shutil.copytree(history, home, dirs_exist_ok=True)
         Home(home).settings.write_text(SETTINGS.format(pool=pool), encoding="utf-8")
         source = CATALOGUE
-        if pool > len(self._real) / 2:
-            more = itertools.islice(self.videos("offered"), pool * 2 - len(self._real))
+        # Only about a third of what is offered resembles the history enough to be admitted.
+        if (missing := pool * 7 // 2 - len(self._real)) > 0:
+            more = itertools.islice(self.videos("offered"), missing)
             source = write_catalogue(self._folder / f"{pool}.jsonl", [*self._real, *more])
         run_json(home, "sources", "add", source)
         stock = run_json(home, "discover")
