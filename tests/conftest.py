@@ -9,6 +9,8 @@ import tests.guard.sitecustomize
 os.environ["PYTHONPATH"] = str(Path(tests.guard.sitecustomize.__file__).parent)
 # Tests read messages in English unless they ask for Chinese.
 os.environ["LC_ALL"] = "C.UTF-8"
+# As in the product. Idle BLAS threads spin, and make small fits several times slower.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 # No test downloads the embedding model, or finds this computer's copy, unless it asks for `real_hub`.
 _NO_HUB = {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(Path(__file__).parent / "guard" / "no-models")}
 _OWN_HUB = {name: os.environ.get(name) for name in _NO_HUB}

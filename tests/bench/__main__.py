@@ -3,6 +3,7 @@
 import argparse
 import importlib
 import json
+import os
 import pkgutil
 from pathlib import Path
 
@@ -11,5 +12,7 @@ parser = argparse.ArgumentParser(prog="python -m tests.bench")
 parser.add_argument("name", choices=names)
 parser.add_argument("--json", action="store_true", help="print one line")
 arguments = parser.parse_args()
+# As in the product.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 figures = importlib.import_module(f"tests.bench.{arguments.name}").measure()
 print(json.dumps(figures, ensure_ascii=False, indent=None if arguments.json else 2))

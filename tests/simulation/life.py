@@ -111,7 +111,8 @@ class Life:
         for source in SOURCES:
             await self.persist(lambda source=source: Switch(source, True).happen(self, app))
         await self.persist(lambda: app(table.ADD_INTERESTS, interests=list(TOPICS)))
-        await trio.sleep(5 * HOUR_S)
+        # Not on the half hour, when resting sources look again.
+        await trio.sleep(5 * HOUR_S + 400)
         await invariants.check_always(self, app)
         await invariants.check_recovered(self, app)
 

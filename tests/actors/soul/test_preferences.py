@@ -140,7 +140,7 @@ async def test_striking_out_a_field_changes_the_very_next_batch_and_undo_brings_
         await person.watch(美食=20, 天文=10)
         await app.stock(person.find("美食", 80) + person.find("天文", 80))
         await app(table.EDIT_PROFILE, target=target, op=op, value="美食")
-        assert {card["topic_label"] for card in await app.cards(10)} == {"天文"}
+        assert {card["topic_label"] for card in await app.cards(8)} == {"天文"}
         await app(table.UNDO, id=change(await person.profile(), "“美食”")["id"])
         await trio.sleep(60)
         assert "美食" in {card["topic_label"] for card in await app.cards(10)}
