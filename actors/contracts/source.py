@@ -1,6 +1,6 @@
 """The Source protocol: what a platform declares, and the operations its client may offer."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from enum import StrEnum
 from typing import Protocol, runtime_checkable
 from urllib.parse import SplitResult
@@ -102,6 +102,8 @@ class Browsed:
     candidates: Sequence[Candidate]
     # Whether calling again at once would read more.
     more: bool = False
+    # A very large offer comes in even parts, so that it is never all in memory. Each of these reads one more.
+    later_parts: Sequence[Callable[[], Awaitable[Sequence[Candidate]]]] = ()
 
 
 @runtime_checkable

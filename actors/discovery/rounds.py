@@ -1,36 +1,26 @@
 """One round of discovery: plan, fetch, sift and admit."""
 
-import math
-from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from functools import partial
 from typing import assert_never
 
 from attrs import evolve, field, frozen
 
 from actors.contracts.news import PoolRestocked, Progress, RoundFailed, RoundStarted
-from actors.contracts.source import Describes, Ranks, Relates, Searches, Subscribes
+from actors.contracts.source import Browsed, Describes, Ranks, Relates, Searches, Subscribes
 from actors.contracts.surroundings import Surroundings
 from actors.discovery import planner
 from actors.discovery.planner import Query, Ranking, Related, Run, Search
-from actors.discovery.sieve import Room, sift, usable, wanted_after_all
+from actors.discovery.sifter import Sifter
 from actors.journal.recorder import Journal
-from actors.pool.calibration import places_by_topic
-from actors.pool.exploration import Reserve
 from actors.pool.keeper import PoolKeeper
-from actors.pool.shares import UNEXPLAINED_SHARE
 from actors.soul.interests import Interest
 from actors.soul.profiler import Profiler
 from actors.sources.link import Link
 from actors.taste.appraiser import Appraiser
 from actors.taste.learner import Learner
-from actors.taste.ranker import Taste
-from storage import items, judged, notes, pool, subscriptions
+from storage import items, notes, subscriptions
 from storage.records import Candidate, Identity, Item, Subscription
 from storage.wording import Refusal, Text
-
-# How long an offer in another language waits for its vectors, unless the user is waiting for any card at all.
-MEANING_PATIENCE_S = 15.0
 
 
 @frozen
@@ -69,7 +59,7 @@ class Rounds:
         self._source, self._keeper = link.source, others.keeper
         self._note_name = f"producer:{link.source.name}"
         self._note = _Note()
-        self._unfinished_at: int | None = None
+        self._sifter = Sifter(around, others.learner, others.appraiser, others.keeper)
         # Set when every subscription is failing. A few that fail show only in the list of sources.
         self.problem: Text | None = None
 
@@ -89,7 +79,7 @@ class Rounds:
     @property
     def meanings_arrived(self) -> bool:
         """Whether the last offer could be sifted better now. Only subscriptions offer the same again for free."""
-        later = self._unfinished_at not in (None, self._others.appraiser.revision.value)
+        later = self._sifter.unfinished_at not in (None, self._others.appraiser.revision.value)
         return later and self._source.offers(Subscribes)
 
     async def has_new_subscription(self) -> bool:
@@ -114,7 +104,8 @@ class Rounds:
         around, name = self._around, self._source.name
         around.news.publish(RoundStarted(name))
         offered: list[Candidate] = []
-        self._unfinished_at = None
+        browsed = Browsed(())
+        self._sifter.unfinished_at = None
         newest_subscription = await self._newest_subscription()
         runs = planner.recent(self._note.runs, around.world.now())
         adventure = around.settings.value.pool.adventure
@@ -126,11 +117,12 @@ class Rounds:
             if self._source.offers(Subscribes):
                 browsed = await self._link.use(Subscribes, lambda client: client.browse(fresh_since_s))
                 offered, more = [*browsed.candidates], browsed.more
-                await self._check_subscriptions()
             allowed = evolve(
                 profile, interests=self._allowed(profile.interests), creators=self._allowed(profile.creators)
             )
-            for query in planner.plan(self._source, allowed, runs, want_rankings=self._unexplained_room > 0):
+            for query in planner.plan(
+                self._source, allowed, runs, want_rankings=self._sifter.unexplained_room > 0
+            ):
                 if isinstance(query, Search):
                     searching = Text("正在{source}搜索“{text}”…", "Searching {source} for “{text}”…")
                     report(self._progress(searching, text=query.text))
@@ -142,12 +134,14 @@ class Rounds:
             # What was fetched before the failure is still worth keeping.
             problem = refusal.text
             around.news.publish(RoundFailed(name, problem))
-        admitted = await self._admit(offered, wanted) if offered else 0
+        offer = evolve(browsed, candidates=offered)
+        count, admitted = await self._sifter.admit(offer, wanted) if offered or offer.later_parts else (0, 0)
+        await self._check_subscriptions()
         finished_s, undescribable = around.world.now(), self._note.undescribable
         self._note = _Note(runs, position, adventure, newest_subscription, finished_s, undescribable)
         await around.database.write(lambda db: notes.save(db, self._note_name, self._note))
-        around.news.publish(PoolRestocked(len(offered), admitted))
-        return Harvest(len(offered), admitted, problem, more)
+        around.news.publish(PoolRestocked(count, admitted))
+        return Harvest(count, admitted, problem, more)
 
     def _allowed(self, interests: Sequence[Interest]) -> tuple[Interest, ...]:
         """A search for what a rule hides would only spend requests."""
@@ -191,39 +185,3 @@ class Rounds:
                 return await self._link.use(Ranks, lambda client: client.ranking(section))
             case _:
                 assert_never(query)
-
-    @property
-    def _unexplained_room(self) -> int:
-        target = self._around.settings.value.pool.target
-        if not self._others.learner.taste.value.anchors:
-            return target
-        return math.ceil(UNEXPLAINED_SHARE * target) - self._keeper.stock.value.unexplained
-
-    async def _admit(self, offered: Sequence[Candidate], wanted: int) -> int:
-        world = self._around.world
-        # Enough of a large catalogue to know what is common in it, without replacing all other background.
-        sample = world.random.sample(offered, min(len(offered), 100 + len(offered) // 20, 1500))
-        taste = await self._others.learner.learn([candidate.item for candidate in sample])
-        await self._pardon(offered, taste)
-        unusable = await self._around.database.read(lambda db: pool.unusable(db, [c.item for c in offered]))
-        unusable |= await self._keeper.rulebook.catch([c for c in offered if c.item.key not in unusable])
-        candidates = usable(offered, unusable)
-        hurried = self._around.scheduled and not self._keeper.stock.value.pooled
-        offer = await self._others.appraiser.offer(candidates, taste, 0 if hurried else MEANING_PATIENCE_S)
-        self._unfinished_at = offer.unfinished_at
-        sifting = partial(sift, candidates, offer.appraisal, taste, self._room(wanted, taste))
-        return await self._keeper.restock(await world.blocking(sifting, abandon_on_cancel=True))
-
-    async def _pardon(self, offered: Sequence[Candidate], taste: Taste) -> None:
-        """A model's fail does not outlast the model, or bind a user who has since asked for the thing."""
-        failed_s = await self._around.database.read(judged.failed)
-        has_model = self._around.settings.value.llm.chain_for("evaluation")
-        if keys := wanted_after_all(offered, failed_s, taste) if has_model and failed_s else failed_s.keys():
-            await self._around.database.write(partial(judged.pardon, keys=keys))
-
-    def _room(self, wanted: int, taste: Taste) -> Room:
-        chosen, stock = self._around.settings.value.pool, self._keeper.stock.value
-        whole = Reserve.of(chosen.target, chosen.adventure)
-        missing = Reserve(whole.steps - stock.steps, whole.leaps - stock.unexplained)
-        held = Counter(candidate.item.topic for candidate in self._keeper.shelf.value.waiting)
-        return Room(wanted, self._unexplained_room, missing, places_by_topic(taste, chosen.target) - held)

@@ -154,6 +154,8 @@ class Forgetter:
         report(Progress("forgetting", _RELEARNING, end))
         await database.write(epoch.advance)
         await self._profiler.current()
+        if self._profiler.mirror_problem:
+            raise self._profiler.mirror_problem
         await self._keeper.restock()
         return job, doomed
 

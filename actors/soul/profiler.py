@@ -54,6 +54,8 @@ class Profiler:
         self._around, self._home, self._journal, self._learner = around, home, journal, learner
         self._drawn_from: Taste | None = None
         self._mirrored = ""
+        # Set while the file is out of date, and so may hold something forgotten.
+        self.mirror_problem: Refusal | None = None
 
     async def current(self) -> Profile:
         """The profile once everything recorded so far has been learned."""
@@ -134,9 +136,10 @@ class Profiler:
     async def _mirror(self, profile: Profile) -> None:
         chosen = self._around.settings.value.language
         text = mirror_of(profile, system_language() if chosen == "auto" else chosen)
-        if text != self._mirrored:
+        if text != self._mirrored or self.mirror_problem:
             try:
                 await self._around.world.blocking(partial(write_private, self._home.profile, text))
-                self._mirrored = text
+                self._mirrored, self.mirror_problem = text, None
             except Refusal as refusal:
+                self.mirror_problem = refusal
                 log.warning("%s", refusal)

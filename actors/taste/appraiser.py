@@ -33,9 +33,12 @@ class Appraiser:
         self._around = around
         self._embedder = embedder
 
-    async def offer(self, candidates: Sequence[Candidate], taste: Taste, patience_s: float) -> OfferAppraisal:
+    async def offer(
+        self, candidates: Sequence[Candidate], taste: Taste, patience_s: float | None
+    ) -> OfferAppraisal:
+        """With no patience at all, it goes by words alone."""
         appraisal = await self._work(partial(taste.appraise, candidates))
-        if self._is_off:
+        if self._is_off or patience_s is None:
             return OfferAppraisal(appraisal)
         inquiry = await self._work(partial(Inquiry.about, candidates, appraisal, taste, 0, ()))
         revision, texts = self.revision.value, await self._work(lambda: inquiry.texts)

@@ -3,9 +3,11 @@
 import codecs
 import io
 import json
+import math
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -23,11 +25,13 @@ from supervision.right_of_way import giving_way
 
 NAME = "catalog"
 MAX_INLINE_COVER = 20 * 1024
+LINES_PER_PART = 1600
 _PIECE_BYTES = 64 * 1024
 
 _NOT_JSON = Text("不是有效的 JSON", "is not valid JSON")
 _NOT_OBJECT = Text("不是 JSON 对象", "is not a JSON object")
 _AN_ARRAY = Text("是 JSON 数组，而不是对象", "opens a JSON array, not an object")
+_EMPTY = Text("文件是空的", "the file is empty")
 _NO_TITLE = Text("没有 title", "has no title")
 _NO_IDENTITY = Text("既没有 id，也没有 http(s) 的 url", "has neither an id nor an http(s) url")
 
@@ -39,36 +43,46 @@ class _Line:
 
 
 class _Catalogue:
-    """One pass over one file."""
+    """One reading of one file."""
 
     def __init__(self, subscription: Subscription, platforms: Identifier) -> None:
+        self.subscription = subscription
         self._path = Path(subscription.address)
         self._platform = subscription.state.get("platform", "")
         self._platforms = platforms
-        self._whole = True
+        self._data, self._whole = b"", True
+        self._unreadable: Text | None = None
         self._skipped = 0
-        self._first_fault: Text | None = None
+        self._first_fault: tuple[int, Text] | None = None
 
-    def lines(self) -> Iterator[_Line]:
-        with opened(self._path, str(self._path)) as file:
-            contents = read_contents(file, str(self._path))
-        self._whole = contents.whole
+    def load(self) -> int:
+        """Returns about how many lines it has."""
+        try:
+            with opened(self._path, str(self._path)) as file:
+                contents = read_contents(file, str(self._path))
+            self._data, self._whole = _as_utf8(contents.data), contents.whole
+        except Refusal as refusal:
+            self._unreadable = refusal.text
+        return self._data.count(b"\n")
+
+    def lines(self, part: int = 0, parts: int = 1) -> Iterator[_Line]:
         # Split as bytes: `str.splitlines` also breaks at characters that JSON allows inside a string.
-        lines = (line for some in io.BytesIO(_as_utf8(contents.data)) for line in some.splitlines())
-        for number, written in enumerate(giving_way(lines), 1):
+        lines = (line for some in io.BytesIO(self._data) for line in some.splitlines())
+        for number, written in giving_way(islice(enumerate(lines, 1), part, None, parts)):
             if not written.strip():
                 continue
             line = self._parse(written.decode(errors="ignore").lstrip("\ufeff"))
             if isinstance(line, _Line):
                 yield line
-            else:
-                self._skipped += 1
-                self._first_fault = self._first_fault or Text(
-                    f"第 {number} 行{line.zh}", f"line {number} {line.en}"
-                )
+                continue
+            self._skipped += 1
+            if not self._first_fault or number < self._first_fault[0]:
+                self._first_fault = number, Text(f"第 {number} 行{line.zh}", f"line {number} {line.en}")
 
     def problem(self) -> Text | None:
         """What was wrong with the lines read so far."""
+        if self._unreadable:
+            return self._unreadable
         if not self._whole:
             return DAMAGED.fill(name=self._path.name)
         if self._first_fault is None:
@@ -79,10 +93,13 @@ class _Catalogue:
             name=self._path.name,
             count=self._skipped,
             lines="line" if self._skipped == 1 else "lines",
-            fault=self._first_fault,
+            fault=self._first_fault[1],
         )
 
     def check(self) -> None:
+        self.load()
+        if self._unreadable:
+            raise Refusal(self._unreadable)
         if next(self.lines(), None):
             return
         raise Refusal(
@@ -90,7 +107,7 @@ class _Catalogue:
                 "{name} 里没有可用的条目：{fault}。每行应是一个 JSON 对象，含 title 以及 id 或 url。",
                 "{name} has no usable item: {fault}. "
                 "Each line of a catalogue is a JSON object with a title, and an id or a url.",
-            ).fill(name=self._path.name, fault=self._first_fault or Text("文件是空的", "the file is empty"))
+            ).fill(name=self._path.name, fault=self._first_fault[1] if self._first_fault else _EMPTY)
         )
 
     def _parse(self, written: str) -> _Line | Text:
@@ -209,41 +226,44 @@ class CatalogClient:
         return await self._access.world.blocking(check, abandon_on_cancel=True)
 
     async def browse(self, fresh_since_s: float = 0.0) -> Browsed:
-        candidates: list[Candidate] = []
-        for subscription in await self._subscriptions():
-            items = await self._items(subscription, lambda _identity: True)
-            candidates += (Candidate(item, NAME, None, subscription.id) for item in items)
-        return Browsed(candidates)
+        catalogues, lines = await self._load()
+        parts = max(1, math.ceil(lines / LINES_PER_PART))
+        first, *later = (partial(self._read, catalogues, part, parts) for part in range(parts))
+        return Browsed(await first(), later_parts=later)
 
     async def describe(self, identities: Sequence[Identity]) -> Sequence[Item]:
         keys = dict.fromkeys(identity.key for identity in identities)
-        found: dict[str, Item] = {}
-        for subscription in await self._subscriptions():
-            if len(found) < len(keys):
-                for item in await self._items(subscription, lambda identity: identity.key in keys):
-                    found.setdefault(item.key, item)
+        catalogues, _ = await self._load()
+        found = {one.item.key: one.item for one in reversed(await self._read(catalogues, 0, 1, keys))}
         return [found[key] for key in keys if key in found]
 
-    async def _subscriptions(self) -> list[Subscription]:
-        return await self._access.database.read(partial(subscriptions.load, source=NAME))
+    async def _load(self) -> tuple[list[_Catalogue], int]:
+        added = await self._access.database.read(partial(subscriptions.load, source=NAME))
+        catalogues = [_Catalogue(subscription, self._access.platforms) for subscription in added]
+        lines = await self._access.world.blocking(
+            lambda: sum(one.load() for one in catalogues), abandon_on_cancel=True
+        )
+        return catalogues, lines
 
-    async def _items(self, subscription: Subscription, wanted: Callable[[Identity], bool]) -> list[Item]:
-        """A catalogue's faults are noted on its subscription, and never fail the call."""
+    async def _read(
+        self, catalogues: Sequence[_Catalogue], part: int, parts: int, only: Container[str] | None = None
+    ) -> list[Candidate]:
+        """A part takes lines from all over every file. Faults are noted on the subscription, and fail no call."""
 
-        def read() -> tuple[list[Item], Text | None]:
-            catalogue = _Catalogue(subscription, self._access.platforms)
-            try:
-                return [
-                    _item(line) for line in catalogue.lines() if wanted(line.identity)
-                ], catalogue.problem()
-            except Refusal as refusal:
-                return [], refusal.text
+        def read() -> list[Candidate]:
+            return [
+                Candidate(_item(line), NAME, None, catalogue.subscription.id)
+                for catalogue in catalogues
+                for line in catalogue.lines(part, parts)
+                if only is None or line.identity.key in only
+            ]
 
-        items, problem = await self._access.world.blocking(read, abandon_on_cancel=True)
-        if problem != subscription.problem:
-            noted = evolve(subscription, problem=problem)
-            await self._access.database.write(lambda db: subscriptions.update(db, noted))
-        return items
+        candidates = await self._access.world.blocking(read, abandon_on_cancel=True)
+        for catalogue in catalogues if part == parts - 1 else ():
+            if (problem := catalogue.problem()) != catalogue.subscription.problem:
+                noted = evolve(catalogue.subscription, problem=problem)
+                await self._access.database.write(partial(subscriptions.update, subscription=noted))
+        return candidates
 
 
 SOURCE = Source(

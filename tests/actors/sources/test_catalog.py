@@ -36,7 +36,8 @@ class Shelf:
         return subscription
 
     async def candidates(self):
-        return (await self.link.use(Subscribes, lambda client: client.browse())).candidates
+        browsed = await self.link.use(Subscribes, lambda client: client.browse())
+        return [*browsed.candidates, *[one for read in browsed.later_parts for one in await read()]]
 
     async def items(self):
         return [candidate.item for candidate in await self.candidates()]
