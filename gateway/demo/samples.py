@@ -25,7 +25,10 @@ async def fill_with_samples(tree: Tree) -> None:
     await tree.settings.change(("embedding", "provider"), "off")
     now_s = tree.around.world.now()
     catalogue: list[dict[str, Any]] = []
-    history = []
+    history = [
+        _event(kind, {"id": f"p{number}", "title": title, "author": author}, now_s - days * DAY_S)
+        for number, (days, kind, title, author) in enumerate(samples["past"])
+    ]
     for topic in samples["topics"]:
         for place, (picture, title, author) in enumerate(topic["items"]):
             line = _catalogue_line(f"s{len(catalogue)}", title, author, topic["name"], picture, now_s)

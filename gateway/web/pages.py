@@ -54,6 +54,10 @@ def add_pages(app: Quart, tree: Tree, *, samples: bool) -> None:
     async def setup() -> str:
         return await render("setup")
 
+    @pages.get("/profile", strict_slashes=False)
+    async def profile() -> str:
+        return await render("profile")
+
     @pages.get("/rules", strict_slashes=False)
     async def rules() -> str:
         return await render("rules")

@@ -27,7 +27,7 @@ export function sentence(error) {
 
 /**
  * Hear the stream's frames. "connected" also comes after a reconnection, when anything may have changed.
- * @param {(frame: {type: string, work?: import("./shapes.js").Work[]}) => void} hear
+ * @param {(frame: import("./shapes.js").Frame) => void} hear
  */
 export function listen(hear) {
   const socket = new WebSocket(`ws://${location.host}/api/runtime-stream`);

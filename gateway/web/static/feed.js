@@ -3,7 +3,9 @@
 import { call, listen, sentence } from "./api.js";
 import { drawCard, feedbackSent } from "./card.js";
 import { fill, find, part } from "./dom.js";
+import { hearProbe } from "./probe.js";
 import { act, onPress, toast } from "./shell.js";
+import { readStages, showStages } from "./stages.js";
 import { showBanner, showStanding } from "./standing.js";
 
 // It fills whole rows of one, two, three or four.
@@ -15,11 +17,14 @@ let looking = Promise.resolve();
 function show(state) {
   for (const section of document.querySelectorAll("section")) section.hidden = section.dataset.state !== state;
   part("#steering").hidden = part("#more").hidden = state !== "cards";
+  // The stages say what is being done, and more exactly.
+  part("#working").hidden = showStages(state === "cards");
 }
 
 async function look() {
   /** @type {import("./shapes.js").Status} */
   const status = await call("/runtime-status");
+  await readStages();
   showBanner("#problems", status.problems);
   showStanding(status);
   if (!cards.childElementCount) {
@@ -32,6 +37,10 @@ async function look() {
   const work = status.work.filter((line) => line.kind !== "embedding");
   if (work.length) part("#working").textContent = work.map((line) => line.message).join(" ");
   show(work.length || !status.last_refresh_at ? "loading" : "dry");
+}
+
+async function showPause() {
+  part("#paused").hidden = (await call("/config")).learning;
 }
 
 function lookAgain() {
@@ -71,5 +80,9 @@ onPress(part("#reshuffle"), () => nextBatch("reshuffle"));
 onPress(part("#more"), () => nextBatch("append"));
 onPress(part("#retry"), lookAgain);
 onPress(part("#look-again"), () => call("/recommendations/refresh", {}));
-listen((frame) => frame.type !== "activity.added" && lookAgain());
+listen((frame) => {
+  hearProbe(frame);
+  if (["connected", "config_reloaded"].includes(frame.type)) showPause().catch(sentence);
+  if (frame.type !== "activity.added") lookAgain();
+});
 lookAgain();

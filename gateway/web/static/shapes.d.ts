@@ -50,6 +50,7 @@ export type Instance = {
 
 export type Config = {
   llm: { chain: string[]; chains: Record<string, string[]>; instances: Record<string, Instance> };
+  soul: { gate: string };
   data_dir: string;
   issues: Issue[];
 };
@@ -117,4 +118,125 @@ export interface Rule {
   id: number;
   wording: string;
   hidden: { title: string; url: string }[];
+}
+
+export interface Frame {
+  type: string;
+  work?: Work[];
+  domain?: string;
+  question?: string;
+  reason?: string;
+}
+
+export interface Stage {
+  n: number;
+  label: string;
+  status: string;
+  detail: string | null;
+  fraction: number | null;
+}
+
+export interface Said {
+  text: string;
+  events: number[];
+  author: string;
+  confidence: number;
+  degree: number;
+  claim: number | null;
+}
+
+export interface Topic {
+  target: string;
+  label: string;
+  type: string;
+  edited: boolean;
+  statements: Said[];
+}
+
+export interface Specific {
+  name: string;
+  weight: number;
+  events: number[];
+  user_added: boolean;
+}
+
+export interface Domain extends Omit<Specific, "name"> {
+  domain: string;
+  field: string;
+  specifics: Specific[];
+}
+
+export interface Probe {
+  domain: string;
+  reason: string;
+  events: number[];
+}
+
+export interface Insight {
+  claim: number;
+  hypothesis: string;
+  events: number[];
+  validated: boolean;
+}
+
+export interface Note {
+  claim: number | null;
+  date: string;
+  observation: string;
+  trend: string;
+  emotion_guess: string;
+  events: number[];
+}
+
+export interface Update {
+  id: number;
+  summary: string;
+  reasoning: string;
+  created_at: string;
+  events: number[];
+  undone: boolean;
+}
+
+export interface Summary {
+  initialized: boolean;
+  learning: boolean;
+  topics: Topic[];
+  proposals: Topic[];
+  likes: Domain[];
+  dislikes: Domain[];
+  speculative_interests: Probe[];
+  speculative_avoidances: Probe[];
+  active_insights: Insight[];
+  recent_awareness: Note[];
+  recent_cognition_updates: Update[];
+  has_more_cognition_updates: boolean;
+  next_cognition_cursor: string;
+}
+
+export interface Happening {
+  id: number;
+  at: string;
+  did: string;
+  subject: string;
+  url: string;
+}
+
+export interface Series {
+  field: string;
+  label: string;
+  shares: (number | null)[];
+}
+
+export interface Timeline {
+  periods: string[];
+  series: Series[];
+}
+
+export interface Forgotten {
+  events: number;
+  items: number;
+  claims: number;
+  cards: number;
+  examples: Happening[];
+  kept: string[];
 }
