@@ -4,8 +4,8 @@ from contextlib import contextmanager
 
 from playwright.sync_api import expect
 
-from tests.running import daemon, exported, run_json, write_catalogue
-from tests.samples import videos
+from tests.browser.test_model_pages import stock
+from tests.running import daemon, exported
 from tests.standins.critic import MODEL_SETTINGS
 from tests.standins.llm import StandInModel
 from tests.standins.network import on_socket
@@ -139,7 +139,7 @@ def test_what_a_model_thinks_waits_for_the_users_word_a_few_at_a_time(tmp_path, 
         expect(page.locator("#character .statement")).to_have_text(["curious", "patience"])
         hunch = page.locator(".question", has_text="calms")
         button(hunch, "Why").click()
-        expect(hunch.get_by_role("link")).to_have_count(3)
+        expect(hunch.locator(".happenings li")).to_have_count(3)
         button(hunch, "That’s me").click()
         expect(page.locator("#confirmed")).to_contain_text("The sky calms you.")
 
@@ -228,11 +228,9 @@ def test_the_feed_shows_where_set_up_is_stuck_and_asks_one_question(tmp_path, op
 
 
 def test_local_cards_show_under_one_line_until_the_portrait_is_written(tmp_path, open_page):
-    run_json(tmp_path, "sources", "add", write_catalogue(tmp_path / "c.jsonl", videos(12)))
-    thoughts = []
-    with model_that_thinks(tmp_path, thoughts), daemon(tmp_path) as running:
-        interests = ["天文", "园艺", "篮球", "美食", "黑洞"]
-        running.http.post("/interests", json={"interests": interests}).raise_for_status()
+    with model_that_thinks(tmp_path, []), daemon(tmp_path) as running:
+        stock(running, tmp_path)
+        begin(running)
         page = open_page(f"{running.url}/web")
         expect(page.locator(".card").first).to_be_visible()
         expect(page.locator("#stage-line")).to_contain_text("(3 of 4): Writing your portrait")

@@ -45,7 +45,8 @@ async function forget() {
   show("working");
   try {
     showCounts(await call("/forget", selection));
-    form.reset();
+    const isFromForm = "since" in selection;
+    if (isFromForm) form.reset();
     await Promise.all([redraw(), offerSources()]);
     show("done");
   } catch (error) {

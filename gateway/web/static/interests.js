@@ -76,6 +76,8 @@ function makeTile({ field }) {
 function withSpans(domains) {
   const rows = [domains.slice(0, 2)];
   for (let start = 2; start < domains.length; start += 3) rows.push(domains.slice(start, start + 3));
+  // Alone in its row, the slightest would be the widest.
+  if (rows.length > 1 && rows.at(-1)?.length === 1) rows.push(rows.splice(-2).flat());
   return rows.flatMap((row) => {
     // A quarter of the row is the least that a name fits in.
     const least = COLUMNS / 4;

@@ -33,7 +33,8 @@ async function draw() {
   part("#paused").hidden = summary.learning;
   if (!pause.ariaBusy) pause.checked = !summary.learning;
   if (!gate.ariaBusy) gate.value = config.soul.gate;
-  show(summary.initialized ? "ready" : "empty");
+  // Someone who paused before setting up still needs the switch.
+  show(summary.initialized || !summary.learning ? "ready" : "empty");
   // The browser looked for the address's anchor while it was still hidden.
   if (isFirst) document.getElementById(location.hash.slice(1))?.scrollIntoView();
 }

@@ -31,7 +31,9 @@ export function rowsIn(list, keyOf, makeRow) {
       row.show(item);
       previous = row.element;
     }
-    if (focused instanceof HTMLElement && focused !== document.activeElement) focused.focus({ preventScroll: true });
+    // Moving a row takes the focus from it.
+    if (focused instanceof HTMLElement && document.activeElement === document.body)
+      focused.focus({ preventScroll: true });
   };
 }
 

@@ -8,6 +8,8 @@ import { act, onPress, onSubmit } from "./shell.js";
 /** @type {Map<string, HTMLElement>} */
 const drawn = new Map();
 let switching = Promise.resolve();
+// While a switch is being saved, what the daemon says of it is out of date.
+let unsaved = 0;
 
 export async function drawSources() {
   /** @type {{items: import("./shapes.js").Source[]}} */
@@ -33,7 +35,9 @@ function create({ name, label, summary, subscribes_to }) {
   part("form", box).hidden = subscribes_to !== "addresses";
   toggle.addEventListener("change", () => {
     const enabled = toggle.checked;
-    switching = switching.then(() => act(toggle, () => change("/sources/switch", { name, enabled })));
+    const save = () => call("/sources/switch", { name, enabled }).finally(() => unsaved--);
+    unsaved++;
+    switching = switching.then(() => act(toggle, () => save().finally(drawSources)));
   });
   onSubmit(part("form", box), async () => {
     await change("/subscriptions", { address: address.value });
@@ -53,7 +57,7 @@ function update(box, source) {
   const standing = part(".account span", box);
   // Files are added from the command line, so an empty source of files has nothing to offer here.
   box.hidden = source.subscribes_to === "files" && !source.subscriptions.length;
-  find(".switch", HTMLInputElement, box).checked = source.enabled;
+  if (!unsaved) find(".switch", HTMLInputElement, box).checked = source.enabled;
   showText(part(".notice", box), source.problem);
   showText(usage, source.requests_today ? fill(usage.dataset.text, source) : null);
   part(".account", box).hidden = !account;
