@@ -17,9 +17,11 @@ _ACTS = (
 )
 
 
-def earliest_s(db: Connection) -> float | None:
-    query = "SELECT min(effective_s) FROM events WHERE kind = ?"
-    return min(filter(None, (db.execute(query, (kind,)).fetchone()[0] for kind in _ACTS)), default=None)
+def earliest_s(db: Connection, after_s: float) -> float | None:
+    query = "SELECT min(effective_s) FROM events WHERE kind = ? AND effective_s > ?"
+    return min(
+        filter(None, (db.execute(query, (kind, after_s)).fetchone()[0] for kind in _ACTS)), default=None
+    )
 
 
 def sample(db: Connection, edges_s: Sequence[float], each: int) -> list[Entry]:

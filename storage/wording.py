@@ -21,11 +21,11 @@ class Text:
     def fill(self, **values: object) -> "Text":
         """Put values into `{name}` holes. A value that is itself a Text goes in in the same language."""
 
-        def filled(language: Language) -> str:
-            said = {name: v.say(language) if isinstance(v, Text) else v for name, v in values.items()}
-            return self.say(language).format(**said)
-
-        return Text(filled("zh"), filled("en"))
+        zh, en = dict(values), dict(values)
+        for name, value in values.items():
+            if isinstance(value, Text):
+                zh[name], en[name] = value.zh, value.en
+        return Text(self.zh.format_map(zh), self.en.format_map(en))
 
 
 class Cause(Enum):

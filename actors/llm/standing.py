@@ -18,8 +18,9 @@ from supervision.latest import Latest, wait_for_change
 
 _PAUSED = {
     "always": Text(
-        '后台的模型调用已暂停，现在以本地模式继续。把 llm.pause 改为 "never" 即可恢复。',
-        'Background model calls are paused, so OpenBiliClaw is in local mode. Set llm.pause to "never" to resume.',
+        '后台的模型调用已暂停，现在以本地模式继续。可以在“模型”页恢复，或把 llm.pause 改为 "never"。',
+        "Background model calls are paused, so OpenBiliClaw is in local mode. "
+        'Resume them on the Model page, or set llm.pause to "never".',
     ),
     "away": Text(
         "没有打开的页面，后台的模型调用已暂停。打开页面即可恢复。",

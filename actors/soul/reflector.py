@@ -92,7 +92,8 @@ class Reflector:
 
     @property
     def owes_first_portrait(self) -> bool:
-        has_model = bool(self._around.settings.value.llm.chain_for(Job.SOUL))
+        settings = self._around.settings.value
+        has_model = bool(settings.llm.chain_for(Job.SOUL)) and settings.learning
         return (
             has_model
             and not self.last.value.at_s

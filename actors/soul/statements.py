@@ -101,8 +101,10 @@ def listed(names: Iterable[Text]) -> Text:
     *others, last = names
     if not others:
         return last
+    comma = "," if any(" and " in one.en for one in (*others, last)) else ""
     return Text(
-        "、".join(one.zh for one in (*others, last)), f"{', '.join(one.en for one in others)} and {last.en}"
+        "、".join(one.zh for one in (*others, last)),
+        f"{', '.join(one.en for one in others)}{comma} and {last.en}",
     )
 
 

@@ -104,5 +104,6 @@ def _cues() -> tuple[dict[str, str], re.Pattern[str]]:
     by_cue = {
         stem(cue) if cue.isascii() else cue: field.key for field in fields().values() for cue in field.cues
     }
+    by_cue = {corner.zh: field.key for field in fields().values() for corner in field.corners} | by_cue
     unspaced = sorted((cue for cue in by_cue if not cue.isascii()), key=len, reverse=True)
     return by_cue, re.compile("|".join(map(re.escape, unspaced)))

@@ -11,15 +11,18 @@ _WORD = re.compile(rf"[^\W_{CJK}]+[+#]*")
 _LETTER = rf"[^\W\d_{CJK}]"
 _LINK = re.compile(r"https?://[!-~]+|\bbv1\w{9}\b")
 # Characters that mostly join or point. A phrase is cut at them.
-_JOINING = "的了是这那我你他她它们吗么呢吧啊呀个一不在有就都也很还把被让给和与及或又才却但而之着什怎如何到"
+_JOINING = "最的了是这那我你他她它们吗么呢吧啊呀个一不在有就都也很还把被让给和与及或又才却但而之着什怎如何到"
 _PHRASE_RUN = re.compile(rf"(?:(?![{_JOINING}])[{CJK}])+")
 _FILLER_WORDS = """
 a about after all an and any are as at be best but by can com did do does ep first for from full get got had has
 have hd he her his how i if in into is it its just me more most my new no not of official on one or our out
 part s she so t than that the their them then there these they this to up us video vs was we were what when
 where which who why will with www you your
-视频 今天 可以 自己 真正 竟然 居然 终于 原来 知道 大家 现在 喜欢 最后 第二 第三 系列 合集
-完整 官方 时候 起来 出来
+视频 今天 可以 自己 真正 竟然 居然 终于 原来 知道 大家 现在 喜欢 最后 第二 第三 系列 合集 完整
+官方 时候 起来 出来 同时 必须 究竟 看看 令人 分享 世界 世界上 真的 已经 没有 所有 因为 所以 如果
+虽然 其实 只是 只要 可能 应该 需要 觉得 以为 开始 结果 结束 突然 直接 简直 到底 非常 特别 超级
+史上 全网 全部 全程 这么 这样 那些 多少 多大 一样 别人 东西 事情 问题 感觉 发现 变成 成为 看完
+看过 不会 不能 学会 挑战 记录 体验 推荐 盘点 分钟 小时 今年 昨天 每天 当年 第一 朋友 兄弟 网友
 """
 _FILLER = frozenset(_FILLER_WORDS.split())
 LONGEST_PHRASE = 6

@@ -4,7 +4,7 @@ from functools import partial
 from sqlite3 import Connection
 
 from actors.journal.satisfaction import satisfaction
-from actors.soul.timeline import edges_for, shares_by_field
+from actors.soul.timeline import LONGEST_SPAN_S, edges_for, shares_by_field
 from actors.taste.fields import fields
 from actors.tree import Tree
 from gateway.operations import soul_shapes as shapes
@@ -72,7 +72,7 @@ async def timeline(tree: Tree, _: Nothing) -> shapes.Timeline:
     now_s, stances = tree.around.world.now(), tree.learner.taste.value.stances
 
     def draw(db: Connection) -> shapes.Timeline:
-        edges_s = edges_for(history.earliest_s(db), now_s)
+        edges_s = edges_for(history.earliest_s(db, now_s - LONGEST_SPAN_S), now_s)
         shares = shares_by_field(history.sample(db, edges_s, SAMPLED_PER_PERIOD), edges_s, stances)
         series = [shapes.Series(field, fields()[field].label, some) for field, some in shares.items()]
         return shapes.Timeline([timestamp(edge_s) for edge_s in edges_s[:-1]], series)
