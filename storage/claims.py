@@ -161,7 +161,8 @@ def undo(db: Connection, change: int, now_s: float) -> None:
             Text("没有这条改动，或者已经撤销了。", "There is no such change, or it is undone already."),
             Cause.MISSING,
         )
-    opened = [_from_row(row) for row in db.execute(f"{_SELECT} WHERE opened_by = ?", (change,))]
+    made = db.execute(f"{_SELECT} WHERE opened_by = ?", (change,)).fetchall()
+    opened = [heir for row in made if (heir := _heir(db, _from_row(row)))]
     closed = [_from_row(row) for row in db.execute(f"{_SELECT} WHERE closed_by = ?", (change,))]
     taken = {claim.slot for claim in standing(db)} - {claim.slot for claim in opened}
     if any(claim.until_s is not None for claim in opened) or any(claim.slot in taken for claim in closed):
@@ -170,7 +171,7 @@ def undo(db: Connection, change: int, now_s: float) -> None:
             "A later change has replaced this one. Undo that first.",
         )
         raise Refusal(later, Cause.CONFLICT)
-    db.execute("UPDATE claims SET until_s = ? WHERE opened_by = ?", (now_s, change))
+    db.executemany("UPDATE claims SET until_s = ? WHERE id = ?", [(now_s, claim.id) for claim in opened])
     db.execute("UPDATE claims SET until_s = NULL, closed_by = NULL WHERE closed_by = ?", (change,))
     db.execute("UPDATE changes SET undone = TRUE, seen = TRUE WHERE id = ?", (change,))
 
@@ -200,6 +201,17 @@ def changes(db: Connection, before: int, limit: int, *, unseen_only: bool = Fals
 
 def mark_seen(db: Connection, change: int) -> bool:
     return bool(db.execute("UPDATE changes SET seen = TRUE WHERE id = ?", (change,)).rowcount)
+
+
+def _heir(db: Connection, claim: Claim) -> Claim | None:
+    """What housekeeping has made of it. The user cannot see those changes, so they do not stand in an undo's way."""
+    quiet = "SELECT changes.id FROM claims JOIN changes ON changes.id = closed_by WHERE claims.id = ? AND NOT listed"
+    while closing := db.execute(quiet, (claim.id,)).fetchone():
+        query = f"{_SELECT} WHERE opened_by = ? AND kind = ? AND subject = ?"
+        if (row := db.execute(query, (*closing, claim.kind, claim.subject)).fetchone()) is None:
+            return None
+        claim = _from_row(row)
+    return claim
 
 
 def _is_supported(db: Connection, claim: Claim) -> bool:

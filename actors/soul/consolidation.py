@@ -11,7 +11,7 @@ from actors.soul.profile import Profile
 from actors.soul.trends import WEEK_S
 from actors.taste.fields import Subject, field_named
 from actors.taste.words import folded, stem
-from storage.claims import Author, Claim, Kind, Revision
+from storage.claims import Author, Claim, Kind, Revision, State
 from storage.records import Evidence
 from storage.wording import Text
 
@@ -29,6 +29,8 @@ _ALIKE = Text(
 _PROMOTED = Text("“{name}”成了长期兴趣", "“{name}” has become a lasting interest")
 _RECURS = Text("它在 {weeks} 个不同的星期里出现过。", "It has come up in {weeks} different weeks.")
 _RETIRED = Text("“{name}”不再算长期兴趣", "“{name}” is no longer a lasting interest")
+_ENDED = Text("不再认为：{text}", "No longer believed: {text}")
+_TAKEN_BACK = Text("它依据的内容已被你撤回。", "You have taken back what it rested on.")
 _LAPSED = Text("它已经半年没有出现了。", "It has not come up for half a year.")
 
 
@@ -41,6 +43,26 @@ def consolidate(profile: Profile, now_s: float) -> Iterator[Revision]:
         yield Revision(Author.RULES, filed.text, _ALIKE, (filed,))
     yield from _promotions(profile, [one for one in inferred if one.subject not in merged])
     yield from _retirements(profile, now_s)
+
+
+def unsupported(profile: Profile) -> Iterator[Revision]:
+    """Ends each claim that the user has not judged, once all that it cites has been taken back or struck out."""
+    for claim in profile.claims:
+        is_open = claim.author is not Author.USER and claim.state in (
+            State.ACTIVE,
+            State.PROPOSED,
+            State.DEFERRED,
+        )
+        is_avoided = claim.kind is Kind.PROBE and any(
+            subject.covers_name(claim.details["field"], name)
+            for subject in profile.avoided
+            for name in (claim.text.zh, claim.text.en)
+        )
+        if is_open and (is_avoided or profile.withdrawn.issuperset(claim.cited)):
+            is_listed = claim.kind in (Kind.INSIGHT, Kind.FACET)
+            yield Revision(
+                Author.RULES, _ENDED.fill(text=claim.text), _TAKEN_BACK, closes=(claim.id,), listed=is_listed
+            )
 
 
 def filing(interest: Interest, into: Subject, author: Author, text: Text = _MERGED) -> Claim:

@@ -7,10 +7,11 @@ from typing import Any
 
 from attrs import evolve, frozen
 
+from actors.soul import tree_edits
+from actors.soul.preferences import subject_of
 from actors.soul.profile import Profile
 from actors.soul.statements import LABELS, LISTS, MBTI, SCALARS, TEXTS, edits_of
-from actors.taste.fields import Subject, field_named, fields
-from actors.taste.stances import TREES, stances_in
+from actors.taste.stances import TREES
 from storage import claims, events
 from storage.claims import Author, Claim, Kind, Revision, State
 from storage.records import Event, EventKind, Verdict, clean_text
@@ -18,8 +19,6 @@ from storage.wording import Refusal, Text
 
 LONGEST_ITEM = 40
 MOST_ADDED = 30
-STATED_WEIGHT = 0.9
-MOST_EMPHASIS = 3.0
 # Where the user's verdict puts a claim's confidence.
 CONFIRMED_AT_LEAST = 0.75
 REJECTED_AT_MOST = 0.35
@@ -45,6 +44,7 @@ class Edit:
     value: str | float | None = None
     parent: str = ""
     weight: float | None = None
+    origin: str = "typed"
 
 
 @frozen
@@ -65,30 +65,40 @@ class Pen:
         before = self._added_likes()
         yield
         after = self._added_likes()
-        for name in before.keys() - after.keys():
-            self.note(EventKind.INTEREST, name, Verdict.RETRACTION)
-        for name in sorted(after.keys() - before.keys()):
-            self.note(EventKind.INTEREST, name, origin=after[name])
+        for name in sorted(before.keys() - after.keys()):
+            self.note(EventKind.INTEREST, before[name].text.en, Verdict.RETRACTION)
+        for name, edit in after.items():
+            # Adding again counts, since the interest may have been withdrawn in another way meanwhile.
+            if name not in before or (edit.details["op"] == "add" and edit.id != before[name].id):
+                self.note(EventKind.INTEREST, edit.text.en, origin=edit.details["origin"])
 
-    def _added_likes(self) -> dict[str, str]:
-        edits = (claim.details for claim in claims.standing(self.db, Kind.EDIT))
-        return {edit["value"]: edit.get("origin", "typed") for edit in edits if edit.get("is_interest")}
+    def _added_likes(self) -> dict[str, Claim]:
+        edits = claims.standing(self.db, Kind.EDIT)
+        return {edit.text.en.casefold(): edit for edit in edits if edit.details.get("is_interest")}
 
 
 def apply_edit(pen: Pen, profile: Profile, edit: Edit) -> None:
     if edit.op not in _OPS.get(edit.target, ()):
         raise _unknown(edit)
-    profile = evolve(profile, claims=tuple(claims.standing(pen.db)))
     with pen.keeping_interests_in_step():
-        if edit.op == "reset":
-            pen.note(EventKind.EDIT, "")
-            summary = _DONE["reset"].fill(target=LABELS[edit.target])
-            revision = Revision(Author.USER, summary, _YOUR_WORD, closes=_to_reset(profile, edit))
-        else:
-            claim = edit_claim(pen, profile, edit)
-            summary = _DONE[edit.op].fill(target=LABELS[edit.target], value=clean_text(claim.text.en, 60))
-            revision = Revision(Author.USER, summary, _YOUR_WORD, (claim,))
-        claims.revise(pen.db, revision, pen.now_s)
+        claims.revise(pen.db, revision_for(pen, profile, edit), pen.now_s)
+
+
+def revision_for(pen: Pen, profile: Profile, edit: Edit) -> Revision:
+    """It records the edit's event."""
+    profile = evolve(profile, claims=tuple(claims.standing(pen.db)))
+    if edit.op == "reset":
+        pen.note(EventKind.EDIT, "")
+        summary = _DONE["reset"].fill(target=LABELS[edit.target])
+        return Revision(Author.USER, summary, _YOUR_WORD, closes=_to_reset(profile, edit))
+    claim = _edit_claim(pen, profile, edit)
+    replaced = (
+        tree_edits.replaced_by(profile, edit.target, edit.op, subject_of(claim))
+        if edit.target in TREES
+        else []
+    )
+    summary = _DONE[edit.op].fill(target=LABELS[edit.target], value=clean_text(claim.text.en, 60))
+    return Revision(Author.USER, summary, _YOUR_WORD, (claim,), tuple(one.id for one in replaced))
 
 
 def undo(pen: Pen, change: int) -> None:
@@ -121,7 +131,7 @@ def give_verdict(pen: Pen, number: int, *, agrees: bool) -> None:
         confidence=max(claim.confidence, CONFIRMED_AT_LEAST)
         if agrees
         else min(claim.confidence, REJECTED_AT_MOST),
-        subject=claim.details.get("replaces", claim.subject) if agrees else claim.subject,
+        subject=claim.details.get("replaces", claim.subject) if agrees else _rejected_subject(claim),
     )
     said = (
         Text("你确认了：{text}", "You confirmed: {text}")
@@ -135,8 +145,13 @@ def give_verdict(pen: Pen, number: int, *, agrees: bool) -> None:
     )
 
 
-def edit_claim(pen: Pen, profile: Profile, edit: Edit) -> Claim:
-    details: dict[str, Any] = {"target": edit.target, "op": edit.op}
+def _rejected_subject(claim: Claim) -> str:
+    """One of its own, or the next thing said about that part of the portrait would replace the rejection."""
+    return f"rejected {claim.id}" if claim.kind is Kind.FACET else claim.subject
+
+
+def _edit_claim(pen: Pen, profile: Profile, edit: Edit) -> Claim:
+    details: dict[str, Any] = {"target": edit.target, "op": edit.op, "origin": edit.origin}
     if edit.target in SCALARS:
         details["degree"] = _fraction(edit.value, "value")
         value, subject = f"{details['degree']:.0%}", edit.target
@@ -152,62 +167,15 @@ def edit_claim(pen: Pen, profile: Profile, edit: Edit) -> Claim:
             )
     else:
         value = _words(edit.value, 2 * LONGEST_ITEM)
-        about = _subject(value, edit.parent)
-        # One subject for both trees, so that the later word on it replaces the earlier.
-        subject = _slot(about)
-        details |= _stance(profile, edit, about)
+        weight = None if edit.weight is None and edit.op != "set" else _fraction(edit.weight, "weight")
+        details |= tree_edits.stance(
+            profile, edit.target, edit.op, tree_edits.subject_named(value, edit.parent), weight
+        )
+        subject = f"{edit.target}:{details['field']}/{details['name'].casefold()}"
     position = pen.note(EventKind.EDIT, value)
     return Claim(
         Kind.EDIT, subject, Text(value, value), (position,), Author.USER, details=details | {"value": value}
     )
-
-
-def _slot(about: Subject) -> str:
-    return f"{about.field}/{about.name.casefold()}"
-
-
-def _subject(value: str, parent: str) -> Subject:
-    if not parent:
-        whole = field_named(value)
-        return Subject(whole) if whole else Subject("", value)
-    if (field := field_named(parent)) is None:
-        known = Text(
-            "、".join(f.label.zh for f in fields().values()), ", ".join(f.label.en for f in fields().values())
-        )
-        raise Refusal(
-            Text("parent 必须是以下领域之一：{known}。", "The parent must be one of: {known}.").fill(
-                known=known
-            )
-        )
-    return Subject(field, value)
-
-
-def _stance(profile: Profile, edit: Edit, about: Subject) -> dict[str, Any]:
-    weight = STATED_WEIGHT if edit.weight is None and edit.op != "set" else _fraction(edit.weight, "weight")
-    factor = 1.0 if (edit.target, edit.op) == ("likes", "add") else 0.0
-    is_interest = (edit.target, edit.op) == ("likes", "add")
-    if (edit.target, edit.op) == ("likes", "set"):
-        earlier = next((c.details for c in profile.of_kind(Kind.EDIT) if c.subject == _slot(about)), {})
-        # Shown weights go with the square root of the signals' weights.
-        factor = min(
-            (earlier.get("factor") or 1) * (weight / _shown_weight(profile, about)) ** 2, MOST_EMPHASIS
-        )
-        factor, is_interest = max(factor, 0.01), earlier.get("is_interest", False)
-    return {
-        "field": about.field,
-        "name": about.name,
-        "weight": weight,
-        "factor": factor,
-        "is_interest": is_interest,
-    }
-
-
-def _shown_weight(profile: Profile, about: Subject) -> float:
-    for branch in (branch for branch in profile.likes if about.field in ("", branch.field)):
-        named = (leaf.weight for leaf in branch.specifics if leaf.name.casefold() == about.name.casefold())
-        if (weight := next(named, None) if about.name else branch.weight) is not None:
-            return max(weight, 0.05)
-    raise Refusal(Text("喜欢里没有这一项，请先添加。", "That is not among your likes. Add it first."))
 
 
 def _to_reset(profile: Profile, edit: Edit) -> tuple[int, ...]:
@@ -217,12 +185,8 @@ def _to_reset(profile: Profile, edit: Edit) -> tuple[int, ...]:
     value = _words(edit.value, 200)
     if edit.target in LISTS:
         return tuple(claim.id for claim in edits if claim.text.en.casefold() == value.casefold())
-    about = _subject(value, edit.parent)
-    return tuple(
-        claim.id
-        for claim, stance in zip(edits, stances_in(edits), strict=True)
-        if _slot(stance.subject) in (_slot(about), _slot(Subject("", about.name)))
-    )
+    about = tree_edits.edits_about(profile, tree_edits.subject_named(value, edit.parent))
+    return tuple(claim.id for claim in about if claim in edits)
 
 
 def _words(value: object, longest: int) -> str:

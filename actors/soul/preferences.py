@@ -35,13 +35,11 @@ def subject_of(claim: Claim) -> Subject:
     return Subject(claim.details["field"], claim.details["name"])
 
 
-def refiled(claims: Sequence[Claim], stances: Sequence[Stance]) -> dict[str, str]:
+def refiled(claims: Sequence[Claim]) -> dict[str, str]:
     filings = (claim.details for claim in claims if claim.kind is Kind.FILING)
     moved = {one["name"].casefold(): one["to_field"] for one in filings if one["to_field"] != one["field"]}
-    placed = (stance.subject for stance in stances if (stance.target, stance.op) == ("likes", "add"))
-    return moved | {
-        subject.name.casefold(): subject.field for subject in placed if subject.name and subject.field
-    }
+    placed = (subject_of(claim) for claim in claims if claim.details.get("is_placed"))
+    return moved | {one.name.casefold(): one.field for one in placed if one.name and one.field}
 
 
 def liked_interests(
@@ -67,15 +65,20 @@ def liked_interests(
 def likes_tree(
     gathering: Gathering, interests: Sequence[Interest], stances: Sequence[Stance]
 ) -> tuple[Branch, ...]:
-    return _tree(_as_edited(gathering.fields(), stances, "likes"), map(_leafed, interests))
+    leaves = [_leafed(interest) for interest in interests]
+    shown = {leaf.name.casefold() for _, leaf in leaves if leaf.name}
+    # A weight that the user gave stays on show after the history has stopped bearing it out.
+    for pin in (
+        s for s in stances if s.pins and s.target == "likes" and s.subject.name.casefold() not in shown
+    ):
+        field, leaf = _stated(pin)
+        if not any(stance.avoids and stance.subject.covers_name(field, leaf.name) for stance in stances):
+            leaves.append((field, leaf))
+    return _tree(_as_edited(gathering.fields(), stances, "likes"), leaves)
 
 
 def dislikes_tree(gathering: Gathering, stances: Sequence[Stance]) -> tuple[Branch, ...]:
-    stated = [
-        (s.subject.field or cued(s.subject.name), Leaf(s.subject.name, s.weight, (s.position,), by_user=True))
-        for s in stances
-        if s.avoids
-    ]
+    stated = [_stated(stance) for stance in stances if stance.avoids]
     return _tree([], [*stated, *map(_leafed, _as_edited(gathering.disliked(), stances, "dislikes"))])
 
 
@@ -101,11 +104,17 @@ def _as_edited(interests: Iterable[Interest], stances: Sequence[Stance], tree: s
         ]
         if any(stance.avoids or (stance.target, stance.op) == (tree, "remove") for stance in about):
             continue
-        pinned = (
-            s.weight for s in about if s.op == "set" and s.subject.name.casefold() == interest.name.casefold()
-        )
+        pins = (s for s in stances if s.pins and s.target == tree and s.subject.field in ("", interest.field))
+        pinned = (pin.weight for pin in pins if pin.subject.name.casefold() == interest.name.casefold())
         kept.append(evolve(interest, weight=next(pinned, interest.weight)))
     return kept
+
+
+def _stated(stance: Stance) -> tuple[str, Leaf]:
+    subject = stance.subject
+    return subject.field or cued(subject.name), Leaf(
+        subject.name, stance.weight, (stance.position,), by_user=True
+    )
 
 
 def _leafed(interest: Interest) -> tuple[str, Leaf]:

@@ -9,7 +9,7 @@ from attrs import evolve, frozen
 from actors.contracts.world import DAY_S
 from actors.journal.signals import Signal
 from actors.soul.consolidation import lasting
-from actors.soul.edits import Edit, Pen, edit_claim
+from actors.soul.edits import Edit, Pen, revision_for
 from actors.soul.profile import Profile
 from actors.taste.fields import OTHER, Subject
 from storage import claims
@@ -131,10 +131,9 @@ def answer_probe(
         return None
     deferrals: int = probe.details.get("deferrals", 0)
     with pen.keeping_interests_in_step():
-        edits: tuple[Claim, ...] = ()
+        edited = Revision(Author.USER, _NOTHING, _NOTHING)
         if response == "confirm":
-            edit = edit_claim(pen, profile, _edit_for(probe, name.strip()))
-            edits = (evolve(edit, details={**edit.details, "origin": "probe"}),)
+            edited = revision_for(pen, profile, _edit_for(probe, name.strip()))
             answered = evolve(probe, state=State.CONFIRMED)
         elif response == "defer" and deferrals < len(DEFERRALS_S):
             later = {"deferrals": deferrals + 1, "until_s": pen.now_s + DEFERRALS_S[deferrals]}
@@ -142,13 +141,17 @@ def answer_probe(
         else:
             answered = evolve(probe, state=State.REJECTED if response == "reject" else State.RETIRED)
         summary = _ANSWERED[response].fill(name=probe.text)
-        claims.revise(pen.db, Revision(Author.USER, summary, reason_of(probe), (answered, *edits)), pen.now_s)
+        claims.revise(
+            pen.db,
+            Revision(Author.USER, summary, reason_of(probe), (answered, *edited.opens), edited.closes),
+            pen.now_s,
+        )
     return answered
 
 
 def _edit_for(probe: Claim, name: str) -> Edit:
     return (
-        Edit("likes", "add", name, probe.details["field"])
+        Edit("likes", "add", name, probe.details["field"], origin="probe")
         if probe.kind is Kind.PROBE
         else Edit("dislikes", "add", name)
     )

@@ -36,6 +36,7 @@ class Profile:
     # Oldest first.
     signals: tuple[Signal, ...] = ()
     field_by_key: Mapping[str, str] = field(factory=dict)
+    withdrawn: frozenset[int] = frozenset()
 
     def change_since(self, position: int) -> float:
         """How far the taste has moved: one for a typed interest or an edit, five likes or about fifteen views."""
@@ -51,7 +52,7 @@ class Profile:
 
 def draw_profile(taste: Taste, claims: Sequence[Claim], now_s: float) -> Profile:
     stances = stances_in(claims)
-    gathering = Gathering(taste, refiled(claims, stances), now_s)
+    gathering = Gathering(taste, refiled(claims), now_s)
     interests = liked_interests(gathering, claims, stances)
     liked = [signal for signal in taste.signals if signal.item and signal.weight > 0]
     edits = [claim.details for claim in claims if claim.kind is Kind.EDIT]
@@ -71,4 +72,5 @@ def draw_profile(taste: Taste, claims: Sequence[Claim], now_s: float) -> Profile
         claims=tuple(claims),
         signals=taste.signals,
         field_by_key=gathering.field_by_key,
+        withdrawn=taste.withdrawn,
     )

@@ -136,7 +136,8 @@ class Profiler:
     async def _mirror(self, profile: Profile) -> None:
         chosen = self._around.settings.value.language
         text = mirror_of(profile, system_language() if chosen == "auto" else chosen)
-        if text != self._mirrored or self.mirror_problem:
+        # A home that has never held an event gets no file.
+        if (profile.position or profile.epoch) and (text != self._mirrored or self.mirror_problem):
             try:
                 await self._around.world.blocking(partial(write_private, self._home.profile, text))
                 self._mirrored, self.mirror_problem = text, None

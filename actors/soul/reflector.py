@@ -62,6 +62,7 @@ class _Note:
     epoch: int = 0
     signals: int = 0
     at_s: float = 0.0
+    last_claim: int = 0
 
 
 @frozen
@@ -145,7 +146,7 @@ class Reflector:
             return None
         if not last.at_s:
             return Priority.SET_UP
-        if any(claim.from_s > last.at_s for claim in profile.claims if _is_correction(claim)):
+        if any(claim.id > last.last_claim for claim in profile.claims if _is_correction(claim)):
             return Priority.CORRECTION
         newer = [signal for signal in profile.signals if signal.position > last.position]
         since_s = max((signal.at_s for signal in newer), default=0.0) - last.at_s
@@ -184,7 +185,8 @@ class Reflector:
             return
         probing = raise_probes(current, weighing.guesses(), now_s)
         await self._profiler.revise([*weighing.revisions(), *filter(None, [probing])], profile)
-        await self._remember(_Note(profile.position, profile.epoch, len(profile.signals), now_s))
+        last_claim = max([self.last.value.last_claim, *(claim.id for claim in profile.claims)])
+        await self._remember(_Note(profile.position, profile.epoch, len(profile.signals), now_s, last_claim))
         self.shift.succeeded()
         if probing:
             around.news.publish(ProbeRaised(probing.opens[0]))
@@ -230,6 +232,7 @@ def _beyond_the_profile(profile: Profile, now_s: float, db: Connection) -> list[
     said = [
         Signal(f"said {e.position}", Basis.SAID, 1, e.effective_s, e.position, None, e.event.text)
         for e in remarks
+        if e.event.text
     ]
     return said + [s for s in reweighted(fold(older), stances_in(profile.claims)) if s.item and s.item.title]
 
@@ -241,6 +244,8 @@ def _beliefs(profile: Profile) -> str:
         words = clipped(claim.text.en, 80)
         if claim.kind is Kind.EDIT and claim.details["target"] in (*TEXTS, *LISTS):
             said.append(f"They {'deny' if claim.details['op'] == 'remove' else 'say'}: {words}")
+        elif claim.kind is Kind.EDIT and claim.details["op"] in ("add", "remove"):
+            said.append(f"They {claim.details['op']} in {claim.details['target']}: {words}")
         elif claim.author is not Author.MODEL or claim.subject == PORTRAIT or claim.kind is Kind.FILING:
             continue
         elif claim.state in (State.CONFIRMED, State.REJECTED):

@@ -43,6 +43,8 @@ _TARGETS = {
     "driver": "values_layer.motivational_drivers",
     "thinking": "surface.cognitive_style",
 }
+# These are expected to move, so the gate lets them through.
+_SHALLOW = (PORTRAIT, "role.current_phase")
 _MODES = {"near": Mode.NEAR, "far": Mode.CHALLENGE, "avoid": Mode.AVOID}
 _FROM_EVENTS = Text("模型根据 {count} 条记录得出。", "Your model drew this from {count} of your events.")
 _HELD = Text(
@@ -52,6 +54,8 @@ _WOULD_HOLD = Text(
     "{why}证据还不够持久；如果严格把关，它会等你确认。",
     "{why} It is not sustained; an enforcing gate would have held it.",
 )
+_REWRITTEN = Text("改写了画像", "The portrait was rewritten")
+_LABELLED = Text("{label}：{text}", "{label}: {text}")
 _FILED = Text("重新归类了“{name}”", "Filed “{name}” under its field")
 
 
@@ -184,45 +188,23 @@ class Weighing:
         return Revision(Author.MODEL, summary, why, (claim,), tuple(peer.id for peer in oldest))
 
     def _facet(self, thought: _Supported, target: str) -> Revision | None:
-        if target == MBTI:
-            thought = evolve(
-                thought, text=thought.text.upper()[:4], confidence=min(thought.confidence, MBTI_AT_MOST)
-            )
-        if len(thought.text) > TEXTS.get(target, LONGEST_ITEM) or (
-            target == MBTI and not is_mbti(thought.text)
-        ):
+        if (facet := _as_facet(thought, target)) is None:
             return None
-        facet = thought.claim(
-            Kind.FACET, f"{target}:{folded(thought.text)}" if target in LISTS else target, target=target
+        same_target = [claim for claim in self._of(Kind.FACET) if claim.details["target"] == target]
+        peers = [peer for peer in same_target if peer.state is not State.PROPOSED]
+        held = [peer for peer in same_target if peer not in peers and _says_the_same(peer, facet)]
+        summary = (_REWRITTEN if target == PORTRAIT else _LABELLED).fill(
+            label=LABELS[target], text=facet.text
         )
-        peers = [claim for claim in self._of(Kind.FACET) if claim.details["target"] == target]
-        held = [peer for peer in peers if peer.state is State.PROPOSED and _says_the_same(peer, facet)]
-        peers = [peer for peer in peers if peer.state is not State.PROPOSED]
-        told = (
-            Text("改写了画像", "The portrait was rewritten")
-            if target == PORTRAIT
-            else Text("{label}：{text}", "{label}: {text}")
-        )
-        summary = told.fill(label=LABELS[target], text=facet.text)
         if target in LISTS:
             revision = self._among(facet, peers, MOST_IN_A_LIST, summary)
-        elif any(
-            peer.text == facet.text
-            or (
-                peer.state is State.ACTIVE
-                and set(facet.cited) == set(peer.cited)
-                and _says_the_same(peer, facet)
-            )
-            for peer in peers
-        ):
-            revision = None
         else:
-            revision = Revision(Author.MODEL, summary, _FROM_EVENTS.fill(count=len(facet.cited)), (facet,))
-        is_deep = target not in (PORTRAIT, "role.current_phase") and not self._is_first
-        if not revision or not revision.listed or not is_deep or thought.is_sustained or self._gate == "off":
-            return revision and evolve(
-                revision, closes=(*revision.closes, *(peer.id for peer in held if peer.id))
-            )
+            revision = _replacing(facet, peers, summary)
+        if revision is None:
+            return None
+        is_deep = revision.listed and target not in _SHALLOW and not self._is_first
+        if not is_deep or thought.is_sustained or self._gate == "off":
+            return evolve(revision, closes=(*revision.closes, *(peer.id for peer in held if peer.id)))
         if self._gate == "shadow":
             return evolve(revision, why=_WOULD_HOLD.fill(why=revision.why))
         return None if held else self._proposal(facet, summary)
@@ -262,6 +244,25 @@ class Weighing:
         else:
             return None
         return Revision(Author.MODEL, claim.text, _FROM_EVENTS.fill(count=len(claim.cited)), (claim,))
+
+
+def _as_facet(thought: _Supported, target: str) -> Claim | None:
+    if target == MBTI:
+        thought = evolve(
+            thought, text=thought.text.upper()[:4], confidence=min(thought.confidence, MBTI_AT_MOST)
+        )
+    fits = is_mbti(thought.text) if target == MBTI else len(thought.text) <= TEXTS.get(target, LONGEST_ITEM)
+    subject = f"{target}:{folded(thought.text)}" if target in LISTS else target
+    return thought.claim(Kind.FACET, subject, target=target) if fits else None
+
+
+def _replacing(facet: Claim, peers: Sequence[Claim], summary: Text) -> Revision | None:
+    """For a target with one value. Rewording changes nothing, if it was rejected or rests on the same events."""
+    for peer in peers:
+        is_settled = peer.state is State.REJECTED or set(facet.cited) == set(peer.cited)
+        if peer.text == facet.text or (is_settled and _says_the_same(peer, facet)):
+            return None
+    return Revision(Author.MODEL, summary, _FROM_EVENTS.fill(count=len(facet.cited)), (facet,))
 
 
 def _says_the_same(one: Claim, other: Claim) -> bool:

@@ -54,6 +54,8 @@ class Taste:
     # The events that still count in favour of something.
     standing: frozenset[int]
     stances: Sequence[Stance] = ()
+    # Events about what the user has since taken back or struck out.
+    withdrawn: frozenset[int] = frozenset()
     # The forgetting epoch that its events were read in.
     epoch: int = 0
 
@@ -194,6 +196,14 @@ def fit(
         TermIndex.of(_terms(anchors).vectors(rarity)),
         frozenset(signal.position for signal in positive),
         stances,
+        _withdrawn(entries, signals),
+    )
+
+
+def _withdrawn(entries: Sequence[Entry], signals: Sequence[Signal]) -> frozenset[int]:
+    standing = {signal.key for signal in signals} | {""}
+    return frozenset(
+        entry.position for entry in giving_way(entries) if subject_key(entry.event) not in standing
     )
 
 

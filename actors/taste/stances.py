@@ -22,6 +22,8 @@ class Stance:
     weight: float
     factor: float
     position: int
+    # Whether the user gave that weight.
+    pins: bool
 
     @property
     def avoids(self) -> bool:
@@ -40,7 +42,15 @@ class Stance:
 def stances_in(claims: Iterable[Claim]) -> tuple[Stance, ...]:
     edits = (claim for claim in claims if claim.kind is Kind.EDIT and claim.details["target"] in TREES)
     return tuple(
-        Stance(d["target"], d["op"], Subject(d["field"], d["name"]), d["weight"], d["factor"], max(cited))
+        Stance(
+            d["target"],
+            d["op"],
+            Subject(d["field"], d["name"]),
+            d["weight"],
+            d["factor"],
+            max(cited),
+            d["pins"],
+        )
         for d, cited in ((claim.details, claim.cited) for claim in edits)
     )
 

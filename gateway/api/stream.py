@@ -135,6 +135,8 @@ def _probe_frame(probe: Claim, language: Language) -> dict[str, Any]:
         "type": f"{_PROBE_FAMILIES[probe.kind]}.probe",
         **view,
         "weight": view["confidence"],
+        "experience_mode": "",
+        "entry_load": "",
         "question": question,
     }
 

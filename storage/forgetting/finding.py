@@ -46,9 +46,7 @@ def find(db: Connection, job: Job) -> Doomed:
         chosen.add(entry)
     every_claim = claims.every(db)
     # These go first: after a crash, only the edit that still stands leads to them.
-    interests = [
-        e for e in _interests_of_edits(db, every_claim, chosen) if e.position not in chosen.positions
-    ]
+    interests = [e for e in _twins(db, chosen) if e.position not in chosen.positions]
     order = [*(entry.position for entry in interests), *chosen.positions]
     for entry in interests:
         chosen.add(entry)
@@ -83,6 +81,10 @@ def left_alone(db: Connection, selection: Selection) -> list[str]:
     return [texts[0] or texts[-1] for group in named for texts in group if phrase.match(texts)]
 
 
+# Details of a claim that hold only names from our own code.
+_OUR_DETAILS = ("target", "replaces", "field", "to_field", "mode", "trend")
+
+
 class _Chosen:
     """What is worth keeping in memory of the events that go."""
 
@@ -114,17 +116,11 @@ def _selected(db: Connection, job: Job, selection: Selection) -> Iterator[Entry]
             yield entry
 
 
-def _interests_of_edits(db: Connection, every_claim: Iterable[Claim], chosen: _Chosen) -> list[Entry]:
-    """A like that an edit added is also a typed interest. Withdrawing that would write its name once more."""
-    names = {
-        claim.details["value"].casefold()
-        for claim in every_claim
-        if claim.until_s is None
-        and claim.details.get("is_interest")
-        and chosen.positions.keys() & claim.cited
-    }
-    typed = events.where(db, "kind = ?", [EventKind.INTEREST])
-    return [entry for entry in typed if entry.event.text.casefold() in names]
+def _twins(db: Connection, chosen: _Chosen) -> list[Entry]:
+    """A like that the user adds is both an edit and a typed interest, and each holds its name."""
+    own = list(events.where(db, "kind IN (?, ?)", [EventKind.INTEREST, EventKind.EDIT]))
+    names = {entry.event.text.casefold() for entry in own if entry.position in chosen.positions} - {""}
+    return [e for e in own if e.event.text.casefold() in names and e.position not in chosen.positions]
 
 
 def _matching_items(db: Connection, phrase: Words) -> Iterator[tuple[str, str]]:
@@ -168,7 +164,8 @@ class _Grounds:
         if claim.kind is Kind.EDIT:
             # The user's own words do not rest on a title, a period or a platform that they happen to share.
             return everywhere and self._said.match(texts)
-        return self._said.echo_in([*texts, claim.subject, *words.strings_in(claim.details)])
+        wording = {name: value for name, value in claim.details.items() if name not in _OUR_DETAILS}
+        return self._said.echo_in([*texts, *words.strings_in(wording)])
 
     def _is_gone(self, position: int) -> bool:
         stored = self._db.execute("SELECT 1 FROM events WHERE position = ?", (position,)).fetchone()

@@ -9,7 +9,7 @@ from tests.running import daemon, exported, run, run_json, write_bookmarks, writ
 from tests.samples import about, videos
 
 VIDEOS = videos(30)
-SECRET = {**about("天文", VIDEOS)[0], "title": "黑洞 我的秘密日记"}
+SECRET = {**videos(1, first=9000)[0], "title": "黑洞 我的秘密日记"}
 
 
 def set_up(home, outside):

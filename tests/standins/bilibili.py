@@ -154,11 +154,6 @@ class StandInBilibili:
         self._qr_state = 0
 
     async def __call__(self, scope, receive, send):
-        if scope["type"] == "lifespan":
-            for step in ("startup", "shutdown"):
-                await receive()
-                await send({"type": f"lifespan.{step}.complete"})
-            return
         query = dict(parse_qsl(scope["query_string"].decode(), keep_blank_values=True))
         headers = {name.decode().lower(): value.decode() for name, value in scope["headers"]}
         response = await self._respond(Request(scope["path"], query, headers))

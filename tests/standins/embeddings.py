@@ -8,6 +8,8 @@ from functools import lru_cache
 import numpy as np
 import trio
 
+from tests.standins.network import body_of
+
 # The topics and Chinese words are those of tests/samples.py.
 CONCEPTS = {
     "美食=cooking": "红烧肉=pork 饺子=dumpling 火锅=hotpot 面条=noodle 炒饭=pilaf 炖汤=soup 烤鱼=fish 包子=bao "
@@ -75,15 +77,7 @@ class StandInEmbeddings:
         self._faults.clear()
 
     async def __call__(self, scope, receive, send):
-        if scope["type"] == "lifespan":
-            for stage in ("startup", "shutdown"):
-                await receive()
-                await send({"type": f"lifespan.{stage}.complete"})
-            return
-        body, more = b"", True
-        while more:
-            message = await receive()
-            body, more = body + message.get("body", b""), message.get("more_body")
+        body = await body_of(receive)
         status, answer = await self._answer(scope["path"], dict(scope["headers"]), json.loads(body))
         await send({"type": "http.response.start", "status": status, "headers": []})
         await send({"type": "http.response.body", "body": json.dumps(answer).encode()})

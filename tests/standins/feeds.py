@@ -65,11 +65,6 @@ class StandInSite:
         self._faults.clear()
 
     async def __call__(self, scope, receive, send):
-        if scope["type"] == "lifespan":
-            for stage in ("startup", "shutdown"):
-                await receive()
-                await send({"type": f"lifespan.{stage}.complete"})
-            return
         headers = {name.decode(): value.decode() for name, value in scope["headers"]}
         asked = Asked(scope["path"], scope["query_string"].decode(), headers)
         self.requests.append(asked)

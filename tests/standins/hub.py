@@ -53,11 +53,6 @@ class StandInHub:
         self.stalls = False
 
     async def __call__(self, scope, receive, send):
-        if scope["type"] == "lifespan":
-            for stage in ("startup", "shutdown"):
-                await receive()
-                await send({"type": f"lifespan.{stage}.complete"})
-            return
         name = scope["path"].rpartition("/")[2]
         self.requests.append((scope["method"], name, dict(scope["headers"])))
         content = self.files.get(name, b"")

@@ -9,6 +9,8 @@ from collections import deque
 import trio
 from attrs import define, field, frozen
 
+from tests.standins.network import body_of
+
 IMAGE_TOKENS = 85
 # Caches match whole blocks of a prefix.
 CACHE_BLOCK_TOKENS = 64
@@ -142,15 +144,7 @@ class StandInModel:
         self._faults.clear()
 
     async def __call__(self, scope, receive, send):
-        if scope["type"] == "lifespan":
-            for stage in ("startup", "shutdown"):
-                await receive()
-                await send({"type": f"lifespan.{stage}.complete"})
-            return
-        body, more = b"", True
-        while more:
-            message = await receive()
-            body, more = body + message.get("body", b""), message.get("more_body")
+        body = await body_of(receive)
         headers = {name.decode(): value.decode() for name, value in scope["headers"]}
         self.in_flight += 1
         self.most_in_flight = max(self.most_in_flight, self.in_flight)

@@ -56,6 +56,23 @@ def virtual_world(hosts=None, seed=0):
     )
 
 
+async def body_of(receive):
+    body, more = b"", True
+    while more:
+        message = await receive()
+        body, more = body + message.get("body", b""), message.get("more_body")
+    return body
+
+
+async def _with_lifespan(app, scope, receive, send):
+    if scope["type"] != "lifespan":
+        await app(scope, receive, send)
+        return
+    for stage in ("startup", "shutdown"):
+        await receive()
+        await send({"type": f"lifespan.{stage}.complete"})
+
+
 @contextmanager
 def on_socket(app):
     """Serve an ASGI app on a loopback port from a thread, and yield its address."""
@@ -65,7 +82,7 @@ def on_socket(app):
         config = Config()
         config.bind, config.errorlog = ["127.0.0.1:0"], None
         async with trio.open_nursery() as nursery:
-            urls = await nursery.start(partial(hypercorn.trio.serve, app, config))
+            urls = await nursery.start(partial(hypercorn.trio.serve, partial(_with_lifespan, app), config))
             running.update(url=urls[0], token=trio.lowlevel.current_trio_token(), scope=nursery.cancel_scope)
             ready.set()
 

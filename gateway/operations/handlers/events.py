@@ -20,6 +20,7 @@ _TEXT_FIELDS = {
     EventKind.SEARCH: ("query", "keyword", "search_query"),
     EventKind.FOLLOW: ("author", "up_name"),
     EventKind.FEEDBACK: ("feedback_note",),
+    EventKind.DIALOGUE: ("message", "text"),
     EventKind.COMMENT: ("comment_text",),
 }
 

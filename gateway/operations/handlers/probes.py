@@ -90,7 +90,7 @@ async def _chat(tree: Tree, probe: Claim | None, request: shapes.ProbeResponse) 
     if not request.message.strip():
         raise Refusal(Text("聊一聊需要填写 message。", "A chat needs a message."))
     await tree.profiler.write(
-        lambda pen: pen.note(EventKind.DIALOGUE, f"{request.domain}: {request.message}")
+        lambda pen: pen.note(EventKind.DIALOGUE, f"{request.domain}: {request.message}", origin="chat")
     )
     reply = await reply_about(tree.models, tree.profiler.profile.value, probe, request.message)
     return shapes.ProbeAnswer(True, "chat", request.domain, reply=reply)

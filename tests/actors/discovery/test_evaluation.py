@@ -210,7 +210,7 @@ async def test_with_no_daemon_a_hurried_command_has_four_judged_and_written(tmp_
         await app(table.DISCOVER, hurried=True)
         await trio.sleep(600)
         cards = await app.cards(10)
-    assert [len(titles) for titles in model.titles.values()] == [4, 4]
+    assert [len(titles) for titles in model.titles.values()] == [4, 4, 0]
     assert ["my friend" in card["expression"] for card in cards] == [True] * 4 + [False] * 6
 
 

@@ -140,7 +140,9 @@ async def test_striking_out_a_field_changes_the_very_next_batch_and_undo_brings_
         await person.watch(美食=20, 天文=10)
         await app.stock(person.find("美食", 80) + person.find("天文", 80))
         await app(table.EDIT_PROFILE, target=target, op=op, value="美食")
-        assert {card["topic_label"] for card in await app.cards(8)} == {"天文"}
+        # What is merely no longer liked may still fill up a batch, with nothing claimed for it.
+        cards = [card for card in await app.cards(8) if card["evidence"]["event_id"] or target == "dislikes"]
+        assert {card["topic_label"] for card in cards} == {"天文"}
         await app(table.UNDO, id=change(await person.profile(), "“美食”")["id"])
         await trio.sleep(60)
         assert "美食" in {card["topic_label"] for card in await app.cards(10)}
@@ -204,3 +206,55 @@ async def test_changes_are_undone_newest_first_and_are_paged(tmp_path, autojump_
         for number, stage in ((third, "second"), (second, "first"), (first, "")):
             await app(table.UNDO, id=number)
             assert (await app(table.PROFILE))["life_stage"] == stage
+
+
+def likes(op, value="榫卯", **others):
+    return {"target": "likes", "op": op, "value": value, **others}
+
+
+def dislikes(op, value="榫卯", **others):
+    return {**likes(op, value, **others), "target": "dislikes"}
+
+
+@pytest.mark.parametrize(
+    ("edits", "liked", "disliked"),
+    [
+        ([dislikes("add"), dislikes("remove", parent="other")], {}, {}),
+        ([dislikes("add"), dislikes("set", parent="other", weight=0.4)], {}, {("other", "榫卯"): 0.4}),
+        ([dislikes("add"), likes("remove")], {}, {("other", "榫卯"): 0.9}),
+        ([dislikes("add"), likes("add")], {("other", "榫卯"): 1.0}, {}),
+        ([likes("add"), dislikes("add")], {}, {("other", "榫卯"): 0.9}),
+        ([likes("add"), likes("remove", parent="other"), likes("add")], {("other", "榫卯"): 1.0}, {}),
+        ([likes("add", parent="home"), likes("set", parent="home", weight=0.3)], {("home", "榫卯"): 0.3}, {}),
+        ([likes("add", parent="home", weight=0.5), likes("set", weight=0.3), likes("reset")], {}, {}),
+    ],
+)
+async def test_the_later_word_on_a_subject_stands(tmp_path, autojump_clock, edits, liked, disliked):
+    async with running(tmp_path, scheduled=False) as app:
+        for edit in edits:
+            await app(table.EDIT_PROFILE, **edit)
+        summary = await app(table.PROFILE)
+    assert (specifics(summary["likes"]), specifics(summary["dislikes"])) == (liked, disliked)
+
+
+async def test_an_edit_takes_with_it_only_the_interest_that_it_made(tmp_path, autojump_clock):
+    async with running(tmp_path, scheduled=False) as app:
+        await app(table.ADD_INTERESTS, interests=["榫卯"])
+        for edit in (likes("add"), likes("add", "漆器"), likes("reset", "榫卯")):
+            await app(table.EDIT_PROFILE, **edit)
+        [added] = [
+            leaf for leaf in (await app(table.PROFILE))["likes"][0]["specifics"] if leaf["name"] == "漆器"
+        ]
+        await app(table.FORGET, events=added["events"])
+        assert list(specifics((await app(table.PROFILE))["likes"])) == [("other", "榫卯")]
+        assert "漆器".encode() not in (tmp_path / "openbiliclaw.db").read_bytes()
+
+
+async def test_a_weight_that_the_user_gave_outlasts_the_history_behind_it(tmp_path, autojump_clock):
+    async with running(tmp_path, scheduled=False) as app:
+        person = Person(app)
+        await person.watch(400, 汽车=3)
+        await person.profile()
+        await app(table.EDIT_PROFILE, **likes("set", "cars", weight=1))
+        await person.watch(美食=600)
+        assert weights((await person.profile())["likes"])["cars"] == 1

@@ -195,3 +195,38 @@ async def test_what_is_forgotten_in_mid_thought_does_not_come_back(tmp_path, aut
     assert not [
         path for path in tmp_path.iterdir() if path.is_file() and "秘密观星".encode() in path.read_bytes()
     ]
+
+
+async def test_a_rejected_part_stays_rejected_whatever_is_said_between(tmp_path, autojump_clock):
+    model = thinking(thought("phase", "Moving house", [1]))
+    async with running(tmp_path, model, scheduled=False) as app:
+        await Person(app).watch(美食=12)
+        [topic] = [one for one in (await again(app))["topics"] if one["target"] == "role.current_phase"]
+        await app(table.VERDICT, claim=topic["statements"][0]["claim"], agrees=False)
+        for phase in ("Exams ahead", "Moving house"):
+            model.think = lambda events, phase=phase: [thought("phase", phase, [2])]
+            assert (await again(app))["current_phase"] == "Exams ahead"
+
+
+async def test_a_change_can_be_undone_after_the_model_has_added_evidence_for_it(tmp_path, autojump_clock):
+    model = thinking(thought("trait", "calm", [1]))
+    async with running(tmp_path, model, scheduled=False) as app:
+        await Person(app).watch(美食=12)
+        await again(app)
+        model.think = lambda events: [thought("trait", "calm", [2, 3])]
+        await app(table.UNDO, id=change(await again(app), "calm")["id"])
+        assert (await app(table.PROFILE))["core_traits"] == []
+
+
+async def test_claims_end_when_all_that_they_cite_is_taken_back(tmp_path, autojump_clock):
+    interests = ["美食", "天文", "篮球", "园艺", "吉他"]
+    async with running(tmp_path, Critic()) as app:
+        await app(table.ADD_INTERESTS, interests=interests)
+        await trio.sleep(60)
+        assert (await app(table.PROFILE))["active_insights"]
+        await app(table.REMOVE_INTERESTS, interests=interests)
+        await trio.sleep(60)
+        summary = await app(table.PROFILE)
+    assert not any(
+        summary[part] for part in ("personality_portrait", "active_insights", "speculative_interests")
+    )
