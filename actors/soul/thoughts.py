@@ -25,6 +25,8 @@ MOST_IN_A_LIST = 5
 MOST_INSIGHTS = 6
 MOST_NOTES = 4
 MOST_PROPOSED = 6
+# Out of ten. Only a guess that is put to the user as one may be less sure.
+LEAST_SURE = 3
 SAME_WORDS = 0.6
 # Evidence is sustained if it comes from this many days, over at least this long.
 SUSTAINED_DAYS = 3
@@ -144,7 +146,7 @@ class Weighing:
     def _supported(self, thought: Thought) -> _Supported | None:
         numbers = list(dict.fromkeys(number for number in thought.cites if 1 <= number <= len(self._shown)))
         text = clean_text(thought.text, TEXTS[PORTRAIT])
-        if not (numbers and text):
+        if not (numbers and text) or (thought.sure < LEAST_SURE and thought.kind not in _MODES):
             return None
         # Prose may draw on anything that was shown, so it must go if any of that is forgotten.
         others = range(1, len(self._shown) + 1) if thought.kind == "portrait" else ()

@@ -47,3 +47,14 @@ def test_a_weak_model_is_used_where_it_can_be_and_the_feed_survives_it(tmp_path,
     assert len(cards) == len(exported(tmp_path, "recommendation")) == len(offered) - failed
     assert all(8 <= len(card["expression"]) <= 220 for card in cards)
     assert 0 < spent < 8000
+
+
+def test_whatever_a_weak_model_thinks_the_profile_cites_events(tmp_path):
+    with real_model(SMALLEST, window=4096) as url:
+        settings = SETTINGS.format(url=url, language="en").replace("2048", "4096")
+        (tmp_path / "config.toml").write_text(settings, encoding="utf-8")
+        run_json(tmp_path, "init", "--interest", "astronomy, cooking, jazz, chess, hiking, pottery")
+        summary = run_json(tmp_path, "profile", "--refresh")
+    events = {event["position"] for event in exported(tmp_path, "event")}
+    assert summary["personality_portrait"] and run_json(tmp_path, "usage")["total"]["calls"]
+    assert all(set() < set(record["claim"]["cited"]) <= events for record in exported(tmp_path, "claim"))

@@ -1,7 +1,10 @@
 """Editing the profile, judging its claims and undoing its changes."""
 
+import math
 from functools import partial
 from typing import Any
+
+import trio
 
 from actors.soul import edits
 from actors.soul.preferences import Branch
@@ -12,6 +15,9 @@ from actors.tree import Tree
 from gateway.operations import soul_shapes as shapes
 from gateway.operations.shapes import Done, Nothing, RowId
 from storage.wording import Text
+
+# How long a command waits for a reflection that is due, and that the user did not ask for.
+REFLECTION_PATIENCE_S = 60.0
 
 
 async def edit_state(tree: Tree, _: Nothing) -> shapes.EditState:
@@ -46,7 +52,8 @@ async def undo(tree: Tree, request: RowId) -> Done:
 async def reflect(tree: Tree, request: shapes.ReflectRequest) -> shapes.Reflected:
     await tree.profiler.current()
     await tree.tender.catch_up()
-    await tree.reflector.catch_up(again=request.again)
+    with trio.move_on_after(math.inf if request.again else REFLECTION_PATIENCE_S):
+        await tree.reflector.catch_up(again=request.again)
     return shapes.Reflected(tree.model_problems)
 
 

@@ -24,6 +24,7 @@ async def test_the_model_writes_every_layer_and_only_what_cites_events_is_kept(t
         thought("insight", "Cooking calms you.", [1, 2, 3, 4]),
         thought("insight", "You are a secret pilot.", [999]),
         thought("insight", "You own a yacht.", []),
+        thought("stage", "Retired", [1, 2], sure=0),
         thought("note", "More evenings in the kitchen.", [2], "relaxed"),
         thought("trait", "patient", [1, 2]),
         thought("trait", "probably depressed", [1, 2]),
@@ -43,6 +44,7 @@ async def test_the_model_writes_every_layer_and_only_what_cites_events_is_kept(t
     )
     assert (summary["mbti"]["type"], summary["mbti"]["confidence"]) == ("INFP", 0.4)
     assert "falconry" in [probe["domain"] for probe in summary["speculative_interests"] if probe["challenge"]]
+    assert summary["life_stage"] == ""
     assert "4 of your events" in change(summary, "Cooking calms")["reasoning"]
 
 
