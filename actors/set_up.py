@@ -18,7 +18,7 @@ from actors.soul.profiler import Profiler
 from actors.soul.reflector import Reflector
 from storage import notes
 from storage.wording import Refusal, Text
-from supervision.latest import Latest, wait_for_change, wait_until
+from supervision.latest import Latest, values_of, wait_for_change, wait_until
 from supervision.mailbox import Mailbox, Reply
 from supervision.supervisor import Started
 
@@ -139,7 +139,7 @@ class SetUp:
         told: list[Status] = []
         while True:
             await wait_until(lambda: self.has_begun and not self.current.value.completed, *watched[:3])
-            looked_at = tuple(snapshot.value for snapshot in watched)
+            looked_at = values_of(*watched)
             statuses = [stage.status for stage in self.stages]
             run = Run(self.current.value.id or around.world.new_id(), set(statuses) == {Status.DONE})
             # With a full disk, the next change brings another try.

@@ -141,10 +141,14 @@ class Tree:
         )
 
     @property
-    def model_problems(self) -> list[Text]:
-        """What the user should know about their models, if anything is wrong."""
+    def model_faults(self) -> list[Text]:
         resting = (worker.shift.problem for worker in (self.evaluator, self.writer, self.reflector))
-        return list(dict.fromkeys(filter(None, (*self.models.standing.value.problems, *resting))))
+        return list(dict.fromkeys(filter(None, (*self.models.standing.value.faults, *resting))))
+
+    @property
+    def model_problems(self) -> list[Text]:
+        """Every reason why a model is not at work, the user's own limits included."""
+        return [*self.model_faults, *self.models.standing.value.limits]
 
     def subscriber(self, *, files: bool) -> Supply:
         """The source that takes local files, or the one that takes web addresses."""

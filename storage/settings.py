@@ -5,7 +5,7 @@ from typing import Any, Literal, TypeAlias
 
 from attrs import asdict, field, frozen
 
-from storage.wording import Text
+from storage.wording import Language, Text
 
 KeyPath: TypeAlias = tuple[str, ...]
 
@@ -181,6 +181,9 @@ class Settings:
     llm: LlmSettings = LlmSettings()
     soul: SoulSettings = SoulSettings()
     sources: Mapping[str, SourceSettings] = field(factory=dict, metadata={"each": SourceSettings})
+
+    def language_or(self, guessed: Language) -> Language:
+        return guessed if self.language == "auto" else self.language
 
     def source(self, name: str) -> SourceSettings:
         return self.sources.get(name, SourceSettings())

@@ -15,6 +15,11 @@ class Text:
     zh: str
     en: str
 
+    @classmethod
+    def verbatim(cls, words: str) -> "Text":
+        """For what is not ours to translate: a name, or what the user or a model wrote."""
+        return cls(words, words)
+
     def say(self, language: Language) -> str:
         return self.zh if language == "zh" else self.en
 

@@ -22,6 +22,15 @@ class Latest(Generic[T]):
         for waiter in self._waiters:
             waiter.set()
 
+    def publish_if_changed(self, value: T) -> None:
+        """An equal value wakes nobody, and leaves the old one in place."""
+        if value != self._value:
+            self.publish(value)
+
+
+def values_of(*snapshots: Latest[Any]) -> tuple[Any, ...]:
+    return tuple(snapshot.value for snapshot in snapshots)
+
 
 async def wait_until(condition: Callable[[], object], *snapshots: Latest[Any]) -> None:
     """Sleep until the condition holds, testing it again whenever one of the snapshots is published."""
@@ -49,5 +58,5 @@ async def wait_for_lull(*snapshots: Latest[Any], lasting_s: float) -> None:
     """Sleep until none of the snapshots has changed for this long."""
     with trio.move_on_after(lasting_s) as lull:
         while True:
-            await wait_for_change(*snapshots, since=tuple(snapshot.value for snapshot in snapshots))
+            await wait_for_change(*snapshots, since=values_of(*snapshots))
             lull.relative_deadline = lasting_s

@@ -30,7 +30,7 @@ class Platforms:
     def label(self, name: str) -> Text:
         if name in self.sources:
             return self.sources[name].label
-        return Text("网页", "Web") if name == WEB else Text(name, name)
+        return Text("网页", "Web") if name == WEB else Text.verbatim(name)
 
     def identify(self, url: str) -> Identity | None:
         """None for anything but a web address."""

@@ -33,8 +33,7 @@ class Presence:
             self.active_s.publish(now_s)
 
     def note_language(self, language: Language) -> None:
-        if language != self.language.value:
-            self.language.publish(language)
+        self.language.publish_if_changed(language)
 
     def stays_for_s(self, now_s: float) -> float:
         """How much longer someone counts as there. A page that was left open does not keep them."""

@@ -24,7 +24,7 @@ from actors.soul.profiler import Profiler
 from storage import judged
 from storage.settings import PoolSettings
 from storage.wording import Refusal, Text
-from supervision.latest import wait_for_change
+from supervision.latest import values_of, wait_for_change
 from supervision.mailbox import Mailbox, Reply
 from supervision.supervisor import Started
 
@@ -135,8 +135,7 @@ class _Coordinator:
         return self._shift.on.value and bool(self._evaluator.profiler.profile.value.signals)
 
     def _tell_keeper(self) -> None:
-        if self._keeper.judging.value != self._is_judging:
-            self._keeper.judging.publish(self._is_judging)
+        self._keeper.judging.publish_if_changed(self._is_judging)
 
     def _release_waiting(self) -> None:
         while self._waiting:
@@ -148,7 +147,7 @@ class _Coordinator:
         on = self._shift.on
         while True:
             watched = (on, self._keeper.stock, self._evaluator.profiler.profile) if on.value else (on,)
-            looked_at = tuple(snapshot.value for snapshot in watched)
+            looked_at = values_of(*watched)
             self._evaluator.mailbox.offer(_Look())
             with trio.move_on_after(BACKSTOP_S if on.value else math.inf):
                 await wait_for_change(*watched, since=looked_at)

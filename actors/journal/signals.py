@@ -106,9 +106,8 @@ def _worth(event: Event) -> tuple[Basis, float]:
     if event.verdict in _VERDICTS:
         return _VERDICTS[event.verdict]
     if event.verdict is Verdict.RETRACTION:
-        return Basis.WATCHED, RETRACTED_WEIGHT if event.item and event.details.get(
-            "retracted_action"
-        ) in _KEEPING else 0.0
+        was_kept = event.item and event.details.get("retracted_action") in _KEEPING
+        return Basis.WATCHED, RETRACTED_WEIGHT if was_kept else 0.0
     if _is_view(event) and (felt := satisfaction(event)) in _DWELL_WEIGHTS:
         return Basis.WATCHED, _DWELL_WEIGHTS[felt]
     return _ACTS.get(event.kind, (Basis.WATCHED, 0.0))

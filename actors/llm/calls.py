@@ -66,6 +66,10 @@ class ToolCall:
     # JSON as the model wrote it, which may be malformed.
     arguments: str
 
+    @property
+    def written(self) -> str:
+        return f"{self.name}({self.arguments})"
+
 
 @frozen
 class Message:

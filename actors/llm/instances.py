@@ -11,6 +11,7 @@ from actors.contracts.surroundings import Surroundings
 from actors.contracts.world import HOUR_S, World
 from actors.llm.calls import Fault, Job, ModelFailure, Provider
 from actors.llm.providers import provider_for
+from actors.settings.keys import instance_key
 from storage.secrets import Secret
 from storage.settings import InstanceSettings, NetworkSettings
 from storage.wording import Text
@@ -131,8 +132,7 @@ class Instances:
         return next(saved, None) or Instance(None, address, self._around.world)
 
     def key_for(self, name: str) -> str:
-        settings = self._around.settings.value.llm.instances.get(name, InstanceSettings())
-        return settings.api_key or self._secrets.value.get(f"llm.{name}", Secret("")).value
+        return instance_key(self._around.settings.value, self._secrets.value, name)
 
     def _current(self) -> dict[str, Instance]:
         """An instance that has been changed starts afresh. Calls in flight finish with the old one."""

@@ -205,7 +205,7 @@ def _latest_turns(turns: Sequence[Sequence[Message]], tokens: int, trims: list[T
 
 
 def _said(message: Message) -> str:
-    calls = (f"{call.name}({call.arguments})" for call in message.tool_calls)
+    calls = (call.written for call in message.tool_calls)
     return "\n".join(filter(None, [message.text, *calls, *map(_described, message.images)]))
 
 

@@ -151,5 +151,5 @@ def _used(
 
 
 def _written(completion: Completion) -> str:
-    calls = (f"{call.name}({call.arguments})" for call in completion.tool_calls)
+    calls = (call.written for call in completion.tool_calls)
     return "\n".join(filter(None, [completion.text, *calls]))

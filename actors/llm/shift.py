@@ -10,7 +10,7 @@ from actors.contracts.surroundings import Surroundings
 from actors.llm.calls import Job, ModelFailure
 from actors.llm.models import Models
 from storage.wording import Text
-from supervision.latest import Latest, wait_for_change
+from supervision.latest import Latest, values_of, wait_for_change
 
 FIRST_REST_S = 60.0
 REST_GROWTH = 5
@@ -74,8 +74,7 @@ class Shift:
         attended_s = around.presence.stays_for_s(now_s) if around.scheduled else math.inf
         resting_s = self._rests_until_s.value - now_s
         on = self._standing.value.usable(self._job) and attended_s > 0 and resting_s <= 0
-        if on != self.on.value:
-            self.on.publish(on)
+        self.on.publish_if_changed(on)
         return attended_s if on else resting_s if resting_s > 0 else math.inf
 
     async def watch(self) -> None:
@@ -84,4 +83,4 @@ class Shift:
         while True:
             # Never no time at all, in case the wall clock lags behind trio's.
             with trio.move_on_after(max(self.look(), 0.001)):
-                await wait_for_change(*watched, since=tuple(snapshot.value for snapshot in watched))
+                await wait_for_change(*watched, since=values_of(*watched))

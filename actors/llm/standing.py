@@ -14,7 +14,7 @@ from actors.llm.instances import Instance, Instances
 from storage.secrets import Secret
 from storage.usage import next_midnight_s
 from storage.wording import Text
-from supervision.latest import Latest, wait_for_change
+from supervision.latest import Latest, values_of, wait_for_change
 
 _PAUSED = {
     "always": Text(
@@ -33,7 +33,9 @@ _PAUSED = {
 class Standing:
     configured: bool = False
     usable_jobs: frozenset[Job] = frozenset()
-    problems: tuple[Text, ...] = ()
+    faults: tuple[Text, ...] = ()
+    # A pause or a spent budget: the user's own choices at work.
+    limits: tuple[Text, ...] = ()
 
     def usable(self, job: Job) -> bool:
         return job in self.usable_jobs
@@ -70,16 +72,16 @@ class Lookout:
         paused = why_paused(self._around) if chains else None
         capped = {job for job in chains if not self._budget.has_room(job)}
         ready = {job for job, chain in chains.items() if any(instance.is_ready for instance in chain)}
-        problems = [*(one.problem for one in instances), self._budget.spent_out if capped else None, paused]
         standing = Standing(
-            bool(chains), frozenset(() if paused else ready - capped), tuple(filter(None, problems))
+            configured=bool(chains),
+            usable_jobs=frozenset(() if paused else ready - capped),
+            faults=tuple(filter(None, (one.problem for one in instances))),
+            limits=tuple(filter(None, (self._budget.spent_out if capped else None, paused))),
         )
-        if standing != self.standing.value:
-            self.standing.publish(standing)
+        self.standing.publish_if_changed(standing)
         midnight_s = next_midnight_s(self._around.world.now()) if capped else math.inf
         next_change_s = min([midnight_s, *(one.rests_until_s for one in instances if not one.is_ready)])
-        if next_change_s != self._next_change_s.value:
-            self._next_change_s.publish(next_change_s)
+        self._next_change_s.publish_if_changed(next_change_s)
 
     async def watch(self) -> None:
         around = self._around
@@ -91,4 +93,4 @@ class Lookout:
             wait_s = self._next_change_s.value - around.world.now()
             # Never no time at all, in case the wall clock lags behind trio's.
             with trio.move_on_after(max(wait_s, 0.001)):
-                await wait_for_change(*watched, since=tuple(snapshot.value for snapshot in watched))
+                await wait_for_change(*watched, since=values_of(*watched))

@@ -96,11 +96,12 @@ class Writer:
     @property
     def _voice(self) -> Voice:
         settings, shelf = self._around.settings.value, self._keeper.shelf.value
-        language = self._around.presence.language.value if settings.language == "auto" else settings.language
         # After a restart, the reasons that are ready say which language the user was last heard in.
         ready = (shelf.candidates[row].copy for row in np.flatnonzero(shelf.written).tolist())
-        language = language or next((copy.language for copy in ready if copy), system_language())
-        return Voice(language, settings.llm.tone)
+        guessed = self._around.presence.language.value or next(
+            (copy.language for copy in ready if copy), system_language()
+        )
+        return Voice(settings.language_or(guessed), settings.llm.tone)
 
     async def _waiting(self) -> list[Pick]:
         if not self.shift.on.value:
@@ -113,7 +114,8 @@ class Writer:
         picks = await around.world.blocking(
             partial(upcoming, shelf, ahead, keeper.reader), abandon_on_cancel=True
         )
-        return [pick for pick in picks if not self._voice.wrote(pick[0].copy)]
+        voice = self._voice
+        return [pick for pick in picks if not voice.wrote(pick[0].copy)]
 
     async def _drain(self, waiting: Sequence[Pick]) -> None:
         if not waiting:

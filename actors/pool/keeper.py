@@ -23,7 +23,7 @@ from actors.taste.ranker import REACTIONS_KEPT, Taste
 from storage import events, pool, recommendations
 from storage.records import Basis, Candidate, Event, EventKind, Item, Receipt, Recommendation
 from storage.wording import Cause, Refusal, Text
-from supervision.latest import Latest, wait_for_change, wait_until
+from supervision.latest import Latest, values_of, wait_for_change, wait_until
 from supervision.mailbox import Mailbox, Reply
 from supervision.supervisor import Started
 
@@ -188,7 +188,7 @@ class _Keeping:
         keeper = self._keeper
         watched = (self._arranged, self._around.settings, keeper.resting, keeper.judging)
         while True:
-            looked_at = tuple(snapshot.value for snapshot in watched)
+            looked_at = values_of(*watched)
             keeper.mailbox.offer(_Look())
             await wait_for_change(*watched, since=looked_at)
 
@@ -242,10 +242,8 @@ class _Keeping:
         stock = take_stock(shelf, live, good, target, shares, keeper.resting.value)
         per_place = CANDIDATES_PER_PASS if is_judged else 1
         stock = evolve(stock, candidates_per_place=per_place, served=served, unanswered=unanswered)
-        if stock != keeper.stock.value:
-            keeper.stock.publish(stock)
-        if keeper.is_empty.value != (not stock.available):
-            keeper.is_empty.publish(not stock.available)
+        keeper.stock.publish_if_changed(stock)
+        keeper.is_empty.publish_if_changed(not stock.available)
 
     async def _answer_restock(self, candidates: Sequence[Candidate], reply: Reply[int]) -> None:
         await answer(reply, self._restock(candidates))

@@ -122,9 +122,6 @@ class SettingsKeeper:
         self._good_settings = reading.settings or self._good_settings
         self._good_secrets = self._good_secrets if reading.secrets is None else reading.secrets
         settings, secrets = in_force(self._good_settings, self._good_secrets)
-        if secrets != self.secrets.value:
-            self.secrets.publish(secrets)
-        if settings != self._around.settings.value:
-            self._around.settings.publish(settings)
-        if reading.flaws != self.flaws.value:
-            self.flaws.publish(reading.flaws)
+        self.secrets.publish_if_changed(secrets)
+        self._around.settings.publish_if_changed(settings)
+        self.flaws.publish_if_changed(reading.flaws)

@@ -44,6 +44,12 @@ def move_keys(
     return for_file, kept
 
 
+def instance_key(settings: Settings, secrets: Secrets, name: str) -> str:
+    """Its `api_key`, or else its secret."""
+    written = settings.llm.instances.get(name, InstanceSettings()).api_key
+    return written or secrets.get(secret_name((*_INSTANCES, name)), Secret("")).value
+
+
 def secret_name(holder: KeyPath) -> str:
     return "embedding" if holder == _EMBEDDING else f"llm.{holder[-1]}"
 

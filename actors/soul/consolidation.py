@@ -6,7 +6,7 @@ from itertools import combinations
 
 from actors.contracts.world import DAY_S
 from actors.soul.interests import CITED, Interest
-from actors.soul.preferences import subject_of
+from actors.soul.preferences import home_of, subject_of
 from actors.soul.profile import Profile
 from actors.soul.trends import WEEK_S
 from actors.taste.fields import Subject, field_named
@@ -74,7 +74,7 @@ def filing(interest: Interest, into: Subject, author: Author, text: Text = _MERG
 def lasting(subject: Subject, evidence: Evidence, cited: Sequence[int]) -> Claim:
     strongest = [evidence.basis, evidence.subject, evidence.position]
     details = {"field": subject.field, "name": subject.name, "evidence": strongest}
-    text = Text(subject.name, subject.name)
+    text = Text.verbatim(subject.name)
     return Claim(
         Kind.LASTING, _slot(subject), text, tuple(filter(None, (evidence.position, *cited))), details=details
     )
@@ -86,7 +86,7 @@ def _slot(subject: Subject) -> str:
 
 def _duplicates(profile: Profile, inferred: Sequence[Interest]) -> Iterator[tuple[Interest, Interest]]:
     """Only within a field, so that homonyms stay apart. A name that others are filed under is never filed itself."""
-    homes = {Subject(c.details["to_field"], c.details["to_name"]) for c in profile.of_kind(Kind.FILING)}
+    homes = {home_of(claim) for claim in profile.of_kind(Kind.FILING)}
     homes |= {subject_of(claim) for claim in profile.of_kind(Kind.LASTING)}
     gone: set[Subject] = set()
     # Not by weight, or an undone merge could come back the other way round.

@@ -174,7 +174,7 @@ def _edit_claim(pen: Pen, profile: Profile, edit: Edit) -> Claim:
         subject = f"{edit.target}:{details['field']}/{details['name'].casefold()}"
     position = pen.note(EventKind.EDIT, value)
     return Claim(
-        Kind.EDIT, subject, Text(value, value), (position,), Author.USER, details=details | {"value": value}
+        Kind.EDIT, subject, Text.verbatim(value), (position,), Author.USER, details=details | {"value": value}
     )
 
 

@@ -29,8 +29,7 @@ def guesses(profile: Profile, chance: random.Random) -> Iterator[Guess]:
     taken = {branch.field for branch in (*liked, *profile.dislikes)} | {OTHER}
 
     def corners(field: Field, mode: Mode, wording: Text, confidence: float, source: int) -> Iterator[Guess]:
-        label = fields()[liked[source].field].label
-        reason = wording.fill(liked=Text(label.zh, label.en.lower()))
+        reason = wording.fill(liked=fields()[liked[source].field].in_a_sentence)
         for corner in chance.sample(field.corners, len(field.corners)):
             if not _was_tried(profile, field, corner):
                 yield Guess(mode, field.key, corner, reason, liked[source].cited, confidence)
@@ -47,7 +46,7 @@ def guesses(profile: Profile, chance: random.Random) -> Iterator[Guess]:
     for branch in profile.dislikes:
         for leaf in (leaf for leaf in branch.specifics if not leaf.by_user and leaf.weight >= WORTH_ASKING):
             yield Guess(
-                Mode.AVOID, branch.field, Text(leaf.name, leaf.name), _TURNED_DOWN, leaf.cited, leaf.weight
+                Mode.AVOID, branch.field, Text.verbatim(leaf.name), _TURNED_DOWN, leaf.cited, leaf.weight
             )
 
 

@@ -35,6 +35,10 @@ def subject_of(claim: Claim) -> Subject:
     return Subject(claim.details["field"], claim.details["name"])
 
 
+def home_of(filing: Claim) -> Subject:
+    return Subject(filing.details["to_field"], filing.details["to_name"])
+
+
 def refiled(claims: Sequence[Claim]) -> dict[str, str]:
     filings = (claim.details for claim in claims if claim.kind is Kind.FILING)
     moved = {one["name"].casefold(): one["to_field"] for one in filings if one["to_field"] != one["field"]}
@@ -46,12 +50,12 @@ def liked_interests(
     gathering: Gathering, claims: Sequence[Claim], stances: Sequence[Stance]
 ) -> list[Interest]:
     """Strongest first, each name once in each field."""
-    filings = {_key(subject_of(claim)): claim.details for claim in claims if claim.kind is Kind.FILING}
+    filings = {_key(subject_of(claim)): home_of(claim) for claim in claims if claim.kind is Kind.FILING}
     typed = gathering.typed()
     inferred: dict[tuple[str, str], Interest] = {}
     for one in gathering.liked():
         into = filings.get(_key(one.subject))
-        filed = evolve(one, field=into["to_field"], name=into["to_name"]) if into else one
+        filed = evolve(one, field=into.field, name=into.name) if into else one
         inferred.setdefault(_key(filed.subject), filed)
     kept = dict(with_every_field(list(inferred.items()), lambda pair: pair[1].field, INTERESTS_KEPT))
     for claim in (claim for claim in claims if claim.kind is Kind.LASTING):

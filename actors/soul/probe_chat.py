@@ -27,4 +27,4 @@ async def reply_about(models: Models, profile: Profile, probe: Claim, message: s
     except ModelFailure as failure:
         return _NOTED.fill(why=failure.text)
     said = clean_text(completion.text, 1000)
-    return Text(said, said)
+    return Text.verbatim(said)

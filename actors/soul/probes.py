@@ -110,10 +110,9 @@ def tend_probes(profile: Profile, now_s: float) -> Iterator[Revision]:
                 yield _quietly(evolve(probe, state=State.RETIRED))
         elif probe.state is State.DEFERRED and now_s >= probe.details["until_s"] and not woken:
             mode = Mode(probe.details["mode"])
-            if (
-                woken := sum(p.state is State.ACTIVE and p.details["mode"] == mode for p in probes)
-                < PLACES[mode]
-            ):
+            taken = sum(other.state is State.ACTIVE and other.details["mode"] == mode for other in probes)
+            if taken < PLACES[mode]:
+                woken = True
                 yield _quietly(evolve(probe, state=State.ACTIVE))
 
 

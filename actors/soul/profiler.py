@@ -134,8 +134,7 @@ class Profiler:
         self.profile.publish(profile)
 
     async def _mirror(self, profile: Profile) -> None:
-        chosen = self._around.settings.value.language
-        text = mirror_of(profile, system_language() if chosen == "auto" else chosen)
+        text = mirror_of(profile, self._around.settings.value.language_or(system_language()))
         # A home that has never held an event gets no file.
         if (profile.position or profile.epoch) and (text != self._mirrored or self.mirror_problem):
             try:

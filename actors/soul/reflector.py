@@ -193,14 +193,10 @@ class Reflector:
 
     def _language(self, profile: Profile) -> Language:
         """Until a page is opened, the portrait says which language the user reads."""
-        chosen = self._around.settings.value.language
         written = (script_of(claim.text.en) for claim in profile.claims if claim.subject == PORTRAIT)
         before: Language | None = next(("zh" if script is Script.CJK else "en" for script in written), None)
-        return (
-            chosen
-            if chosen != "auto"
-            else self._around.presence.language.value or before or system_language()
-        )
+        guessed = self._around.presence.language.value or before or system_language()
+        return self._around.settings.value.language_or(guessed)
 
     def _prompt(self, profile: Profile, shown: list[Signal], now_s: float) -> Prompt:
         schema = replies.items_schema(Thought)

@@ -79,7 +79,7 @@ def inferred(profile: Profile, target: str) -> list[Statement]:
         return [Statement(habit.text, habit.cited, degree=habit.degree)]
     if target == CREATORS:
         named = (one for one in profile.creators if one.support > 1 or not one.behind[0].item)
-        return [Statement(Text(one.name, one.name), one.cited) for one in named][:CREATORS_NAMED]
+        return [Statement(Text.verbatim(one.name), one.cited) for one in named][:CREATORS_NAMED]
     facets = [
         Statement.of(claim)
         for claim in profile.of_kind(Kind.FACET)
@@ -112,9 +112,7 @@ def _factual_portrait(profile: Profile) -> list[Statement]:
     """Only what can be counted."""
     sentences: list[tuple[Text, Iterable[int]]] = []
     if main := [branch for branch in profile.likes if branch.field != OTHER][:3]:
-        names = listed(
-            Text(label.zh, label.en.lower()) for label in (fields()[one.field].label for one in main)
-        )
+        names = listed(fields()[one.field].in_a_sentence for one in main)
         sentences.append(
             (
                 Text("你最感兴趣的是{names}。", "You are most drawn to {names}.").fill(names=names),
@@ -125,7 +123,7 @@ def _factual_portrait(profile: Profile) -> list[Statement]:
         (leaf for branch in profile.likes for leaf in branch.specifics[:2]), key=lambda leaf: -leaf.weight
     )[:4]
     if leaves:
-        names = listed(Text(f"“{leaf.name}”", f"“{leaf.name}”") for leaf in leaves)
+        names = listed(Text.verbatim(f"“{leaf.name}”") for leaf in leaves)
         sentences.append(
             (
                 Text("其中{names}比较突出。", "What stands out: {names}.").fill(names=names),

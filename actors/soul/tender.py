@@ -79,10 +79,8 @@ class Tender:
         await self._profiler.revise(
             await world.blocking(partial(_routine, profile, now_s), abandon_on_cancel=True), profile
         )
-        profile, last = (
-            self._profiler.profile.value,
-            await database.read(lambda db: notes.load(db, "tender", _Note)),
-        )
+        profile = self._profiler.profile.value
+        last = await database.read(lambda db: notes.load(db, "tender", _Note))
         has_changed = profile.position > last.position and len(profile.signals) >= ENOUGH_SIGNALS
         if has_changed and not 0 <= now_s - last.at_s < ROUND_EVERY_S:
             rounding = partial(_round, profile, now_s, random.Random(world.random.random()))

@@ -10,6 +10,7 @@ from actors.contracts.world import DAY_S
 from actors.journal.signals import Signal
 from actors.soul.consolidation import filing
 from actors.soul.edits import LONGEST_ITEM, is_mbti
+from actors.soul.preferences import home_of, subject_of
 from actors.soul.probes import Guess, Mode
 from actors.soul.profile import Profile
 from actors.soul.sensitive import presumes
@@ -97,7 +98,7 @@ class _Supported:
         return Claim(
             kind,
             subject,
-            Text(self.text, self.text),
+            Text.verbatim(self.text),
             self.cited,
             Author.MODEL,
             self.confidence,
@@ -140,7 +141,7 @@ class Weighing:
             if field == OTHER and one.kind != "far":
                 cited_fields = (self._profile.field_by_key.get(signal.key, OTHER) for signal in one.behind)
                 [(field, _)] = Counter(cited_fields).most_common(1)
-            name, reason = Text(one.name, one.name), Text(one.text, one.text)
+            name, reason = Text.verbatim(one.name), Text.verbatim(one.text)
             yield Guess(_MODES[one.kind], field, name, reason, one.cited, one.confidence, Author.MODEL)
 
     def _supported(self, thought: Thought) -> _Supported | None:
@@ -228,8 +229,8 @@ class Weighing:
         named = {one.name.casefold(): one for one in self._profile.interests if one.behind and not one.typed}
         if (interest := named.get(thought.name.casefold())) is None:
             return None
-        homes = {Subject(c.details["to_field"], c.details["to_name"]) for c in self._of(Kind.FILING)}
-        filed = {Subject(c.details["field"], c.details["name"]) for c in self._of(Kind.FILING)}
+        homes = {home_of(claim) for claim in self._of(Kind.FILING)}
+        filed = {subject_of(claim) for claim in self._of(Kind.FILING)}
         into, field = named.get(thought.text.casefold()), field_named(thought.text)
         if interest.subject in homes:
             return None

@@ -42,7 +42,7 @@ def trend_revisions(profile: Profile, now_s: float) -> Iterator[Revision]:
         behind = (lately if trend == "rising" else before)[field.key]
         note = noted.get(field.key)
         if trend and len(behind) >= FEWEST and not (note and note.details["trend"] == trend):
-            text = _NOTES[trend].fill(field=Text(field.label.zh, field.label.en.lower()))
+            text = _NOTES[trend].fill(field=field.in_a_sentence)
             cited = tuple(signal.position for signal in behind[-CITED:])
             opened = Claim(Kind.NOTE, field.key, text, cited, details={"trend": trend})
             yield Revision(Author.RULES, text, _COUNTS.fill(now=shares[0], before=shares[1]), (opened,))

@@ -24,6 +24,10 @@ class Field:
     corners: tuple[Text, ...]
     beside: tuple[str, ...]
 
+    @property
+    def in_a_sentence(self) -> Text:
+        return Text(self.label.zh, self.label.en.lower())
+
 
 @frozen
 class Subject:

@@ -18,7 +18,7 @@ from actors.taste.ranker import Taste, fit
 from actors.taste.stances import Stance, stances_in
 from storage import background, claims, epoch, events
 from storage.records import Entry, EventKind, Item
-from supervision.latest import Latest, wait_for_change, wait_for_lull
+from supervision.latest import Latest, values_of, wait_for_change, wait_for_lull
 from supervision.mailbox import Mailbox, Reply
 from supervision.supervisor import Started
 
@@ -71,7 +71,7 @@ class Learner:
     async def _watch_journal(self) -> None:
         watched = (self._journal.position, self._journal.revision)
         while True:
-            looked_at = tuple(snapshot.value for snapshot in watched)
+            looked_at = values_of(*watched)
             self.mailbox.offer(_Look())
             with trio.move_on_after(FIT_AT_LEAST_EVERY_S):
                 await wait_for_change(*watched, since=looked_at)

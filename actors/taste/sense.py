@@ -107,7 +107,8 @@ def retitled(candidates: Sequence[Candidate], inquiry: Inquiry, meanings: Meanin
     """The keys of those that repeat, in other words, something seen or a better candidate."""
     rows = list(inquiry.wordings)
     items = [*inquiry.seen, *(candidates[row].item for row in rows)]
-    originals = echoes(items, meanings.of([wording_of(item) for item in items]), len(inquiry.seen))
+    wordings = [*map(wording_of, inquiry.seen), *inquiry.wordings.values()]
+    originals = echoes(items, meanings.of(wordings), len(inquiry.seen))
     return [candidates[rows[index]].item.key for index in np.flatnonzero(originals >= 0).tolist()]
 
 

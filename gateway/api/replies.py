@@ -7,7 +7,6 @@ from actors.settings.hold import Degraded
 from actors.tree import Tree
 from gateway.operations import wire
 from gateway.operations.handlers.config import issues
-from gateway.operations.performing import language_for
 from storage.wording import Cause, Language, Refusal, system_language
 
 _STATUS = {
@@ -42,6 +41,5 @@ def refusal_reply(tree: Tree, refusal: Refusal) -> Response:
 
 def language_of(tree: Tree, asked: BaseRequestWebsocket) -> Language:
     first = asked.headers.get("Accept-Language", "").strip().lower()
-    return language_for(
-        tree, system_language() if first in ("", "*") else "zh" if first.startswith("zh") else "en"
-    )
+    guessed: Language = system_language() if first in ("", "*") else "zh" if first.startswith("zh") else "en"
+    return tree.around.settings.value.language_or(guessed)

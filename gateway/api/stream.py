@@ -14,7 +14,7 @@ from gateway.operations.handlers.probes import probe_view
 from gateway.operations.performing import perform
 from storage.claims import Claim, Kind
 from storage.wording import Language, Text
-from supervision.latest import Latest, wait_for_change
+from supervision.latest import Latest, values_of, wait_for_change
 
 HEARTBEAT_S = 20.0
 MERGE_FOR_S = 0.25
@@ -67,11 +67,11 @@ async def _relay_standing(tree: Tree) -> None:
     settings: tuple[Latest[Any], ...] = (tree.around.settings, keeper.secrets, keeper.flaws)
     models = (tree.models.standing, tree.evaluator.shift.on, tree.writer.shift.on, tree.embedder.state)
     watched = (*settings, *models)
-    seen = tuple(snapshot.value for snapshot in watched)
+    seen = values_of(*watched)
     while True:
         await wait_for_change(*watched, since=seen)
         await trio.sleep(MERGE_FOR_S)
-        before, seen = seen, tuple(snapshot.value for snapshot in watched)
+        before, seen = seen, values_of(*watched)
         if before[: len(settings)] == seen[: len(settings)]:
             await _send({"type": "model_status"})
         else:

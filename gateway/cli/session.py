@@ -116,4 +116,4 @@ async def _request(
         return body
     detail = body.get("detail") or body.get("error")
     said = "; ".join(fault["msg"] for fault in detail) if isinstance(detail, list) else str(detail)
-    raise Refusal(Text(said, said))
+    raise Refusal(Text.verbatim(said))

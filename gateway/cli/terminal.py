@@ -3,7 +3,7 @@
 import logging
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from logging.handlers import RotatingFileHandler
 from typing import Any, TypeAlias
 
@@ -30,11 +30,10 @@ class Outcome:
 class Terminal:
     def __init__(self, home: Home, as_json: bool = False) -> None:
         self.home, self._as_json = home, as_json
-        try:
-            chosen = load_settings(home).language
-        except Refusal:
-            chosen = "auto"  # The command reports the mistake when it needs the settings.
-        self.language: Language = system_language() if chosen == "auto" else chosen
+        self.language: Language = system_language()
+        # The command reports a mistake when it needs the settings.
+        with suppress(Refusal):
+            self.language = load_settings(home).language_or(self.language)
 
     def said(self, line: str | Text) -> str:
         return line.say(self.language) if isinstance(line, Text) else line

@@ -35,12 +35,6 @@ async def perform(operation: Operation, tree: Tree, payload: object, language: L
     return wire.write(response, language)
 
 
-def language_for(tree: Tree, preferred: Language) -> Language:
-    """The language in the settings, or the caller's own if that is "auto"."""
-    chosen = tree.around.settings.value.language
-    return preferred if chosen == "auto" else chosen
-
-
 @cache
 def _handler(name: str) -> Callable[[Tree, Any], Awaitable[object]]:
     module, function = name.split(".")

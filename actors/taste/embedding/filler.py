@@ -147,7 +147,6 @@ class Filler:
         self._publish(READY)
 
     def _publish(self, state: EmbeddingState) -> None:
-        if state != self._state.value:
-            self._state.publish(state)
+        self._state.publish_if_changed(state)
         if state.delayed:
             self._backlog.release_waiters()

@@ -8,6 +8,7 @@ import httpx
 import numpy as np
 import trio
 
+from actors.contracts.connecting import failed_verification
 from actors.contracts.routes import UnusableProxy
 from actors.contracts.world import World
 from actors.taste.embedding.meanings import Floats
@@ -100,7 +101,7 @@ class RemoteModel:
             UnicodeError,
             trio.TooSlowError,
         ) as error:
-            why = _CERTIFICATE if "CERTIFICATE" in str(error) else _UNREACHABLE
+            why = _CERTIFICATE if failed_verification(error) else _UNREACHABLE
             raise Refusal(why, Cause.UPSTREAM) from error
 
     async def _post(self, inputs: Sequence[str]) -> bytes:

@@ -6,7 +6,6 @@ from actors.contracts.source import Ranks, Searches, Subscribes
 from actors.llm.calls import Fault, ModelFailure
 from actors.tree import Supply, Tree
 from gateway.operations import shapes
-from gateway.operations.handlers.models import model_faults
 from gateway.operations.handlers.status import actors
 from storage import subscriptions
 from storage.wording import Refusal, Text
@@ -71,13 +70,12 @@ async def _models(tree: Tree) -> list[shapes.Check]:
 
 def _standing(tree: Tree) -> shapes.Check:
     """A model may pass its test and still fail at the real work."""
-    faults = model_faults(tree)
     fine = (
         Text("正在使用。", "In use.")
         if tree.models.standing.value.configured
         else Text("没有使用模型，以本地模式运行。", "None is in use, so OpenBiliClaw is in local mode.")
     )
-    return shapes.Check("models", not faults, next(iter([*faults, *tree.model_problems]), fine))
+    return shapes.Check("models", not tree.model_faults, next(iter(tree.model_problems), fine))
 
 
 async def _source(tree: Tree, supply: Supply, *, live: bool) -> shapes.Check:

@@ -1,13 +1,10 @@
-"""Try a model before it is saved, and tell a model's faults from the user's own limits."""
+"""Try a model before it is saved."""
 
-from actors.llm.budget import Budget
 from actors.llm.calls import ModelFailure
-from actors.llm.standing import why_paused
-from actors.settings.keys import secret_name
+from actors.settings.keys import instance_key
 from actors.tree import Tree
 from gateway.operations import config_shapes as shapes
 from gateway.operations.handlers.config import changes_in
-from storage.secrets import Secret
 from storage.settings import InstanceSettings
 from storage.wording import Cause, Refusal, Text
 
@@ -30,12 +27,6 @@ async def on_offer(tree: Tree, request: shapes.Draft) -> shapes.ModelsOnOffer:
         return shapes.ModelsOnOffer(False, [], failure.text)
 
 
-def model_faults(tree: Tree) -> list[Text]:
-    """A pause and a spent budget are the user's own choices at work."""
-    chosen = (why_paused(tree.around), Budget(tree.around).spent_out)
-    return [problem for problem in tree.model_problems if problem not in chosen]
-
-
 async def _drafted(tree: Tree, request: shapes.Draft) -> tuple[InstanceSettings, str]:
     name, settings, secrets = request.instance_id, tree.around.settings.value, tree.settings.secrets.value
     if changes := changes_in(tree, request.config):
@@ -43,6 +34,4 @@ async def _drafted(tree: Tree, request: shapes.Draft) -> tuple[InstanceSettings,
     if (instance := settings.llm.instances.get(name)) is None:
         missing = Text("没有名为“{name}”的模型。", 'There is no model called "{name}".')
         raise Refusal(missing.fill(name=name), Cause.MISSING)
-    return instance, instance.api_key or secrets.get(
-        secret_name(("llm", "instances", name)), Secret("")
-    ).value
+    return instance, instance_key(settings, secrets, name)

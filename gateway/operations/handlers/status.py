@@ -6,7 +6,6 @@ from actors.tree import Tree
 from gateway.operations import shapes
 from gateway.operations.handlers.cards import timestamp
 from gateway.operations.handlers.config import issues
-from gateway.operations.handlers.models import model_faults
 from supervision.supervisor import ActorStatistics
 
 
@@ -15,7 +14,7 @@ async def ping(tree: Tree, _: shapes.Nothing) -> shapes.Pong:
 
 
 async def health(tree: Tree, _: shapes.Nothing) -> shapes.Health:
-    mistakes, faults = issues(tree), model_faults(tree)
+    mistakes, faults = issues(tree), tree.model_faults
     return shapes.Health(
         status="degraded" if tree.settings.is_degraded else "warning" if mistakes or faults else "ok",
         profile_ready=bool(tree.profiler.profile.value.signals),

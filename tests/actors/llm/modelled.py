@@ -63,7 +63,7 @@ class Modelled:
 
     @property
     def problems(self):
-        return " ".join(problem.en for problem in self.standing.problems)
+        return " ".join(problem.en for problem in (*self.standing.faults, *self.standing.limits))
 
     def change(self, **llm):
         settings = self.around.settings.value
