@@ -45,6 +45,10 @@ class Backlog:
         self._queued: dict[str, None] = {}
         self._awaited: dict[Reply[None], dict[str, None]] = {}
 
+    @property
+    def length(self) -> int:
+        return len(self._queued)
+
     def queue(self, texts: Iterable[str], still_wanted: WorkingSet) -> None:
         kept = (text for text in self._queued if text in still_wanted)
         self._queued = dict.fromkeys(islice(dict.fromkeys(chain(kept, texts)), LONGEST))

@@ -13,7 +13,7 @@ from actors.taste.embedding.backlog import Backlog, WorkingSet
 from actors.taste.embedding.cache import VectorCache
 from actors.taste.embedding.meanings import Floats, Meanings
 from actors.taste.embedding.model import UNSTEADY_WIDTH, Model
-from actors.taste.embedding.state import READY, EmbeddingState, downloading, refused
+from actors.taste.embedding.state import CATCHING_UP, READY, EmbeddingState, downloading, refused
 from storage.vectors import Space
 from storage.wording import Cause, Refusal
 from supervision.latest import Latest
@@ -26,6 +26,8 @@ FIRST_RETRY_S = 30.0
 LONGEST_RETRY_S = HOUR_S
 # A long backlog is announced after this many vectors, then after four times as many, and at its end.
 FIRST_ANNOUNCEMENT = 256
+# A shorter one is over in a few seconds, and needs no progress line.
+LONG_BACKLOG = 200
 # Each change of width starts the work again, so a server that keeps changing is not followed.
 STEADY_WIDTH_S = HOUR_S
 
@@ -80,8 +82,8 @@ class Filler:
 
     async def _step(self) -> None:
         self._wake = trio.Event()
-        if batch := self._backlog.next_batch():
-            await self._store(batch, await self._embed(batch))
+        if self._backlog.next_batch():
+            await self._work_through_backlog()
         elif self._stored:
             self._announce()
             self._stored = self._announced = 0
@@ -95,14 +97,20 @@ class Filler:
             await self._model.rest()
             await self._wake.wait()
 
-    async def _embed(self, batch: Sequence[str]) -> Floats:
+    async def _work_through_backlog(self) -> None:
         with self._around.work.track() as report:
 
             def show_download(fraction: float) -> None:
                 self._publish(downloading(fraction))
                 report(Progress("embedding", self._state.value.detail, fraction))
 
-            return await self._model.embed(batch, show_download)
+            done = 0
+            while batch := self._backlog.next_batch():
+                made = await self._model.embed(batch, show_download)
+                await self._store(batch, made)
+                done += len(made)
+                if (whole := done + self._backlog.length) >= LONG_BACKLOG:
+                    report(Progress("embedding", CATCHING_UP, done / whole))
 
     async def _store(self, batch: Sequence[str], made: Floats) -> None:
         texts, width = batch[: len(made)], made.shape[1]

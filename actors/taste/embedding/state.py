@@ -19,6 +19,10 @@ OFF = EmbeddingState(
 )
 NOT_NEEDED_YET = EmbeddingState(Text("还没有用到语义模型。", "The embedding model has not been needed yet."))
 READY = EmbeddingState(Text("语义匹配已就绪。", "Matching by meaning is ready."), ready=True)
+CATCHING_UP = Text(
+    "正在理解找到的内容，另一种语言的推荐会随后变准。",
+    "Reading what was found for its meaning. Picks in another language will improve as this goes.",
+)
 
 
 def downloading(fraction: float) -> EmbeddingState:

@@ -10,9 +10,9 @@ export function showBanner(selector, sentences) {
 
 /** @param {import("./shapes.js").Status} status */
 export function showStanding({ model_problems, issues, work }) {
-  const download = work.find((line) => line.kind === "embedding");
+  const embedding = work.find((line) => line.kind === "embedding");
   showBanner("#model-problems", model_problems);
   showBanner("#flaws", issues.map(({ message }) => message).slice(0, 1));
-  showBanner("#download", download ? [download.message] : []);
-  find("#download progress", HTMLProgressElement).value = download?.fraction ?? 0;
+  showBanner("#download", embedding ? [embedding.message] : []);
+  find("#download progress", HTMLProgressElement).value = embedding?.fraction ?? 0;
 }

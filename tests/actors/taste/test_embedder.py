@@ -61,6 +61,20 @@ async def test_vectors_match_their_texts_on_one_scale_whatever_the_model(start, 
     assert abs(rows[0] @ rows[2]) < 0.25
 
 
+@pytest.mark.parametrize(("count", "is_shown"), [(40, False), (640, True)])
+@virtually
+async def test_only_a_long_backlog_shows_its_progress(start, server, count, is_shown):
+    server.delay_s, fractions = 1, []
+    async with start() as running:
+        await running.vectors(titles(count))
+        for _ in range(60):
+            await trio.sleep(1)
+            fractions += [line.fraction for line in running.around.work.current]
+        assert not running.around.work.current
+    assert fractions == sorted(fractions)
+    assert (fractions[0] < 0.1 < 0.9 < fractions[-1]) if is_shown else not fractions
+
+
 @virtually
 async def test_a_backlog_is_worked_in_order_announced_a_few_times_and_kept(start, server):
     async with start() as running:
