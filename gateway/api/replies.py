@@ -10,7 +10,6 @@ from gateway.operations.handlers.config import issues
 from storage.wording import Cause, Language, Refusal, system_language
 
 _STATUS = {
-    Cause.INVALID: 422,
     Cause.FORBIDDEN: 403,
     Cause.MISSING: 404,
     Cause.CONFLICT: 409,
@@ -24,7 +23,7 @@ def json_reply(body: object, status: int = 200) -> Response:
     return Response(wire.encode(body), status, mimetype="application/json")
 
 
-def refusal_reply(tree: Tree, refusal: Refusal) -> Response:
+def refusal_reply(tree: Tree, refusal: Refusal, invalid_status: int = 422) -> Response:
     if isinstance(refusal, wire.BadFields):
         return json_reply(
             {"detail": [{"loc": ["body", *at], "msg": fault} for at, fault in refusal.faults]}, 422
@@ -36,7 +35,7 @@ def refusal_reply(tree: Tree, refusal: Refusal) -> Response:
     if isinstance(refusal, Degraded):
         listed = [wire.write(issue, language) for issue in issues(tree)]
         body |= {"status": "degraded", "reason": body["detail"], "issues": listed}
-    return json_reply(body, _STATUS[refusal.cause])
+    return json_reply(body, invalid_status if refusal.cause is Cause.INVALID else _STATUS[refusal.cause])
 
 
 def language_of(tree: Tree, asked: BaseRequestWebsocket) -> Language:

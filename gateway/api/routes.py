@@ -43,7 +43,11 @@ async def _operate(operation: table.Operation, tree: Tree, token: str) -> Respon
     if operation.needs_token and not hmac.compare_digest(offered, f"Bearer {token}".encode()):
         return json_reply({"error": "local_only"}, 403)
     payload = request.args.to_dict() if operation.method == "GET" else await _json_body()
-    return json_reply(await perform(operation, tree, payload, language_of(tree, request)), operation.status)
+    try:
+        answer = await perform(operation, tree, payload, language_of(tree, request))
+    except Refusal as refusal:
+        return refusal_reply(tree, refusal, operation.invalid_status)
+    return json_reply(answer, operation.status)
 
 
 async def _json_body() -> object:

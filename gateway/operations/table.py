@@ -27,8 +27,10 @@ class Operation:
     effect: Effect
     # It names a local file or hands over everything, so over HTTP it needs the home's own token.
     needs_token: bool = False
-    # 202 for one that only starts the work.
+    # 202 where existing clients expect it.
     status: int = 200
+    # What HTTP answers for a value that cannot be used.
+    invalid_status: int = 422
 
 
 OPERATIONS: dict[str, Operation] = {}
@@ -53,8 +55,11 @@ def _post(
     )
 
 
-def _put(name: str, path: str, request: type, response: type) -> Operation:
-    return OPERATIONS.setdefault(name, Operation(name, "PUT", path, request, response, Effect.WRITES))
+def _put(
+    name: str, path: str, request: type, response: type, *, status: int, invalid_status: int
+) -> Operation:
+    operation = Operation(name, "PUT", path, request, response, Effect.WRITES, False, status, invalid_status)
+    return OPERATIONS.setdefault(name, operation)
 
 
 PING = _get("status.ping", "/ping", s.Nothing, s.Pong)
@@ -67,7 +72,7 @@ ADVENTURE = _get("profile.adventure", "/adventure", s.Nothing, s.Adventure)
 SET_ADVENTURE = _post("profile.set_adventure", "/adventure", s.Adventure, s.Adventure)
 
 CONFIG = _get("config.show", "/config", s.Nothing, c.Config)
-SAVE_CONFIG = _put("config.save", "/config", c.ConfigPatch, c.ConfigSaved)
+SAVE_CONFIG = _put("config.save", "/config", c.ConfigPatch, c.ConfigSaved, status=202, invalid_status=400)
 MEND_CONFIG = _post("config.mend", "/config/mend", c.MendRequest, c.Config)
 TEST_MODEL = _post("models.try_out", "/config/probe-service", c.Draft, c.Trial, Effect.READS)
 LIST_MODELS = _post("models.on_offer", "/config/discover-models", c.Draft, c.ModelsOnOffer, Effect.READS)

@@ -119,8 +119,9 @@ async def test_only_what_is_at_fault_can_be_mended_and_starting_afresh_keeps_the
     async with started(tmp_path) as (_, http):
         for other in (mend(1, "x = 1"), mend(0, file="secrets.json")):
             assert (await other(http, tmp_path)).status_code == 409
-        assert (await http.put("/config", json={"language": "zh"})).status_code == 422
+        assert (await http.put("/config", json={"language": "zh"})).status_code == 400
         assert (await mend(0)(http, tmp_path)).json()["degraded"] is False
+        assert (await http.put("/config", json={"pool": {"target": 30}})).status_code == 202
     assert (tmp_path / "config.toml.broken").read_text(encoding="utf-8") == "language = 'en'\n[pool\n"
 
 
