@@ -25,6 +25,10 @@ class Kind(StrEnum):
     PROBE = "probe"
     AVOIDANCE = "avoidance"
     EDIT = "edit"
+    # Behaviour that does not fit the rest.
+    CONFUSION = "confusion"
+    # What the user asked to have remembered.
+    MEMORY = "memory"
 
 
 class State(StrEnum):

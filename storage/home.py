@@ -58,6 +58,14 @@ class Home:
     def uploads(self) -> Path:
         return self.root / "uploads"
 
+    @property
+    def workspace(self) -> Path:
+        return self.root / "workspace"
+
+    @property
+    def runs(self) -> Path:
+        return self.root / "traces"
+
 
 def write_private(path: Path, text: str) -> None:
     """Replace a file whole or not at all, readable by its owner alone."""

@@ -110,3 +110,18 @@ def m001_first_format(db: Database) -> None:
 
         PRAGMA user_version = 1;
     """)
+
+
+@migrations()
+def m002_dialogue(db: Database) -> None:
+    db.executescript("""
+        CREATE TABLE turns (
+            number INTEGER PRIMARY KEY AUTOINCREMENT, turn_id TEXT NOT NULL UNIQUE, ref TEXT,
+            status TEXT NOT NULL, learning TEXT NOT NULL, turn TEXT NOT NULL
+        );
+        CREATE INDEX pending_turns ON turns (number) WHERE status = 'pending';
+        CREATE INDEX unlearned_turns ON turns (number) WHERE learning IN ('due', 'replay');
+        CREATE INDEX card_turns ON turns (number) WHERE ref IS NOT NULL;
+
+        PRAGMA user_version = 2;
+    """)

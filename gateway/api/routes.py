@@ -26,7 +26,8 @@ def add_routes(app: Quart, tree: Tree, token: str) -> None:
     shutil.rmtree(tree.home.uploads, ignore_errors=True)
     for operation in table.OPERATIONS.values():
         view = partial(_operate, operation, tree, token)
-        app.add_url_rule(f"/api{operation.path}", operation.name, view, methods=[operation.method])
+        rule = operation.path.replace("{", "<").replace("}", ">")
+        app.add_url_rule(f"/api{rule}", operation.name, view, methods=[operation.method])
     app.add_url_rule("/api/import/upload", "upload", partial(_upload, tree), methods=["POST"])
 
     @app.errorhandler(Refusal)
@@ -38,11 +39,12 @@ def add_routes(app: Quart, tree: Tree, token: str) -> None:
         return json_reply({"detail": error.name}, error.code or 500)
 
 
-async def _operate(operation: table.Operation, tree: Tree, token: str) -> Response:
+async def _operate(operation: table.Operation, tree: Tree, token: str, **in_path: str) -> Response:
     offered = request.headers.get("Authorization", "").encode()
     if operation.needs_token and not hmac.compare_digest(offered, f"Bearer {token}".encode()):
         return json_reply({"error": "local_only"}, 403)
     payload = request.args.to_dict() if operation.method == "GET" else await _json_body()
+    payload = payload | in_path if isinstance(payload, dict) else payload
     try:
         answer = await perform(operation, tree, payload, language_of(tree, request))
     except Refusal as refusal:

@@ -7,6 +7,7 @@ from contextlib import asynccontextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVarTuple
+from urllib.parse import quote
 
 import httpx
 import trio
@@ -101,11 +102,12 @@ async def _over_http(daemon: DaemonAddress, terminal: Terminal) -> AsyncIterator
 async def _request(
     client: httpx.AsyncClient, daemon: DaemonAddress, operation: Operation, request: Json
 ) -> Json:
+    path = operation.path.format_map({name: quote(request[name], safe="") for name in operation.in_path})
     try:
         if operation.method == "GET":
-            response = await client.get(operation.path, params=request)
+            response = await client.get(path, params=request)
         else:
-            response = await client.request(operation.method, operation.path, content=json.dumps(request))
+            response = await client.request(operation.method, path, content=json.dumps(request))
         body: Json = response.json()
     except (httpx.HTTPError, ValueError) as error:
         lost = Text(

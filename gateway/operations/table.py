@@ -21,6 +21,7 @@ class Operation:
     # "module.function" under `handlers`.
     name: str
     method: str
+    # A part in braces is a field of the request.
     path: str
     request: type
     response: type
@@ -31,6 +32,10 @@ class Operation:
     status: int = 200
     # What HTTP answers for a value that cannot be used.
     invalid_status: int = 422
+
+    @property
+    def in_path(self) -> list[str]:
+        return [part.strip("{}") for part in self.path.split("/") if part.startswith("{")]
 
 
 OPERATIONS: dict[str, Operation] = {}

@@ -1,0 +1,1 @@
+"""Talking with the user: the conversation, the agent, and the one worker that applies what it changes."""
