@@ -17,6 +17,7 @@ from actors.forgetting.forgetter import Forgetter
 from actors.journal.recorder import Journal
 from actors.llm.models import Models
 from actors.llm.scrub import scrub
+from actors.memory.recall import Recall
 from actors.pool.expression import Writer
 from actors.pool.keeper import PoolKeeper
 from actors.pool.maintainer import Maintainer
@@ -91,6 +92,7 @@ class Tree:
         self.rulebook = Rulebook(around, self.profiler.profile)
         self.keeper = PoolKeeper(around, self.journal, self.learner.taste, self.appraiser, self.rulebook)
         self.maintainer = Maintainer(around, self.keeper)
+        self.recall = Recall(around, self.journal)
         self.forgetter = Forgetter(around, home, self.profiler, self.keeper)
         deriving, embedding = self.forgetter.deriving.over, self.forgetter.embedding.over
         self.models = Models(around, self.settings.secrets, self.keeper.is_empty)
@@ -123,6 +125,7 @@ class Tree:
                 deriving(Child("writer", self.writer.run, self.writer.mailbox, SOURCE_PARKED_S)),
                 deriving(Child("tender", self.tender.run, self.tender.mailbox, SOURCE_PARKED_S)),
                 deriving(Child("reflector", self.reflector.run, self.reflector.mailbox, SOURCE_PARKED_S)),
+                deriving(Child("indexer", self.recall.run, park_s=SOURCE_PARKED_S)),
                 Child("set-up", self.set_up.run, self.set_up.mailbox, park_s=SOURCE_PARKED_S),
                 Child("importer", self.importer.run, self.importer.mailbox, park_s=60.0),
                 Supervisor("sources", sources, ration=Ration(restarts=0)).as_child(),

@@ -105,6 +105,20 @@ def every(db: Connection) -> list[Claim]:
     return [_from_row(row) for row in db.execute(_SELECT)]
 
 
+def after(db: Connection, number: int, limit: int) -> list[Claim]:
+    """The next few that were opened, whether or not they stand."""
+    return [
+        _from_row(row) for row in db.execute(f"{_SELECT} WHERE id > ? ORDER BY id LIMIT ?", (number, limit))
+    ]
+
+
+def opening_summary(db: Connection, number: int) -> Text | None:
+    """What the log says of the change that opened a claim."""
+    query = "SELECT summary FROM changes JOIN claims ON changes.id = opened_by WHERE claims.id = ?"
+    row = db.execute(query, (number,)).fetchone()
+    return unpack(row[0], Text) if row else None
+
+
 def latest(db: Connection, kind: Kind, limit: int) -> list[Claim]:
     """Newest first, with those that no longer stand but were not undone."""
     rows = db.execute(

@@ -101,6 +101,12 @@ def at(db: Connection, positions: Iterable[int]) -> list[Entry]:
     return [_from_row(row) for row in giving_way(db.execute(query, (json.dumps(list(positions)),)))]
 
 
+def about(db: Connection, item_key: str, limit: int) -> list[Entry]:
+    """The last to be recorded first."""
+    rows = db.execute(f"{_SELECT} WHERE item_key = ? ORDER BY position DESC LIMIT ?", (item_key, limit))
+    return [_from_row(row) for row in rows]
+
+
 def where(db: Connection, condition: str, values: Sequence[object]) -> Iterator[Entry]:
     """The last to be recorded first."""
     rows = db.execute(f"{_SELECT} WHERE {condition} ORDER BY position DESC", values)

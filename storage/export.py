@@ -13,6 +13,8 @@ _SECTIONS = {
     "recommendation": "SELECT id, * FROM recommendations WHERE id > ? ORDER BY id",
     "claim": "SELECT id, * FROM claims WHERE id > ? ORDER BY id",
     "change": "SELECT id, id, at_s, author, summary, why, undone FROM changes WHERE id > ? ORDER BY id",
+    "saved": "SELECT position, * FROM saved WHERE position > ? ORDER BY position",
+    "turn": "SELECT number, number, turn_id, status, turn FROM turns WHERE number > ? ORDER BY number",
     "rule": "SELECT id, * FROM rules WHERE id > ? ORDER BY id",
     "subscription": "SELECT id, id, source, address, title, state FROM subscriptions WHERE id > ? ORDER BY id",
 }
@@ -27,6 +29,7 @@ _JSON_COLUMNS = (
     "claim",
     "summary",
     "why",
+    "turn",
 )
 SECTIONS = tuple(_SECTIONS)
 

@@ -123,5 +123,26 @@ def m002_dialogue(db: Database) -> None:
         CREATE INDEX unlearned_turns ON turns (number) WHERE learning IN ('due', 'replay');
         CREATE INDEX card_turns ON turns (number) WHERE ref IS NOT NULL;
 
+        CREATE TABLE saved (
+            position INTEGER PRIMARY KEY REFERENCES events ON DELETE CASCADE, kind TEXT NOT NULL,
+            item_key TEXT NOT NULL REFERENCES items, note TEXT NOT NULL, added_s REAL NOT NULL,
+            UNIQUE (item_key, kind)
+        );
+
+        CREATE VIRTUAL TABLE recall_words USING fts5 (
+            words, content = '', tokenize = 'porter unicode61 remove_diacritics 2'
+        );
+        CREATE TABLE recall_entries (
+            id INTEGER PRIMARY KEY, digest INTEGER NOT NULL UNIQUE, position INTEGER, claim_id INTEGER,
+            turn_number INTEGER
+        );
+        CREATE INDEX recalled_turns ON recall_entries (turn_number) WHERE turn_number IS NOT NULL;
+        CREATE TABLE redescribed (item_key TEXT PRIMARY KEY) WITHOUT ROWID;
+        CREATE TRIGGER note_redescribed AFTER UPDATE ON items
+        WHEN (old.title, old.author, old.tags) != (new.title, new.author, new.tags) BEGIN
+            INSERT INTO redescribed SELECT new.key WHERE EXISTS (SELECT 1 FROM events WHERE item_key = new.key)
+            ON CONFLICT DO NOTHING;
+        END;
+
         PRAGMA user_version = 2;
     """)

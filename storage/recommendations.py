@@ -60,7 +60,9 @@ def restore_verdict(db: Connection, item_key: str) -> None:
     """After some feedback on a card was forgotten, the last that remains stands."""
     db.execute(
         "UPDATE recommendations SET verdict = (SELECT nullif(verdict, 'retraction') FROM events "
-        "WHERE item_key = :key AND origin = 'feed' AND verdict != 'comment' ORDER BY position DESC LIMIT 1) "
+        "WHERE item_key = :key AND origin = 'feed' AND verdict != 'comment' "
+        # Taking an item off a saved list says nothing about the card's verdict.
+        "AND json_extract(details, '$.retracted_action') IS NULL ORDER BY position DESC LIMIT 1) "
         "WHERE item_key = :key",
         {"key": item_key},
     )

@@ -1,5 +1,6 @@
 """The one conversation: every turn, what it changed, and how far it has been learned from."""
 
+import json
 from collections.abc import Iterator, Sequence
 from enum import StrEnum
 from sqlite3 import Connection
@@ -201,6 +202,10 @@ def latest(db: Connection, limit: int, *, before: int | None = None, scope: str 
         "number < coalesce(?, number + 1) AND ? IN ('', coalesce(json_extract(turn, '$.scope'), 'chat'))"
     )
     return list(_where(db, f"{condition} ORDER BY number DESC LIMIT ?", before, scope, limit))[::-1]
+
+
+def numbered(db: Connection, numbers: Sequence[int]) -> list[Turn]:
+    return list(_where(db, "number IN (SELECT value FROM json_each(?))", json.dumps(numbers)))
 
 
 def pending(db: Connection) -> list[Turn]:

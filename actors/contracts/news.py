@@ -61,6 +61,11 @@ class SetUpMoved:
     pass
 
 
+@frozen
+class SavedChanged:
+    pass
+
+
 News: TypeAlias = (
     RoundStarted
     | RoundFailed
@@ -71,6 +76,7 @@ News: TypeAlias = (
     | ProbeRaised
     | ProbeAnswered
     | SetUpMoved
+    | SavedChanged
 )
 
 

@@ -11,14 +11,14 @@ import trio
 from attrs import evolve, frozen
 
 from actors.contracts.answering import answer
-from actors.contracts.news import Progress
+from actors.contracts.news import Progress, SavedChanged
 from actors.contracts.surroundings import Surroundings
 from actors.forgetting.hush import Hush
 from actors.pool.keeper import PoolKeeper
 from actors.soul.profiler import Profiler
 from actors.taste.meaning import wording_of
 from actors.taste.sense import wording_of_signal
-from storage import background, epoch, items, vectors
+from storage import background, epoch, items, recall, vectors
 from storage.forgetting import erasing, files, jobs
 from storage.forgetting import selection as selections
 from storage.forgetting.finding import Doomed, find, left_alone
@@ -133,6 +133,7 @@ class Forgetter:
                 job, doomed = await self._erase(job, report, 0.7, 0.8)
                 report(Progress("forgetting", _WIPING, 0.9))
                 await database.write(erasing.queries_and_traces)
+                await database.write(recall.clear)
                 await self._erase_vectors()
                 await self._around.world.blocking(partial(files.wipe, self._home, doomed.words))
                 await database.write(partial(jobs.save, job=Job(id=job.id)))
@@ -151,6 +152,7 @@ class Forgetter:
         for done, step in enumerate(steps):
             report(Progress("forgetting", _ERASING, start + (end - start) * done / len(steps)))
             await database.write(step)
+        self._around.news.publish(SavedChanged())
         report(Progress("forgetting", _RELEARNING, end))
         await database.write(epoch.advance)
         await self._profiler.current()

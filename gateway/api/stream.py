@@ -117,6 +117,8 @@ def _frame(
                 "type": f"{_PROBE_FAMILIES[kind]}.{action.replace('defer_exhausted', 'deferred')}",
                 "domain": name,
             }
+        case news.SavedChanged():
+            return {"type": "saved.changed"}
         case news.SetUpMoved():
             return _set_up_frame(status["init"])
         case _:

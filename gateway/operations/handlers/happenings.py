@@ -3,6 +3,7 @@
 from functools import partial
 from sqlite3 import Connection
 
+from actors.journal.acts import what_was_done
 from actors.journal.satisfaction import satisfaction
 from actors.soul.timeline import LONGEST_SPAN_S, edges_for, shares_by_field
 from actors.taste.fields import fields
@@ -11,31 +12,11 @@ from gateway.operations import soul_shapes as shapes
 from gateway.operations.handlers.cards import timestamp
 from gateway.operations.shapes import Nothing
 from storage import events, history
-from storage.records import Entry, EventKind, Verdict
+from storage.records import Entry
 from storage.wording import Refusal, Text
 
 MOST_EVENTS = 100
 SAMPLED_PER_PERIOD = 150
-
-_DID: dict[str, Text] = {
-    EventKind.VIEW: Text("看过", "Viewed"),
-    EventKind.CLICK: Text("点开", "Opened"),
-    EventKind.SEARCH: Text("搜索", "Searched for"),
-    EventKind.LIKE: Text("喜欢", "Liked"),
-    EventKind.COIN: Text("投币", "Gave a coin to"),
-    EventKind.FAVORITE: Text("收藏", "Saved"),
-    EventKind.SHARE: Text("分享", "Shared"),
-    EventKind.FOLLOW: Text("关注", "Followed"),
-    EventKind.COMMENT: Text("评论", "Commented on"),
-    EventKind.DIALOGUE: Text("说过", "Said"),
-    EventKind.RESHUFFLE: Text("换一批", "Reshuffled"),
-    EventKind.INTEREST: Text("填写兴趣", "Typed the interest"),
-    EventKind.EDIT: Text("修改画像", "Edited the profile"),
-    Verdict.DISLIKE: Text("不喜欢", "Disliked"),
-    Verdict.DISMISS: Text("略过", "Dismissed"),
-    Verdict.RETRACTION: Text("撤回", "Took back"),
-}
-_BROWSED = Text("浏览", "Browsed")
 
 
 def happening(entry: Entry) -> shapes.Happening:
@@ -43,7 +24,7 @@ def happening(entry: Entry) -> shapes.Happening:
     return shapes.Happening(
         entry.position,
         timestamp(entry.effective_s),
-        _DID.get(event.verdict or event.kind, _BROWSED),
+        what_was_done(event),
         (item and item.title) or event.text,
         item.identity.url if item else "",
         event.origin,

@@ -1,0 +1,1 @@
+"""Recall: finds events, claims and chats by their words."""
