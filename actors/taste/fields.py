@@ -23,6 +23,7 @@ class Field:
     cues: tuple[str, ...]
     corners: tuple[Text, ...]
     beside: tuple[str, ...]
+    names: tuple[str, ...]
 
     @property
     def in_a_sentence(self) -> Text:
@@ -63,6 +64,7 @@ def fields() -> Mapping[str, Field]:
             tuple(one["cues"].split()),
             tuple(Text(*corner) for corner in one["corners"]),
             tuple(one["beside"]),
+            tuple(one.get("names", ())),
         )
         for key, one in listed.items()
     }
@@ -74,6 +76,20 @@ def field_named(name: str) -> str | None:
     return next(
         (f.key for f in fields().values() if wanted in (f.key, f.label.zh, f.label.en.casefold())), None
     )
+
+
+def field_called(words: str) -> Field | None:
+    """The field that a person means as a whole by these words. A cue, such as "minecraft", is only a part of one."""
+    return _everyday_names().get(" ".join(normalise(words).replace("&", " and ").split()))
+
+
+def field_of_term(words: str) -> str:
+    """Like `cued`, but all of the words must be one name, cue or corner: "running" is, and "running late" is not."""
+    term, (by_cue, _) = normalise(words), _cues()
+    if whole := field_called(term):
+        return whole.key
+    with_corner = (f.key for f in fields().values() if any(term == c.en.casefold() for c in f.corners))
+    return by_cue.get(stem(term)) or next(with_corner, OTHER)
 
 
 def field_of(item: Item) -> str:
@@ -101,6 +117,17 @@ def cued(text: str) -> str:
 @lru_cache(maxsize=2000)
 def _cued_tag(tag: str) -> str:
     return cued(tag)
+
+
+@cache
+def _everyday_names() -> dict[str, Field]:
+    return {
+        name.casefold(): field
+        for field in fields().values()
+        for label in (field.label.zh, field.label.en)
+        for name in (field.key, label, *re.split(" and |与", label), *field.names)
+        if field.key != OTHER
+    }
 
 
 @cache

@@ -26,6 +26,7 @@ SOURCE = Source(
     aliases=(
         "dy",
         "tiktok",
+        "抖音",
     ),
     hosts=(
         "douyin.com",

@@ -21,7 +21,7 @@ def identify(url: SplitResult) -> Identity | None:
 SOURCE = Source(
     "twitter",
     Text("X", "X"),
-    aliases=("x",),
+    aliases=("x", "推特"),
     hosts=(
         "x.com",
         "twitter.com",

@@ -27,7 +27,7 @@ def identify(url: SplitResult) -> Identity | None:
 SOURCE = Source(
     "xiaohongshu",
     Text("小红书", "Xiaohongshu"),
-    aliases=("xhs", "rednote"),
+    aliases=("xhs", "rednote", "小红书"),
     hosts=("xiaohongshu.com", "rednote.com"),
     cover_hosts=("xhscdn.com",),
     in_china=True,

@@ -25,7 +25,7 @@ def identify(url: SplitResult) -> Identity | None:
 SOURCE = Source(
     "youtube",
     Text("YouTube", "YouTube"),
-    aliases=("yt",),
+    aliases=("yt", "油管"),
     hosts=("youtube.com", "youtu.be", "youtube-nocookie.com"),
     cover_hosts=("ytimg.com", "ggpht.com"),
     identify=identify,

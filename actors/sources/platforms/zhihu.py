@@ -29,7 +29,7 @@ def identify(url: SplitResult) -> Identity | None:
 SOURCE = Source(
     "zhihu",
     Text("知乎", "Zhihu"),
-    aliases=("zh",),
+    aliases=("zh", "知乎"),
     hosts=("zhihu.com",),
     cover_hosts=("zhimg.com",),
     in_china=True,

@@ -31,7 +31,7 @@ SOURCE = Source(
         "用你的兴趣和记录里的常见词搜索视频，不需要登录。",
         "Searches for your interests and for words from your history, with no login needed.",
     ),
-    aliases=("bili",),
+    aliases=("bili", "b站", "哔哩哔哩"),
     hosts=("bilibili.com", "b23.tv", "bili2233.cn"),
     cover_hosts=COVER_HOSTS,
     in_china=True,
