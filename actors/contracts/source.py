@@ -169,6 +169,8 @@ class Source:
     # Its sites and their cover hosts, each matched with its subdomains.
     hosts: tuple[str, ...] = ()
     cover_hosts: tuple[str, ...] = ()
+    # Hosts whose links only redirect to what they name.
+    short_hosts: tuple[str, ...] = ()
     # Whether those are in mainland China, and so never reached through a proxy.
     in_china: bool = False
     identify: Callable[[SplitResult], Identity | None] = lambda _url: None
@@ -177,6 +179,8 @@ class Source:
     distinctive_ids: bool = False
     # What the site appends to a page's title, as a regular expression.
     title_suffix: str = ""
+    # What its share button writes, as regular expressions. LINK stands for the link, and a group may be `title`.
+    share_texts: tuple[str, ...] = ()
     # A class that takes an `Access`. The protocols that it satisfies are the source's operations.
     client: Callable[[Access], object] | None = None
     subscribes_to_files: bool = False

@@ -37,8 +37,13 @@ SOURCE = Source(
         "douyinvod.com",
         "pstatp.com",
     ),
+    short_hosts=("v.douyin.com", "jx.douyin.com"),
     in_china=True,
     identify=identify,
     from_id=from_id,
     title_suffix=r" - 抖音",
+    share_texts=(
+        r"(?:\d+\.\d+ +)?复制打开抖音[^，]*，看看(?:【[^】]*的[^】]*作品】)?(?P<title>.*)LINK[ -~]*",
+        r"(?:\d+\.\d+ +(?:(?:\S+@\S+|\d\d/\d\d|\w*:\S*) +)*)?(?P<title>.*)LINK\s*复制此链接.*?视频[！!]?",
+    ),
 )

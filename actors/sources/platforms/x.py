@@ -27,6 +27,7 @@ SOURCE = Source(
         "twitter.com",
     ),
     cover_hosts=("twimg.com",),
+    short_hosts=("t.co",),
     identify=identify,
     from_id=from_id,
     title_suffix=r" / (X|Twitter)",

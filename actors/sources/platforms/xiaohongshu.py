@@ -28,10 +28,16 @@ SOURCE = Source(
     "xiaohongshu",
     Text("小红书", "Xiaohongshu"),
     aliases=("xhs", "rednote", "小红书"),
-    hosts=("xiaohongshu.com", "rednote.com"),
+    hosts=("xiaohongshu.com", "rednote.com", "xhslink.com"),
     cover_hosts=("xhscdn.com",),
+    short_hosts=("xhslink.com",),
     in_china=True,
     identify=identify,
     from_id=from_id,
     title_suffix=" - 小红书",
+    share_texts=(
+        r"(?:\d+ +)?【(?P<title>.+?)(?: - [^|]*)? \| 小红书[^】]*】[^\n【]*LINK",
+        r".*发布了一篇小红书笔记.*LINK(?:.*?小红书.*?[！!])?",
+        r"(?P<title>.*)\s*LINK[\s，]*[^\n，]{0,4}复制.*?小红书.*?(?:[！!~]|$)",
+    ),
 )

@@ -36,4 +36,5 @@ SOURCE = Source(
     identify=identify,
     from_id=from_id,
     title_suffix=r" - 知乎",
+    share_texts=(r"(?P<title>.+?)(?: - [^-\n]+的(?:回答|文章|想法))? - 知乎\s*LINK",),
 )
