@@ -77,6 +77,15 @@ def count(db: Connection, kind: SavedList) -> int:
     return int(db.execute("SELECT count(*) FROM saved WHERE kind = ?", (kind,)).fetchone()[0])
 
 
+def keys(db: Connection, kind: SavedList) -> list[str]:
+    return [key for (key,) in db.execute("SELECT item_key FROM saved WHERE kind = ?", (kind,))]
+
+
+def key_at(db: Connection, kind: SavedList, url: str) -> str | None:
+    query = "SELECT item_key FROM saved JOIN items ON key = item_key WHERE kind = ? AND url = ?"
+    return next((key for (key,) in db.execute(query, (kind, url))), None)
+
+
 def positions(db: Connection) -> set[int]:
     """Of the events that the entries rest on."""
     return {position for (position,) in db.execute("SELECT position FROM saved")}

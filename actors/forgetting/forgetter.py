@@ -18,7 +18,7 @@ from actors.pool.keeper import PoolKeeper
 from actors.soul.profiler import Profiler
 from actors.taste.meaning import wording_of
 from actors.taste.sense import wording_of_signal
-from storage import background, epoch, items, recall, vectors
+from storage import background, epoch, items, recall, saved, vectors
 from storage.forgetting import erasing, files, jobs
 from storage.forgetting import selection as selections
 from storage.forgetting.finding import Doomed, find, left_alone
@@ -48,6 +48,8 @@ class Preview:
     items: int
     claims: int
     cards: int
+    # Entries of the saved lists.
+    saved: int
     # The latest of the events.
     examples: tuple[Entry, ...]
     # The user's own rules and subscriptions that hold the text. They stay.
@@ -178,6 +180,7 @@ class Forgetter:
 
 def _preview(db: Connection, selection: Selection, doomed: Doomed) -> Preview:
     examples, kept = tuple(doomed.examples), tuple(left_alone(db, selection))
+    unsaved = len(saved.positions(db).intersection(doomed.events))
     return Preview(
-        len(doomed.events), len(doomed.items), len(doomed.claims), len(doomed.cards), examples, kept
+        len(doomed.events), len(doomed.items), len(doomed.claims), len(doomed.cards), unsaved, examples, kept
     )

@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from gateway.cli import model_app, profile_app, rule_app, source_app
+from gateway.cli import memory_app, model_app, profile_app, rule_app, saved_app, source_app
 from gateway.cli.declaring import AsJson, group, help_text
 
 app = group(
@@ -24,6 +24,8 @@ app.add_typer(model_app.config, name="config")
 app.add_typer(profile_app.profile, name="profile")
 app.add_typer(profile_app.top_level)
 app.add_typer(rule_app.rules, name="rules")
+app.add_typer(saved_app.saved, name="saved")
+app.add_typer(memory_app.memory, name="memory")
 app.add_typer(source_app.sources, name="sources")
 app.add_typer(interests, name="interests")
 

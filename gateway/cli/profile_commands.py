@@ -74,6 +74,11 @@ async def forget(session: Session, selection: Json, really: bool) -> Outcome:
         "{events} 条记录、{items} 个条目、{claims} 条判断和 {cards} 张卡片",
         "{events} events, {items} items, {claims} claims and {cards} cards",
     ).fill(**result)
+    if result["saved"]:
+        too = Text(
+            "{counts}，以及收藏和稍后再看里的 {saved} 条", "{counts}, with {saved} from your saved lists"
+        )
+        counts = too.fill(counts=counts, saved=result["saved"])
     stays = Text("你自己添加的“{name}”没有动。", "Your own “{name}” is left as it is.")
     kept = [stays.fill(name=name) for name in result["kept"]]
     if really:

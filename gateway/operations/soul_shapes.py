@@ -298,6 +298,7 @@ class Forgotten:
     items: int
     claims: int
     cards: int
+    saved: int
     examples: list[Happening]
     # The user's own rules and subscriptions that hold the text, which stay.
     kept: list[str]

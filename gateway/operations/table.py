@@ -5,6 +5,8 @@ from enum import StrEnum
 from attrs import frozen
 
 from gateway.operations import config_shapes as c
+from gateway.operations import memory_shapes as m
+from gateway.operations import saved_shapes as k
 from gateway.operations import shapes as s
 from gateway.operations import soul_shapes as p
 from gateway.operations import usage_shapes as u
@@ -130,6 +132,14 @@ ORIGINS = _get("forgetting.origins", "/forget/sources", s.Nothing, p.Origins)
 PREVIEW_FORGET = _post("forgetting.preview", "/forget/preview", p.ForgetRequest, p.Forgotten, Effect.READS)
 FORGET = _post("forgetting.forget", "/forget", p.ForgetRequest, p.Forgotten, Effect.DELETES)
 SET_LEARNING = _post("forgetting.set_learning", "/learning", p.Learning, p.Learning)
+
+RECALL = _get("memory.search", "/memory/search", m.SearchRequest, m.Found)
+
+SAVED = _get("saved.listing", "/saved/{kind}", k.ListRequest, k.Entries)
+SAVED_KEYS = _get("saved.keys", "/saved", s.Nothing, k.Keys)
+SAVED_STATUS = _get("saved.status", "/saved/{kind}/status", k.EntryName, k.State)
+SAVE = _post("saved.save", "/saved/{kind}", k.SaveRequest, k.State)
+UNSAVE = _post("saved.remove", "/saved/{kind}/remove", k.EntryName, k.State, Effect.DELETES)
 
 RULES = _get("rules.listing", "/rules", s.Nothing, s.Rules)
 ADD_RULE = _post("rules.add", "/rules", s.RuleRequest, s.RuleAdded)

@@ -58,6 +58,10 @@ def add_pages(app: Quart, tree: Tree, *, samples: bool) -> None:
     async def profile() -> str:
         return await render("profile")
 
+    @pages.get("/saved", strict_slashes=False)
+    async def saved() -> str:
+        return await render("saved")
+
     @pages.get("/rules", strict_slashes=False)
     async def rules() -> str:
         return await render("rules")

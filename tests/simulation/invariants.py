@@ -40,6 +40,14 @@ def nothing_is_invented_or_doubled(life, db):
     assert counts.get("feedback", 0) <= life.answers
 
 
+def the_lists_hold_what_was_saved_and_each_entry_rests_on_its_event(life, db):
+    assert set(db.execute("SELECT kind, item_key FROM saved")) == life.saved
+    resting = db.execute(
+        "SELECT 1 FROM saved JOIN events USING (position, item_key) WHERE events.kind = 'favorite'"
+    )
+    assert len(resting.fetchall()) == len(life.saved)
+
+
 def a_batch_and_its_marks_are_one_transaction(life, db):
     half_served = db.execute(
         "SELECT item_key FROM recommendations "
@@ -145,6 +153,7 @@ def no_actor_crashed_on_a_bug(life, db):
 ALWAYS = (
     nothing_acknowledged_is_lost,
     nothing_is_invented_or_doubled,
+    the_lists_hold_what_was_saved_and_each_entry_rests_on_its_event,
     a_batch_and_its_marks_are_one_transaction,
     every_reason_cites_an_event_that_exists,
     no_repost_is_served_beside_its_original,
@@ -174,6 +183,8 @@ async def check_recovered(life, app):
         len(unseen),
         [],
     )
+    assert await app.tree.recall.unindexed() == 0
+    assert not [word for word in life.forgotten_words if await app.tree.recall.search(word)]
     calls = len(life.model.calls)
     await trio.sleep(DAY_S)
     assert len(life.model.calls) == calls

@@ -48,7 +48,7 @@ class Life:
         self.world = virtual_world(bilibili_hosts(self.bilibili) | others, seed)
         self.background = None
         self.acknowledged, self.seen, self.cards, self.verdicts = set(), set(), [], {}
-        self.blocked, self.edits = set(), {}
+        self.blocked, self.edits, self.saved = set(), {}, set()
         self.forgotten_words, self.forgotten_events = set(), set()
         self.reshuffles = self.answers = 0
         self.off_since, self.cool_downs, self.crashes = {}, {}, []

@@ -30,6 +30,7 @@ ACTORS = (
         "evaluator",
         "writer",
         "importer",
+        "indexer",
         "sources",
     ),
     *(f"{source}{part}" for source in SOURCES for part in ("", ".link", ".producer")),
@@ -121,6 +122,23 @@ class Answer:
 
 
 @frozen
+class Save:
+    """A press on a recent card's star or clock, sent again until it is acknowledged."""
+
+    cards_back: int
+    kind: str
+
+    async def happen(self, life, app):
+        if life.cards:
+            card = life.cards[-1 - self.cards_back % len(life.cards)]
+            entry = (self.kind, card["item_key"])
+            life.answers += entry in life.saved
+            operation = table.UNSAVE if entry in life.saved else table.SAVE
+            await life.persist(lambda: app(operation, kind=self.kind, **card))
+            life.saved ^= {entry}
+
+
+@frozen
 class Switch:
     source: str
     on: bool
@@ -192,6 +210,9 @@ class Forget:
         }
         before = await app.rows(f"SELECT event_id FROM events WHERE origin = '{self.source}'")
         await life.persist(lambda: app(table.FORGET, matching=self.word, source=self.source))
+        spared = await app.rows("SELECT key, title || text || tags FROM items")
+        spared = {key for key, words in spared if not (self.word and self.word in words)}
+        life.saved = {(kind, key) for kind, key in life.saved if key in spared}
         life.forgotten_events |= {event_id for (event_id,) in before}
         life.forgotten_words |= {self.word} - {""}
 
@@ -265,6 +286,7 @@ person = st.one_of(
     st.builds(Reshuffle, st.integers(1, 25)),
     st.builds(Answer, st.integers(0, 9), st.sampled_from(["like", "dislike", "dismiss", "retraction"])),
     st.builds(Watch, topics, st.sampled_from(["view", "like", "favorite"])),
+    st.builds(Save, st.integers(0, 2), st.sampled_from(["favorite", "watch_later"])),
     st.builds(Import, topics),
     st.builds(Interest, topics, st.booleans()),
     st.builds(Switch, st.sampled_from(SOURCES), st.booleans()),

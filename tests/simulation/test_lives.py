@@ -16,6 +16,7 @@ from tests.simulation.steps import (
     LogIn,
     Reshuffle,
     Restart,
+    Save,
     Wait,
     Watch,
     lives,
@@ -52,6 +53,19 @@ def test_edits_hold_and_nothing_forgotten_returns_whoever_dies_meanwhile(actor):
     for checkpoints, word in zip((15, 90, 400), ("火锅", "绣球", "彗星"), strict=True):
         steps += [Reshuffle(10), Kill(actor, checkpoints), Forget(word), Import("美食"), Restart(), Wait(70)]
     assert len(live(steps, seed=2, with_models=True).forgotten_words) == 3
+
+
+def test_the_saved_lists_hold_through_deaths_restarts_and_a_forgetting():
+    steps = [Reshuffle(10), *(Save(back, "favorite") for back in range(10)), Save(0, "watch_later")]
+    steps += [
+        Kill("journal", 2),
+        Save(0, "favorite"),
+        Restart(),
+        Kill("indexer", 5),
+        Forget("彗星"),
+        Wait(70),
+    ]
+    assert 1 < len(live(steps, seed=3).saved) < 10
 
 
 def test_one_seed_gives_one_life():

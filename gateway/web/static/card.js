@@ -1,7 +1,9 @@
-// One card, and the feedback given on it.
+// One card, and the feedback given on it. Its page includes card.html, and passes frames to `hearSaved`.
 
 import { call, sentence } from "./api.js";
+import { drawCover } from "./cover.js";
 import { fill, find, fromTemplate, part, showText } from "./dom.js";
+import { offerSaving } from "./saving.js";
 import { onPress, toast } from "./shell.js";
 
 const TINTS = 5;
@@ -27,20 +29,12 @@ export function drawCard(rec) {
   showText(part(".length", card), clock(rec.duration));
   const letters = [...(rec.topic_label || rec.up_name)];
   card.dataset.tint = String(letters.reduce((sum, letter) => sum + letter.charCodeAt(0), 0) % TINTS);
-  drawCover(card, rec.cover_url);
+  drawCover(find("img", HTMLImageElement, card), rec.cover_url, () => card.classList.add("text-only"));
   linkUp(find("a", HTMLAnchorElement, card), rec);
   takeFeedback(card, rec);
+  offerSaving(card, rec);
   offerBlock(part(".block", card), rec.up_name);
   return card;
-}
-
-/** @param {HTMLElement} card @param {string} url */
-function drawCover(card, url) {
-  const image = find("img", HTMLImageElement, card);
-  const withoutCover = () => card.classList.add("text-only");
-  if (!url) return withoutCover();
-  image.addEventListener("error", withoutCover);
-  image.src = url.startsWith("data:") ? url : `/api/image-proxy?url=${encodeURIComponent(url)}`;
 }
 
 /** @param {HTMLAnchorElement} link @param {import("./shapes.js").Rec} rec */
@@ -54,7 +48,7 @@ function linkUp(link, rec) {
 
 /** @param {HTMLElement} card @param {import("./shapes.js").Rec} rec */
 function takeFeedback(card, rec) {
-  const buttons = part(".actions", card).querySelectorAll("button");
+  const buttons = [...part(".actions", card).querySelectorAll("button")].filter((button) => button.value);
   const noted = part(".noted", card);
   /** @param {string} verdict */
   const show = (verdict) => {

@@ -4,6 +4,7 @@ import { call, listen, sentence } from "./api.js";
 import { drawCard, feedbackSent } from "./card.js";
 import { fill, find, part } from "./dom.js";
 import { hearProbe } from "./probe.js";
+import { hearSaved } from "./saving.js";
 import { act, onPress, toast } from "./shell.js";
 import { readStages, showStages } from "./stages.js";
 import { showBanner, showStanding } from "./standing.js";
@@ -82,6 +83,7 @@ onPress(part("#retry"), lookAgain);
 onPress(part("#look-again"), () => call("/recommendations/refresh", {}));
 listen((frame) => {
   hearProbe(frame);
+  hearSaved(frame);
   if (["connected", "config_reloaded"].includes(frame.type)) showPause().catch(sentence);
   if (frame.type !== "activity.added") lookAgain();
 });

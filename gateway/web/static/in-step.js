@@ -1,4 +1,4 @@
-// Keeps the profile page in step with the daemon: one drawing at a time, and at most one more waiting.
+// Keeps a page in step with the daemon: one drawing at a time, and at most one more waiting.
 
 import { call } from "./api.js";
 

@@ -2,6 +2,9 @@
 
 export interface Rec {
   id: number;
+  item_key: string;
+  source_platform: string;
+  content_id: string;
   title: string;
   content_url: string;
   cover_url: string;
@@ -15,6 +18,19 @@ export interface Rec {
   exploring: boolean;
   topic_label: string;
   feedback_type: string;
+}
+
+export interface SavedEntry {
+  item_key: string;
+  source_platform: string;
+  platform_label: string;
+  content_id: string;
+  content_url: string;
+  title: string;
+  author_name: string;
+  cover_url: string;
+  note: string;
+  added_at: string;
 }
 
 export interface Work {
@@ -237,6 +253,7 @@ export interface Forgotten {
   items: number;
   claims: number;
   cards: number;
+  saved: number;
   examples: Happening[];
   kept: string[];
 }

@@ -1,0 +1,54 @@
+"""The commands and flags for the saved lists."""
+
+from typing import Annotated
+
+import typer
+
+from gateway.cli.declaring import AsJson, group, help_text
+
+saved = group("收藏和稍后再看。", "Favourites and watch-later.")
+
+Later = Annotated[
+    bool,
+    typer.Option("--later", help=help_text("稍后再看，而不是收藏。", "Watch-later instead of favourites.")),
+]
+
+
+@saved.command("list", help=help_text("列出保存的内容，最新的在前。", "List what is saved, newest first."))
+def list_saved(
+    context: typer.Context,
+    later: Later = False,
+    limit: Annotated[int, typer.Option(min=1, max=200)] = 50,
+    offset: Annotated[int, typer.Option(min=0)] = 0,
+    as_json: AsJson = False,
+) -> None:
+    from gateway.cli import saved_commands, session
+
+    session.run(context.obj, as_json, saved_commands.listing, _kind(later), limit, offset)
+
+
+@saved.command("add", help=help_text("保存一个网址。", "Save an address."))
+def add_saved(
+    context: typer.Context,
+    url: str,
+    later: Later = False,
+    title: str = "",
+    note: str = "",
+    as_json: AsJson = False,
+) -> None:
+    from gateway.cli import saved_commands, session
+
+    session.run(context.obj, as_json, saved_commands.add, _kind(later), url, title, note)
+
+
+@saved.command(
+    "remove", help=help_text("按网址或 item_key 移除。", "Remove one, by its address or item_key.")
+)
+def remove_saved(context: typer.Context, item: str, later: Later = False, as_json: AsJson = False) -> None:
+    from gateway.cli import saved_commands, session
+
+    session.run(context.obj, as_json, saved_commands.remove, _kind(later), item)
+
+
+def _kind(later: bool) -> str:
+    return "watch_later" if later else "favorite"

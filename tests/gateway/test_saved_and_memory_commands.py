@@ -1,0 +1,31 @@
+"""The saved lists and recall from the command line, with and without a daemon."""
+
+from tests.running import daemon, exported, run, run_json
+
+URL = "https://example.com/coffee"
+
+
+def test_what_is_saved_with_no_daemon_is_listed_found_and_exported(tmp_path):
+    added = run(tmp_path, "saved", "add", URL, "--later", "--title", "手冲咖啡", "--note", "周末试试")
+    assert added.stdout == "Added to Watch later.\n"
+    listed = run(tmp_path, "saved", "list", "--later").stdout
+    assert listed == f"Watch later: 1 in all\n- 手冲咖啡\n  {URL}\n  周末试试\n"
+    [hit] = run_json(tmp_path, "memory", "search", "咖啡", "周末")["items"]
+    assert (hit["text"], hit["events"], hit["url"]) == ("Saved for later “手冲咖啡”: 周末试试", [1], URL)
+    assert [(one["kind"], one["note"]) for one in exported(tmp_path, "saved")] == [
+        ("watch_later", "周末试试")
+    ]
+
+
+def test_commands_and_routes_share_the_lists_of_a_daemon(tmp_path):
+    with daemon(tmp_path) as running:
+        sent = {"source_platform": "web", "content_url": URL, "title": "手冲咖啡"}
+        key = running.http.post("/saved/favorite", json=sent).json()["item_key"]
+        assert running.http.get("/saved/favorite/status", params={"item_key": key}).json()["saved"]
+        assert running.http.get("/saved/liked").status_code == 422
+        assert running.http.get("/memory/search", params={"text": " "}).status_code == 422
+        assert "Saved “手冲咖啡”" in run(tmp_path, "memory", "search", "那个咖啡视频呢", "--any-word").stdout
+        assert run(tmp_path, "saved", "remove", URL).stdout == "Removed.\n"
+        again = run(tmp_path, "saved", "remove", URL)
+        assert (again.returncode, again.stderr) == (1, "That is not in Favourites.\n")
+        assert running.http.get("/saved/favorite").json() == {"total": 0, "items": []}
