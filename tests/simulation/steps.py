@@ -204,6 +204,8 @@ class Forget:
     async def happen(self, life, app):
         if self.source and self.source not in (await app(table.ORIGINS))["counts"]:
             return
+        # Or a first login afterwards would find the history newly watched, which rightly brings its words back.
+        life.bilibili.date_history()
         life.acknowledged, life.cards, life.verdicts = set(), [], {}
         life.edits = {
             value: edit for value, edit in life.edits.items() if not self.word or self.word not in value

@@ -271,11 +271,15 @@ class StandInBilibili:
         row = self.videos.get(bvid) or next(own, None)
         return None if row is None or row.get("removed") else row
 
+    def date_history(self):
+        """Rows with no date yet count as just watched."""
+        return self._dated("history", {row["id"]: row for row in self.history})
+
     def _history(self, request):
         before_s, size = int(request.query.get("view_at", 0)) or math.inf, int(request.query["ps"])
         if size > 30:
             return envelope(code=-400)
-        dated = self._dated("history", {row["id"]: row for row in self.history})
+        dated = self.date_history()
         rows = [self._history_row(row, at_s) for at_s, row in dated if at_s < before_s][:size]
         cursor = {"max": 0, "view_at": 0, "business": ""}
         if rows:
