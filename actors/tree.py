@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager, closing
+from functools import partial
 
 from attrs import frozen
 
@@ -29,6 +30,8 @@ from actors.soul.profiler import Profiler
 from actors.soul.reflector import Reflector
 from actors.soul.tender import Tender
 from actors.sources.account_sync import AccountSync
+from actors.sources.browser_queue import BrowserQueue
+from actors.sources.choosing import choose
 from actors.sources.importers.importer import Importer
 from actors.sources.link import Link
 from actors.sources.platforms import built_in_sources
@@ -104,6 +107,7 @@ class Tree:
         self.set_up = SetUp(
             around, owners, lambda: self.importer.feed_source in around.shares, self._troubles
         )
+        self.browser = BrowserQueue(around)
         self.supplies = {s.name: self._supply(s) for s in around.platforms.sources.values() if s.client}
         self.importer = Importer(around, self.journal, self.subscriber(files=False).link.source.name)
         sources = [supply.supervisor.as_child(SOURCE_PARKED_S) for supply in self.supplies.values()]
@@ -128,6 +132,7 @@ class Tree:
                 deriving(Child("indexer", self.recall.run, park_s=SOURCE_PARKED_S)),
                 Child("set-up", self.set_up.run, self.set_up.mailbox, park_s=SOURCE_PARKED_S),
                 Child("importer", self.importer.run, self.importer.mailbox, park_s=60.0),
+                Child("browser", self.browser.run, self.browser.mailbox, SOURCE_PARKED_S),
                 Supervisor("sources", sources, ration=Ration(restarts=0)).as_child(),
             ],
         )
@@ -162,7 +167,7 @@ class Tree:
         )
 
     def _supply(self, source: Source) -> Supply:
-        link = Link(self.around, source, self.settings)
+        link = Link(self.around, source, self.settings, self.browser, partial(choose, self.models))
         others = Collaborators(self.journal, self.learner, self.appraiser, self.profiler, self.keeper)
         producer = Producer(self.around, link, others)
         account = AccountSync(self.around, link, self.journal) if source.offers(HasAccount) else None

@@ -146,3 +146,16 @@ def m002_dialogue(db: Database) -> None:
 
         PRAGMA user_version = 2;
     """)
+
+
+@migrations()
+def m003_discovery(db: Database) -> None:
+    db.executescript("""
+        CREATE TABLE browser_tasks (
+            id INTEGER PRIMARY KEY AUTOINCREMENT, source TEXT NOT NULL, task TEXT NOT NULL,
+            asked_by_user INTEGER NOT NULL, token TEXT NOT NULL, leased_until_s REAL NOT NULL,
+            claims INTEGER NOT NULL, result TEXT, queued_s REAL NOT NULL, UNIQUE (source, task)
+        );
+
+        PRAGMA user_version = 3;
+    """)

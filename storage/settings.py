@@ -82,6 +82,8 @@ class SourceSettings:
     # None leaves the source's own default.
     share: int | None = field(default=None, metadata=_whole_number(1, 100))
     base_url: str = field(default="", metadata=_URL)
+    # Whether it may run a program of the user's, where it knows one: a command-line client, or their Chromium.
+    use_program: bool = field(default=False, metadata=_SWITCH)
 
 
 @frozen

@@ -45,6 +45,11 @@ class WorkChanged:
 
 
 @frozen
+class BrowserTaskWaiting:
+    source: str
+
+
+@frozen
 class ProbeRaised:
     probe: Claim
 
@@ -73,6 +78,7 @@ News: TypeAlias = (
     | EventsAdded
     | ProfileUpdated
     | WorkChanged
+    | BrowserTaskWaiting
     | ProbeRaised
     | ProbeAnswered
     | SetUpMoved

@@ -8,11 +8,12 @@ from urllib.parse import SplitResult
 import httpx
 from attrs import field, frozen
 
+from actors.contracts.browsing import BrowserTask, Visit
 from actors.contracts.world import World
 from storage.database import Database
 from storage.records import Candidate, Event, Identity, Item, Subscription
 from storage.secrets import Secret
-from storage.wording import Cause, Refusal, Text
+from storage.wording import Cause, Language, Refusal, Text
 
 
 class Trouble(Refusal):
@@ -32,6 +33,30 @@ class Blocked(Trouble):
 
 class LoggedOut(Trouble):
     """The stored login no longer works."""
+
+
+class Changed(Trouble):
+    """The answer was not in the form that we know. That is never the same as no results."""
+
+    def __init__(self, site: Text = Text("网站", "The site")) -> None:
+        super().__init__(
+            Text(
+                "看不懂{site}返回的内容，它的接口可能变了。",
+                "{site}'s answer could not be understood; its interface may have changed.",
+            ).fill(site=site)
+        )
+
+
+class NoBrowser(Trouble):
+    """The source is read in the user's own browser, and the extension is not there."""
+
+    def __init__(self) -> None:
+        super().__init__(
+            Text(
+                "这个来源通过浏览器扩展读取，但扩展现在没有连接。",
+                "This source is read through the browser extension, which is not connected.",
+            )
+        )
 
 
 @frozen
@@ -63,6 +88,10 @@ class Access(Protocol):
     def base_url(self) -> str: ...
     @property
     def login(self) -> Secret | None: ...
+    @property
+    def may_use_program(self) -> bool: ...
+    @property
+    def has_browser(self) -> bool: ...
 
     async def get(
         self,
@@ -75,10 +104,25 @@ class Access(Protocol):
     ) -> Fetched:
         """`slow` takes the longer gap. Set `public_only` unless `url` is the source's own or the user's."""
 
+    async def post(
+        self, url: str, headers: Mapping[str, str], body: object, *, slow: bool = False
+    ) -> Fetched:
+        """JSON, to the source's own address. Only for reading: some sites take a query this way."""
+
+    async def visit(self, task: BrowserTask, *, slow: bool = False) -> Visit:
+        """One that ended well. A challenge raises `Blocked`, and a login wall `LoggedOut`."""
+
+    async def pace(self, *, slow: bool = False) -> None:
+        """Waits for the next request's turn and counts it, for one that a program of the user's will make."""
+
+    async def choose(self, question: str, rows: Sequence[str]) -> set[int] | None:
+        """The indexes of the rows for which a model answers yes. None if there is no model to ask now."""
+
 
 @runtime_checkable
 class Searches(Protocol):
-    async def search(self, text: str, page: int) -> Sequence[Item]: ...
+    async def search(self, text: str, page: int) -> Sequence[Item]:
+        """Pages count from 1. A page past the last, or past what can be reached, is empty."""
 
 
 @runtime_checkable
@@ -89,6 +133,37 @@ class Relates(Protocol):
 @runtime_checkable
 class Ranks(Protocol):
     async def ranking(self, section: str) -> Sequence[Item]: ...
+
+
+@runtime_checkable
+class ListsUploads(Protocol):
+    async def uploads(self, author_id: str) -> Sequence[Item]:
+        """The creator's latest, newest first. The id is as this source's items give it."""
+
+
+@runtime_checkable
+class HasFeed(Protocol):
+    async def feed(self) -> Sequence[Item]:
+        """What the user's own account is shown: those whom they follow, or else the site's picks for them."""
+
+
+@frozen
+class Comment:
+    text: str
+    author: str = ""
+    likes: int = 0
+
+
+@runtime_checkable
+class HasComments(Protocol):
+    async def comments(self, identity: Identity) -> Sequence[Comment]:
+        """The best first. Plain text, in which a link is spelled out in full."""
+
+
+@runtime_checkable
+class HasTrends(Protocol):
+    async def trends(self) -> Sequence[str]:
+        """What people are searching for now."""
 
 
 @runtime_checkable
@@ -140,13 +215,21 @@ class AccountPage:
 
     events: Sequence[Event]
     next_cursor: str | None
+    # The list goes on, but there is no way to ask for the rest, as when scrolling gave out.
+    is_cut_short: bool = False
+
+
+@runtime_checkable
+class ScansToLogIn(Protocol):
+    async def start_qr_login(self) -> QrCode: ...
+    async def poll_qr_login(self, key: str) -> QrState | Login: ...
 
 
 @runtime_checkable
 class HasAccount(Protocol):
-    async def start_qr_login(self) -> QrCode: ...
-    async def poll_qr_login(self, key: str) -> QrState | Login: ...
-    async def verify_cookie(self, pasted: Secret) -> Login: ...
+    async def verify_cookie(self, pasted: Secret) -> Login:
+        """Checks what `Source.login_with` asks for. If that is nothing, it asks the browser who is logged in."""
+
     async def account_lists(self) -> Sequence[str]: ...
     async def read_account_list(self, name: str, cursor: str) -> AccountPage: ...
 
@@ -156,6 +239,10 @@ class Pacing:
     gap_s: float = 0.0
     slow_gap_s: float = 0.0
     daily_requests: int = 10_000
+    # Searches are the slow requests, and what most sites count.
+    daily_slow_requests: int = 10_000
+    # After the extension has met a captcha.
+    challenge_cool_down_s: float = 3600.0
 
 
 @frozen
@@ -186,7 +273,19 @@ class Source:
     subscribes_to_files: bool = False
     # Set if describing costs requests: then a round asks about this many of its own items, each only once.
     describes_per_round: int | None = None
+    # The first is the whole site's.
     ranking_sections: tuple[str, ...] = ()
+    # The language that it is searched in, if one is much the best, and a line for a model on how people search it.
+    language: Language | None = None
+    query_style: str = ""
+    # What the user pastes to connect their account. Nothing, if their browser's own session is used.
+    login_with: Text | None = None
+    # The operations that fail without `Access.login`. They are not tried until the account is connected.
+    needs_login: tuple[type, ...] = ()
+    # Whether any of its operations can go through the extension.
+    uses_browser: bool = False
+    # The user's own program that it can run if `use_program` is on.
+    program: str = ""
     pacing: Pacing = Pacing()
     share: int = 1
 

@@ -1,4 +1,4 @@
-"""One bounded GET. An address that came from content never reaches the user's own network."""
+"""One bounded request. An address that came from content never reaches the user's own network."""
 
 import ipaddress
 import re
@@ -39,14 +39,18 @@ async def fetch(
     trusted: Callable[[Origin], bool],
     redirects: bool,
     max_bytes: int = MAX_BYTES,
+    body: object = None,
 ) -> Fetched:
-    """Any status is returned. Only `trusted` origins may be private addresses, at every hop."""
+    """Any status is returned. Only `trusted` origins may be private addresses, at every hop.
+
+    A `body` is POSTed as JSON.
+    """
     try:
         target = httpx.URL(url)
         statuses: list[int] = []
         with trio.fail_after(TIMEOUT_S):
             while len(statuses) <= MAX_REDIRECTS:
-                fetched = await _get(world, target, headers, trusted(origin(str(target))), max_bytes)
+                fetched = await _get(world, target, headers, trusted(origin(str(target))), max_bytes, body)
                 if not (redirects and fetched.status in (301, 302, 303, 307, 308)):
                     moved = bool(statuses) and set(statuses) <= {301, 308}
                     return Fetched(fetched.url, fetched.status, fetched.headers, fetched.body, moved)
@@ -90,7 +94,7 @@ def _redirected(url: httpx.URL, location: str) -> httpx.URL:
 
 
 async def _get(
-    world: World, url: httpx.URL, headers: Mapping[str, str], trusted: bool, limit: int
+    world: World, url: httpx.URL, headers: Mapping[str, str], trusted: bool, limit: int, posted: object
 ) -> Fetched:
     if url.scheme not in ("http", "https") or not url.host:
         raise httpx.UnsupportedProtocol(url.scheme)
@@ -100,8 +104,9 @@ async def _get(
     if not trusted and not all(map(_is_public, await _addresses(world, url))):
         raise _private(url)
     request = httpx.Request(
-        "GET",
+        "GET" if posted is None else "POST",
         url,
+        json=posted,
         headers={"Accept-Encoding": "gzip, deflate", **headers},
         extensions={} if trusted else {"trace": _peer_check(url)},
     )

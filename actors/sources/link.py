@@ -2,18 +2,21 @@
 
 import logging
 import math
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 import trio
 from attrs import evolve, frozen
 
 from actors.contracts.answering import answer
-from actors.contracts.source import Blocked, Fetched, LoggedOut, Login, Source, Trouble
+from actors.contracts.browsing import BrowserTask, Ending, Visit
+from actors.contracts.platforms import split_web_url, under
+from actors.contracts.source import Blocked, Changed, Fetched, LoggedOut, Login, NoBrowser, Source, Trouble
 from actors.contracts.surroundings import Surroundings
 from actors.contracts.world import DAY_S
 from actors.settings.keeper import SettingsKeeper
+from actors.sources.browser_queue import BrowserQueue
 from actors.sources.fetching import fetch, origin
 from storage import notes
 from storage.secrets import Secret
@@ -31,6 +34,20 @@ JOB_TIMEOUT_S = 300.0
 # Each block in a row lengthens the cool-down, up to this multiple.
 MOST_STRIKES = 6
 
+# A question, its rows, and whether the user is waiting.
+Chooser: TypeAlias = Callable[[str, Sequence[str], bool], Awaitable[set[int] | None]]
+
+_CHALLENGED = Text(
+    "{source}要求人机验证，请自己打开网站看一下。",
+    "{source} is asking for a captcha. Open the site yourself.",
+)
+_LOG_IN_THERE = Text("请先在浏览器里登录{source}。", "Log in to {source} in your browser first.")
+_NOT_OPENED = Text("浏览器没能打开{source}的页面。", "Your browser could not open the page on {source}.")
+_SPENT = Text(
+    "{source}今天的请求额度已用完，明天会继续。",
+    "{source} has used today's allowance of requests, and will carry on tomorrow.",
+)
+
 
 @frozen
 class Standing:
@@ -40,25 +57,41 @@ class Standing:
     strikes: int = 0
     day: int = 0
     requests: int = 0
+    slow_requests: int = 0
     last_request_s: float = 0.0
     last_slow_request_s: float = 0.0
     problem: Text | None = None
+    # The operations whose last answer was not understood.
+    changed: tuple[str, ...] = ()
+    # The user is not logged in to the site in their browser.
+    session_lost: bool = False
     account_name: str = ""
     login_expired: bool = False
 
     def requests_today(self, now_s: float) -> int:
         return self.requests if self.day == now_s // DAY_S else 0
 
+    def slow_requests_today(self, now_s: float) -> int:
+        return self.slow_requests if self.day == now_s // DAY_S else 0
+
 
 @frozen
 class _Job:
+    operations: type
     work: Callable[[Any], Awaitable[Any]]
     asked_by_user: bool
     reply: Reply[Any]
 
 
 class Link:
-    def __init__(self, around: Surroundings, source: Source, settings: SettingsKeeper) -> None:
+    def __init__(
+        self,
+        around: Surroundings,
+        source: Source,
+        settings: SettingsKeeper,
+        browser: BrowserQueue,
+        choose: Chooser,
+    ) -> None:
         self.mailbox = Mailbox[_Job](16)
         self.standing = Latest(Standing())
         self.source = source
@@ -67,6 +100,8 @@ class Link:
         self._settings = settings
         self._note = f"link:{source.name}"
         self._asked_by_user = False
+        self._browser, self._choose = browser, choose
+        browser.register(source.name, lambda asked_by_user: self._obstacle(asked_by_user) is None)
 
     async def use(
         self, operations: type[C], work: Callable[[C], Awaitable[T]], *, asked_by_user: bool = False
@@ -76,7 +111,7 @@ class Link:
             raise Refusal(
                 Text("{source}不支持这个操作。", "{source} cannot do that.").fill(source=self.source.label)
             )
-        result: T = await self.mailbox.ask(partial(_Job, work, asked_by_user), JOB_TIMEOUT_S)
+        result: T = await self.mailbox.ask(partial(_Job, operations, work, asked_by_user), JOB_TIMEOUT_S)
         return result
 
     async def set_login(self, login: Login | None) -> None:
@@ -95,6 +130,26 @@ class Link:
         if self.standing.value.login_expired:
             return None
         return self._settings.secrets.value.get(self.source.name)
+
+    @property
+    def may_use_program(self) -> bool:
+        return self._around.settings.value.source(self.source.name).use_program
+
+    @property
+    def has_browser(self) -> bool:
+        return self._browser.has_browser
+
+    @property
+    def has_searches_left(self) -> bool:
+        return (
+            self.standing.value.slow_requests_today(self.world.now()) < self.source.pacing.daily_slow_requests
+        )
+
+    def can(self, operations: type) -> bool:
+        """Whether it offers these, and has the login that they need."""
+        return self.source.offers(operations) and (
+            self.login is not None or operations not in self.source.needs_login
+        )
 
     @property
     def problem(self) -> Text | None:
@@ -118,6 +173,37 @@ class Link:
         public_only: bool = False,
     ) -> Fetched:
         """`public_only` is for an address that came from content, and so may not be a private one."""
+        await self.pace(slow=slow)
+        trusted = [] if public_only else [origin(url)]
+        return await fetch(self.world, url, headers, trusted=trusted.__contains__, redirects=redirects)
+
+    async def post(
+        self, url: str, headers: Mapping[str, str], body: object, *, slow: bool = False
+    ) -> Fetched:
+        await self.pace(slow=slow)
+        return await fetch(
+            self.world, url, headers, trusted=[origin(url)].__contains__, redirects=False, body=body
+        )
+
+    async def visit(self, task: BrowserTask, *, slow: bool = False) -> Visit:
+        page, label = split_web_url(task.url), self.source.label
+        assert page and under(page.hostname, self.source.hosts), "a source visits only its own sites"
+        if not self.has_browser:
+            raise NoBrowser
+        await self.pace(slow=slow)
+        visit = await self._browser.visit(self.source.name, task, asked_by_user=self._asked_by_user)
+        if visit.ending is Ending.CHALLENGE:
+            raise Blocked(_CHALLENGED.fill(source=label), self.source.pacing.challenge_cool_down_s)
+        if visit.ending is Ending.LOGGED_OUT:
+            raise LoggedOut(_LOG_IN_THERE.fill(source=label))
+        if visit.ending is Ending.FAILED:
+            raise self._obstacle(self._asked_by_user) or Trouble(_NOT_OPENED.fill(source=label))
+        return visit
+
+    async def choose(self, question: str, rows: Sequence[str]) -> set[int] | None:
+        return await self._choose(question, rows, self._asked_by_user)
+
+    async def pace(self, *, slow: bool = False) -> None:
         pacing, standing, now_s = self.source.pacing, self.standing.value, self.world.now()
         # Never longer than the gap, in case the clock was set back.
         waits = [min(pacing.gap_s, standing.last_request_s + pacing.gap_s - now_s), 0]
@@ -125,15 +211,15 @@ class Link:
             waits.append(min(pacing.slow_gap_s, standing.last_slow_request_s + pacing.slow_gap_s - now_s))
         await trio.sleep(max(waits))
         now_s = self.world.now()
-        self._check_allowed(now_s)
+        if refusal := self._obstacle(self._asked_by_user) or self._spent(now_s, slow=slow):
+            raise refusal
         await self._update(
             day=int(now_s // DAY_S),
             requests=self.standing.value.requests_today(now_s) + 1,
+            slow_requests=self.standing.value.slow_requests_today(now_s) + slow,
             last_request_s=now_s,
             last_slow_request_s=now_s if slow else standing.last_slow_request_s,
         )
-        trusted = [] if public_only else [origin(url)]
-        return await fetch(self.world, url, headers, trusted=trusted.__contains__, redirects=redirects)
 
     async def run(self, started: Started) -> None:
         assert self.source.client is not None
@@ -144,22 +230,21 @@ class Link:
             self._asked_by_user = job.asked_by_user
             await answer(job.reply, self._perform(job, client))
 
-    def _check_allowed(self, now_s: float) -> None:
-        standing, label = self.standing.value, self.source.label
-        if not self._asked_by_user and self.source.name not in self._around.shares:
-            raise Refusal(Text("{source}已关闭。", "{source} is turned off.").fill(source=label))
-        if now_s < standing.cool_until_s:
-            raise Refusal(cooling_down(self.source, standing, now_s))
-        if standing.requests_today(now_s) >= self.source.pacing.daily_requests:
-            raise Trouble(
-                Text(
-                    "{source}今天的请求额度已用完，明天会继续。",
-                    "{source} has used today's allowance of requests, and will carry on tomorrow.",
-                ).fill(source=label)
-            )
+    def _obstacle(self, asked_by_user: bool) -> Refusal | None:
+        standing, now_s = self.standing.value, self.world.now()
+        if not asked_by_user and self.source.name not in self._around.shares:
+            return Refusal(Text("{source}已关闭。", "{source} is turned off.").fill(source=self.source.label))
+        return Refusal(cooling_down(self.source, standing, now_s)) if now_s < standing.cool_until_s else None
+
+    def _spent(self, now_s: float, *, slow: bool) -> Refusal | None:
+        standing, pacing = self.standing.value, self.source.pacing
+        is_spent = standing.requests_today(now_s) >= pacing.daily_requests or (
+            slow and not self.has_searches_left
+        )
+        return Trouble(_SPENT.fill(source=self.source.label)) if is_spent else None
 
     async def _perform(self, job: _Job, client: object) -> object:
-        before = self.standing.value
+        before, name = self.standing.value, job.operations.__name__
         try:
             result = await job.work(client)
         except Blocked as blocked:
@@ -168,19 +253,35 @@ class Link:
             log.warning("%s is cooling down: %s", self.source.name, blocked)
             await self._update(strikes=strikes, cool_until_s=until_s, problem=blocked.text)
             raise Refusal(cooling_down(self.source, self.standing.value, self.world.now())) from blocked
-        except LoggedOut:
-            await self._update(login_expired=True)
+        except LoggedOut as logged_out:
+            # The browser's own session is no login of ours, and comes back by itself.
+            is_ours = self.source.login_with is not None
+            await self._update(
+                **{"login_expired": True} if is_ours else {"problem": logged_out.text, "session_lost": True}
+            )
             raise
+        except Changed:
+            changed = Changed(self.source.label)
+            await self._note_trouble(job, changed, changed=tuple(sorted({*before.changed, name})))
+            raise changed from None
         except Trouble as trouble:
-            # A mistyped address or cookie is the asker's to hear, and says nothing about the source.
-            if not job.asked_by_user and trouble.text != before.problem:
-                log.warning("%s: %s", self.source.name, trouble)
-                await self._update(problem=trouble.text)
+            await self._note_trouble(job, trouble)
             raise
-        if before.problem and self.standing.value.last_request_s != before.last_request_s:
+        if (
+            before.problem or name in before.changed
+        ) and self.standing.value.last_request_s != before.last_request_s:
             log.info("%s is working again", self.source.name)
-            await self._update(problem=None, strikes=0)
+            others = tuple(other for other in before.changed if other != name)
+            await self._update(problem=None, strikes=0, changed=others, session_lost=False)
         return result
+
+    async def _note_trouble(self, job: _Job, trouble: Trouble, **changes: Any) -> None:
+        # A mistyped address or cookie is the asker's to hear, and says nothing about the source.
+        if job.asked_by_user:
+            return
+        if trouble.text != self.standing.value.problem:
+            log.warning("%s: %s", self.source.name, trouble)
+        await self._update(problem=trouble.text, **changes)
 
     async def _update(self, **changes: Any) -> None:
         self.standing.publish(evolve(self.standing.value, **changes))

@@ -110,6 +110,8 @@ def _frame(
             return {"type": "profile_updated"}
         case news.WorkChanged():
             return {"type": "pool_status", "work": status["work"], **counts}
+        case news.BrowserTaskWaiting(source):
+            return {"type": f"{source}_task_available"}
         case news.ProbeRaised(probe):
             return _probe_frame(probe, language)
         case news.ProbeAnswered(kind, action, name):

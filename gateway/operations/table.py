@@ -4,6 +4,7 @@ from enum import StrEnum
 
 from attrs import frozen
 
+from gateway.operations import browser_shapes as b
 from gateway.operations import config_shapes as c
 from gateway.operations import memory_shapes as m
 from gateway.operations import saved_shapes as k
@@ -43,8 +44,16 @@ class Operation:
 OPERATIONS: dict[str, Operation] = {}
 
 
-def _get(name: str, path: str, request: type, response: type, effect: Effect = Effect.READS) -> Operation:
-    return OPERATIONS.setdefault(name, Operation(name, "GET", path, request, response, effect))
+def _get(
+    name: str,
+    path: str,
+    request: type,
+    response: type,
+    effect: Effect = Effect.READS,
+    *,
+    needs_token: bool = False,
+) -> Operation:
+    return OPERATIONS.setdefault(name, Operation(name, "GET", path, request, response, effect, needs_token))
 
 
 def _post(
@@ -152,6 +161,19 @@ SUBSCRIBE_FILE = _post(
     "sources.subscribe_file", "/subscriptions/file", s.SubscribeRequest, s.Subscribed, needs_token=True
 )
 UNSUBSCRIBE = _post("sources.unsubscribe", "/subscriptions/remove", s.RowId, s.Done, Effect.DELETES)
+
+# These count as reads, since the extension's polling must not pass for the user being there.
+NEXT_TASK = _get(
+    "browser_tasks.next_task", "/sources/{source}/next-task", b.TaskRequest, b.NextTask, needs_token=True
+)
+TASK_RESULT = _post(
+    "browser_tasks.task_result",
+    "/sources/{source}/task-result",
+    b.TaskResult,
+    b.Accepted,
+    Effect.READS,
+    needs_token=True,
+)
 
 START_QR_LOGIN = _post("accounts.start_qr_login", "/accounts/qr", s.SourceName, s.QrLogin)
 POLL_QR_LOGIN = _post("accounts.poll_qr_login", "/accounts/qr/poll", s.QrPoll, s.LoginState)

@@ -2,7 +2,7 @@
 
 import segno
 
-from actors.contracts.source import HasAccount, Login, QrState
+from actors.contracts.source import HasAccount, Login, QrState, ScansToLogIn
 from actors.sources.link import Link
 from actors.tree import Tree
 from gateway.operations import shapes
@@ -13,13 +13,15 @@ from storage.wording import Refusal, Text
 
 async def start_qr_login(tree: Tree, request: shapes.SourceName) -> shapes.QrLogin:
     link = named_supply(tree, request.name).link
-    code = await link.use(HasAccount, lambda client: client.start_qr_login(), asked_by_user=True)
+    code = await link.use(ScansToLogIn, lambda client: client.start_qr_login(), asked_by_user=True)
     return shapes.QrLogin(code.key, code.url, segno.make_qr(code.url).svg_data_uri(scale=5, light="#fff"))
 
 
 async def poll_qr_login(tree: Tree, request: shapes.QrPoll) -> shapes.LoginState:
     link = named_supply(tree, request.name).link
-    outcome = await link.use(HasAccount, lambda client: client.poll_qr_login(request.key), asked_by_user=True)
+    outcome = await link.use(
+        ScansToLogIn, lambda client: client.poll_qr_login(request.key), asked_by_user=True
+    )
     return (
         await _keep(tree, link, outcome) if isinstance(outcome, Login) else shapes.LoginState(outcome.value)
     )

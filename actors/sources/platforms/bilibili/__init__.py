@@ -46,4 +46,7 @@ SOURCE = Source(
     ranking_sections=tuple(_RANKINGS.values()),
     pacing=Pacing(gap_s=1, slow_gap_s=5, daily_requests=600),
     share=5,
+    language="zh",
+    query_style="2 to 4 plain keywords as in a video's title, such as 手冲咖啡 水温 对比",
+    login_with=Text("浏览器里的 Cookie（含 SESSDATA）", "The cookie from your browser, with SESSDATA"),
 )

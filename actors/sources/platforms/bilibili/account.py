@@ -3,10 +3,10 @@
 import re
 
 from actors.contracts.source import Access, AccountPage, LoggedOut
+from actors.sources.json_fields import read_rows, required
 from actors.sources.platforms.bilibili import cookies, parsing
 from actors.sources.platforms.bilibili.answers import NOT_LOGGED_IN, Answer
 from actors.sources.platforms.bilibili.api import Api
-from actors.sources.platforms.bilibili.fields import read_rows, required
 from actors.sources.platforms.bilibili.login import owner_of
 from actors.sources.platforms.bilibili.wbi import Parameters
 from storage.secrets import Secret

@@ -1,11 +1,9 @@
 """The envelope around every answer, and what its statuses and codes mean."""
 
-import json
-
 from attrs import field, frozen
 
-from actors.contracts.source import Blocked, Fetched, Trouble
-from actors.sources.platforms.bilibili.fields import Fields, Unreadable
+from actors.contracts.source import Blocked, Changed, Fetched, Trouble
+from actors.sources.json_fields import Fields, parsed
 from storage.wording import Text
 
 NOT_LOGGED_IN = -101
@@ -52,7 +50,7 @@ class Answer:
                 )
             )
         if "data" not in self.body:
-            raise Unreadable
+            raise Changed
         return self.body.raw("data")
 
     def fields(self) -> Fields:
@@ -68,14 +66,10 @@ def read_answer(fetched: Fetched) -> Answer:
                 f"Bilibili answered with an error (HTTP {fetched.status}).",
             )
         )
-    try:
-        body = Fields(json.loads(fetched.body))
-    except (ValueError, RecursionError):
-        # The decoder's error holds the body, which may hold a login.
-        raise Unreadable from None
+    body = Fields(parsed(fetched.body))
     code = body.raw("code")
     if type(code) is not int:
-        raise Unreadable
+        raise Changed
     check_not_blocked(code)
     return Answer(code, body, cookies_set(fetched))
 

@@ -3,9 +3,9 @@
 from actors.contracts.platforms import split_web_url
 from actors.contracts.source import Access, Blocked
 from actors.contracts.world import HOUR_S
+from actors.sources.json_fields import required
 from actors.sources.platforms.bilibili import cookies, wbi
 from actors.sources.platforms.bilibili.answers import Answer, check_not_blocked, cookies_set, read_answer
-from actors.sources.platforms.bilibili.fields import required
 from storage.secrets import Secret
 from storage.wording import Text
 

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from actors.contracts.source import Access, AccountPage, Login, QrCode, QrState
+from actors.sources.json_fields import as_rows, read_rows
 from actors.sources.platforms.bilibili import login, parsing
 from actors.sources.platforms.bilibili.account import Account
 from actors.sources.platforms.bilibili.api import Api
-from actors.sources.platforms.bilibili.fields import as_rows, read_rows
 from actors.sources.platforms.bilibili.identity import from_id
 from actors.sources.platforms.bilibili.wbi import Parameters
 from storage.records import Identity, Item, clean_text

@@ -2,11 +2,11 @@
 
 from attrs import frozen
 
-from actors.contracts.source import Login, QrCode, QrState, Trouble
+from actors.contracts.source import Changed, Login, QrCode, QrState, Trouble
+from actors.sources.json_fields import required
 from actors.sources.platforms.bilibili import cookies
 from actors.sources.platforms.bilibili.answers import NOT_LOGGED_IN
 from actors.sources.platforms.bilibili.api import NAV, Api
-from actors.sources.platforms.bilibili.fields import Unreadable, required
 from storage.records import clean_text
 from storage.secrets import Secret
 from storage.wording import Refusal, Text
@@ -62,7 +62,7 @@ async def poll_qr(api: Api, key: str) -> QrState | Login:
     if state in _QR_STATES:
         return _QR_STATES[state]
     if state != _QR_CONFIRMED:
-        raise Unreadable
+        raise Changed
     # Bilibili has handed the cookies over in each of these three ways.
     address = answer.fields().text("url")
     cookie = (

@@ -4,7 +4,7 @@ import html
 import re
 
 from actors.contracts.platforms import split_web_url, under, web_url
-from actors.sources.platforms.bilibili.fields import Fields, required
+from actors.sources.json_fields import Fields, required
 from actors.sources.platforms.bilibili.identity import NAME, from_aid, from_id
 from storage.records import Event, EventKind, Identity, Item
 

@@ -1,26 +1,16 @@
 """Reading JSON that nobody promised to keep the same."""
 
+import json
 import re
 from collections.abc import Callable
 from typing import TypeVar
 
-from actors.contracts.source import Trouble
-from storage.wording import Text
+from actors.contracts.source import Changed
 
 T = TypeVar("T")
 
 # The year 3000. Anything later is in another unit, or is no time at all.
 _LATEST_S = 32_503_680_000
-
-
-class Unreadable(Trouble):
-    def __init__(self) -> None:
-        super().__init__(
-            Text(
-                "看不懂哔哩哔哩返回的内容，它的接口可能变了。",
-                "Bilibili's answer could not be understood; its interface may have changed.",
-            )
-        )
 
 
 class Fields:
@@ -35,8 +25,19 @@ class Fields:
     def raw(self, name: str) -> object:
         return self._values.get(name)
 
-    def part(self, name: str) -> "Fields":
-        return Fields(self.raw(name))
+    def part(self, *names: str) -> "Fields":
+        """The object at the end of this path."""
+        return Fields(self.raw(names[0])).part(*names[1:]) if names else self
+
+    def parts(self, name: str) -> "list[Fields]":
+        """A list of objects that may be left out."""
+        value = self.raw(name)
+        return [Fields(one) for one in value] if isinstance(value, list) else []
+
+    def id(self, name: str) -> str:
+        """Written as text or as a number."""
+        value = self.raw(name)
+        return str(value) if type(value) in (int, str) else ""
 
     def text(self, name: str) -> str:
         value = self.raw(name)
@@ -55,13 +56,21 @@ class Fields:
     def rows(self, name: str) -> list[object]:
         """A list that must be there, though an empty one may be spelled null."""
         if name not in self:
-            raise Unreadable
+            raise Changed
         return as_rows(self.raw(name))
+
+
+def parsed(body: bytes | str) -> object:
+    try:
+        return json.loads(body)
+    except (ValueError, RecursionError):
+        # The decoder's error holds the body, which may hold a login.
+        raise Changed from None
 
 
 def required(value: T | None) -> T:
     if value is None or value == "":
-        raise Unreadable
+        raise Changed
     return value
 
 
@@ -69,7 +78,7 @@ def as_rows(value: object) -> list[object]:
     if value is None:
         return []
     if not isinstance(value, list):
-        raise Unreadable
+        raise Changed
     return value
 
 
@@ -79,8 +88,8 @@ def read_rows(rows: list[object], read: Callable[[Fields], T | None]) -> list[T]
     for row in rows:
         try:
             readable.append(read(Fields(row)))
-        except Unreadable:
+        except Changed:
             continue
     if rows and not readable:
-        raise Unreadable
+        raise Changed
     return [found for found in readable if found is not None]

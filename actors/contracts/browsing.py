@@ -1,0 +1,52 @@
+"""What a source may ask of the user's own browser. The extension only carries responses, and parses none."""
+
+from enum import StrEnum
+
+from attrs import field, frozen
+
+
+@frozen
+class BrowserTask:
+    """One visit, in one muted background tab. Its steps happen in the order of these fields."""
+
+    # search, feed, hot, creator, related, comments, describe or account. For the extension's own display.
+    kind: str
+    # The page to open. It must be one of the source's own sites.
+    url: str
+    # Responses that the page loads by itself are kept if their address contains one of these.
+    capture: tuple[str, ...] = ()
+    # A CSS selector of something to press once the page has loaded, such as a profile's tab. Never a write.
+    press: str = ""
+    # At most this many. It stops early when scrolling brings nothing more.
+    scrolls: int = 0
+    # Plain same-origin GETs, as paths with their query. Each gives one response.
+    fetch: tuple[str, ...] = ()
+    # A global of the page, such as "__INITIAL_STATE__", to send back as JSON.
+    state: str = ""
+    # A CSS selector. The outer HTML of all that match is sent back.
+    html: str = ""
+
+
+@frozen
+class Captured:
+    url: str
+    status: int
+    body: str = field(repr=False)
+
+
+class Ending(StrEnum):
+    DONE = "done"
+    # The extension saw a captcha or a login wall, and touched neither.
+    CHALLENGE = "challenge"
+    LOGGED_OUT = "logged_out"
+    FAILED = "failed"
+
+
+@frozen
+class Visit:
+    ending: Ending = Ending.DONE
+    # Where the tab ended up.
+    url: str = ""
+    responses: tuple[Captured, ...] = ()
+    state: str = field(default="", repr=False)
+    html: str = field(default="", repr=False)

@@ -1,0 +1,150 @@
+"""The one queue of visits for the user's browser. One tab at a time, whichever source asked."""
+
+import math
+from collections.abc import Awaitable, Callable, Collection
+from functools import partial
+from sqlite3 import Connection
+from typing import Any, TypeVar
+
+import trio
+from attrs import frozen
+
+from actors.contracts.answering import answer
+from actors.contracts.browsing import BrowserTask, Ending, Visit
+from actors.contracts.news import BrowserTaskWaiting
+from actors.contracts.source import NoBrowser
+from actors.contracts.surroundings import Surroundings
+from storage import browser_tasks
+from storage.browser_tasks import Row
+from storage.packing import pack, unpack
+from supervision.latest import Latest, wait_for_change
+from supervision.mailbox import Mailbox, Reply
+from supervision.supervisor import Started
+
+T = TypeVar("T")
+
+LEASE_S = 100.0
+MOST_CLAIMS = 2
+# For a turn in the queue and both leases, within the time that a link allows a job.
+PATIENCE_S = 260.0
+# A task or a result that nobody came back for, as after a restart.
+KEPT_FOR_S = 30 * 60.0
+# The extension asks at least this often while it is connected.
+PRESENT_FOR_S = 120.0
+
+
+@frozen
+class Lease:
+    token: str
+    source: str
+    task: BrowserTask
+    seconds: float
+
+
+@frozen
+class _Change:
+    work: Callable[[], Awaitable[Any]]
+    reply: Reply[Any]
+
+
+class BrowserQueue:
+    def __init__(self, around: Surroundings) -> None:
+        self.mailbox = Mailbox[_Change](32)
+        self._around, self._now = around, around.world.now
+        self._seen_s = -math.inf
+        self._revision = Latest(0)
+        # For each source, whether a visit may begin now, given whether the user asked for it.
+        self._permits: dict[str, Callable[[bool], bool]] = {}
+
+    @property
+    def has_browser(self) -> bool:
+        return abs(self._now() - self._seen_s) < PRESENT_FOR_S
+
+    def register(self, source: str, permits: Callable[[bool], bool]) -> None:
+        self._permits[source] = permits
+
+    async def visit(self, source: str, task: BrowserTask, *, asked_by_user: bool) -> Visit:
+        """A stop that the browser met while nobody was waiting is returned first, so that the source cools down."""
+
+        def enqueue(db: Connection) -> int:
+            stops = (row.id for row in browser_tasks.load(db) if row.source == source and _is_challenge(row))
+            return next(stops, 0) or browser_tasks.enqueue(
+                db, source, pack(task), self._now(), asked_by_user=asked_by_user
+            )
+
+        number = await self._change(enqueue)
+        self._around.news.publish(BrowserTaskWaiting(source))
+        visit = None
+        with trio.move_on_after(PATIENCE_S):
+            visit = await self._result(number)
+        # Not when cancelled: whoever asks again after a restart finds the lease, or the result.
+        await self._change(partial(browser_tasks.remove, number=number))
+        if visit is None:
+            raise NoBrowser
+        return visit
+
+    async def claim(self, sources: Collection[str] | None = None) -> Lease | None:
+        """Switches and cool-downs are looked at now, whatever they were when the task was queued."""
+        self._seen_s = self._now()
+        if not await self._around.database.read(browser_tasks.load):
+            return None
+        return await self._change(partial(self._claim, sources))
+
+    async def deliver(self, token: str, visit: Visit) -> bool:
+        """False for an answer whose task has been finished, dropped or leased to another. It does no harm."""
+        self._seen_s = self._now()
+
+        def finish(db: Connection) -> bool:
+            leased = [row for row in browser_tasks.load(db) if token and row.token == token]
+            for row in leased:
+                # A page may hold half of a surrogate pair, which SQLite refuses.
+                browser_tasks.finish(db, row.id, pack(visit).encode("utf-8", "replace").decode())
+            return bool(leased)
+
+        return await self._change(finish)
+
+    async def run(self, started: Started) -> None:
+        started()
+        async for message in self.mailbox:
+            await answer(message.reply, message.work())
+
+    async def _change(self, change: Callable[[Connection], T]) -> T:
+        def tidied(db: Connection) -> T:
+            browser_tasks.drop_stale(db, self._now(), KEPT_FOR_S)
+            return change(db)
+
+        async def commit() -> T:
+            result = await self._around.database.write(tidied, urgent=True)
+            self._revision.publish(self._revision.value + 1)
+            return result
+
+        result: T = await self.mailbox.ask(partial(_Change, commit))
+        return result
+
+    async def _result(self, number: int) -> Visit:
+        while True:
+            revision = self._revision.value
+            rows = [row for row in await self._around.database.read(browser_tasks.load) if row.id == number]
+            if not rows or rows[0].result:
+                return unpack(rows[0].result or "", Visit) if rows else Visit(Ending.FAILED)
+            await wait_for_change(self._revision, since=(revision,))
+
+    def _claim(self, sources: Collection[str] | None, db: Connection) -> Lease | None:
+        rows, now_s = browser_tasks.load(db), self._now()
+        # A lease that ends further off than it can, was given before the clock was set back.
+        if any(0 < row.leased_until_s - now_s <= LEASE_S for row in rows):
+            return None
+        stopped = {row.source for row in rows if _is_challenge(row)}
+        for row in (row for row in rows if row.result is None):
+            is_permitted = row.source in self._permits and self._permits[row.source](bool(row.asked_by_user))
+            if row.claims >= MOST_CLAIMS or not is_permitted or row.source in stopped:
+                browser_tasks.finish(db, row.id, pack(Visit(Ending.FAILED)))
+            elif sources is None or row.source in sources:
+                token = self._around.world.new_id()
+                browser_tasks.lease(db, row.id, token, now_s + LEASE_S)
+                return Lease(token, row.source, unpack(row.task, BrowserTask), LEASE_S)
+        return None
+
+
+def _is_challenge(row: Row) -> bool:
+    return row.result is not None and unpack(row.result, Visit).ending is Ending.CHALLENGE
