@@ -11,6 +11,7 @@ from actors.contracts.platforms import Platforms
 from actors.contracts.source import HasAccount, Source, Subscribes
 from actors.contracts.surroundings import Surroundings
 from actors.contracts.world import World
+from actors.dialogue.wiring import Aftermath, Dialogue, Neighbours
 from actors.discovery.evaluator import Evaluator
 from actors.discovery.producer import Producer
 from actors.discovery.rounds import Collaborators
@@ -110,6 +111,9 @@ class Tree:
         self.browser = BrowserQueue(around)
         self.supplies = {s.name: self._supply(s) for s in around.platforms.sources.values() if s.client}
         self.importer = Importer(around, self.journal, self.subscriber(files=False).link.source.name)
+        links = {name: supply.link for name, supply in self.supplies.items()}
+        neighbours = Neighbours(self.settings, self.models, self.profiler, self.keeper, self.recall, links)
+        self.dialogue = Dialogue(around, home, neighbours, Aftermath(self.follow_edit, self.forgetter.prompt))
         sources = [supply.supervisor.as_child(SOURCE_PARKED_S) for supply in self.supplies.values()]
         self.supervisor = Supervisor(
             "core",
@@ -134,12 +138,21 @@ class Tree:
                 Child("importer", self.importer.run, self.importer.mailbox, park_s=60.0),
                 Child("browser", self.browser.run, self.browser.mailbox, SOURCE_PARKED_S),
                 Supervisor("sources", sources, ration=Ration(restarts=0)).as_child(),
+                *map(deriving, self.dialogue.children()),
             ],
         )
 
     @property
     def is_set_up(self) -> bool:
         return self.set_up.has_begun
+
+    async def follow_edit(self) -> None:
+        """Serving already leaves out a new dislike. This refits the ranker, and clears the pool."""
+        await self.profiler.current()
+        await self.keeper.restock()
+        await self.maintainer.sweep()
+        for supply in self.supplies.values():
+            supply.producer.prompt()
 
     def _troubles(self) -> Troubles:
         on = [self.supplies[name] for name in self.around.shares]

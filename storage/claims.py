@@ -174,7 +174,7 @@ def revise(db: Connection, revision: Revision, now_s: float) -> int | None:
 
 def undo(db: Connection, change: int, now_s: float) -> None:
     """Ends what the change opened and restores what it closed, unless a later change has built on it."""
-    if not db.execute("SELECT 1 FROM changes WHERE id = ? AND NOT undone", (change,)).fetchone():
+    if not stands(db, change):
         raise Refusal(
             Text("没有这条改动，或者已经撤销了。", "There is no such change, or it is undone already."),
             Cause.MISSING,
@@ -192,6 +192,10 @@ def undo(db: Connection, change: int, now_s: float) -> None:
     db.executemany("UPDATE claims SET until_s = ? WHERE id = ?", [(now_s, claim.id) for claim in opened])
     db.execute("UPDATE claims SET until_s = NULL, closed_by = NULL WHERE closed_by = ?", (change,))
     db.execute("UPDATE changes SET undone = TRUE, seen = TRUE WHERE id = ?", (change,))
+
+
+def stands(db: Connection, change: int) -> bool:
+    return db.execute("SELECT 1 FROM changes WHERE id = ? AND NOT undone", (change,)).fetchone() is not None
 
 
 def changes(db: Connection, before: int, limit: int, *, unseen_only: bool = False) -> list[Change]:

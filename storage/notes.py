@@ -16,3 +16,7 @@ def load(db: Connection, owner: str, shape: type[T]) -> T:
 
 def save(db: Connection, owner: str, note: object) -> None:
     db.execute("INSERT OR REPLACE INTO notes VALUES (?, ?)", (owner, pack(note)))
+
+
+def drop(db: Connection, owner: str) -> None:
+    db.execute("DELETE FROM notes WHERE owner = ?", (owner,))

@@ -5,10 +5,24 @@ from collections.abc import Iterator, Sequence
 from sqlite3 import Connection
 from typing import Any
 
-from storage import events, items
+from storage import events, items, pool
 from storage.bulk import insert_rows
 from storage.packing import pack, unpack
-from storage.records import Candidate, Event, Evidence, Item, Receipt, Recommendation, Route, Verdict
+from storage.records import (
+    LARGEST_INTEGER,
+    Candidate,
+    Event,
+    Evidence,
+    Item,
+    Receipt,
+    Recommendation,
+    Route,
+    Verdict,
+)
+
+# The page of a card that was shown in a conversation.
+NO_PAGE = -1
+_ON_THE_PAGE = "page = (SELECT max(max(page), 0) FROM recommendations)"
 
 _SELECT = (
     f"SELECT {items.COLUMNS}, id, source, evidence, route, served_s, verdict, score, written "
@@ -21,7 +35,7 @@ def serve(
 ) -> list[Recommendation]:
     """Move picks from the pool to the seen list. One that was seen or removed meanwhile is left out."""
     page, last = db.execute(
-        "SELECT coalesce(max(page), 0), (SELECT coalesce(max(seq), 0) FROM sqlite_sequence "
+        "SELECT max(coalesce(max(page), 0), 0), (SELECT coalesce(max(seq), 0) FROM sqlite_sequence "
         "WHERE name = 'recommendations') FROM recommendations"
     ).fetchone()
     taken = db.execute(
@@ -38,6 +52,20 @@ def serve(
     events.mark_seen(db, unseen, now_s)
     position = events.last_position(db)
     insert_rows(db, "INSERT INTO recommendations", [_to_row(c, page + new_page, position) for c in served])
+    return served
+
+
+def hand_out(
+    db: Connection, picks: Sequence[tuple[Candidate, Evidence]], now_s: float
+) -> list[Recommendation]:
+    """Serve picks that need not be in the pool, and leave the feed's page as it is."""
+    if not picks:
+        return []
+    pool.admit(db, [candidate for candidate, _ in picks], LARGEST_INTEGER, now_s)
+    served = serve(db, picks, now_s, new_page=False)
+    db.executemany(
+        "UPDATE recommendations SET page = ? WHERE id = ?", [(NO_PAGE, card.id) for card in served]
+    )
     return served
 
 
@@ -79,9 +107,7 @@ def get(db: Connection, number: int) -> Recommendation | None:
 
 def current_page(db: Connection, limit: int) -> list[Recommendation]:
     """The last cards served since the latest reshuffle, in the order they were served."""
-    rows = db.execute(
-        f"{_SELECT} WHERE page = (SELECT max(page) FROM recommendations) ORDER BY id DESC LIMIT ?", (limit,)
-    )
+    rows = db.execute(f"{_SELECT} WHERE {_ON_THE_PAGE} ORDER BY id DESC LIMIT ?", (limit,))
     return [_from_row(row) for row in rows][::-1]
 
 
@@ -94,8 +120,8 @@ def latest_items(db: Connection, limit: int) -> tuple[Item, ...]:
 def told_more_since_serving(db: Connection) -> bool:
     """Whether an interest, an import or an account's history has come in since the last batch."""
     told = db.execute(
-        "SELECT 1 FROM events WHERE origin NOT IN ('feed', 'client') "
-        "AND position > (SELECT journal_position FROM recommendations ORDER BY id DESC LIMIT 1)"
+        "SELECT 1 FROM events WHERE origin NOT IN ('feed', 'client') AND kind != 'dialogue' "
+        "AND position > (SELECT journal_position FROM recommendations WHERE page >= 0 ORDER BY id DESC LIMIT 1)"
     )
     return told.fetchone() is not None
 
@@ -104,7 +130,7 @@ def counts(db: Connection) -> tuple[int, int]:
     """How many cards were ever served, and how many on the current page await an answer."""
     served, unanswered = db.execute(
         "SELECT coalesce(max(id), 0), coalesce(sum(verdict IS NULL), 0) FROM recommendations "
-        "WHERE page = (SELECT max(page) FROM recommendations)"
+        f"WHERE {_ON_THE_PAGE}"
     ).fetchone()
     return served, unanswered
 

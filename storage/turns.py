@@ -13,6 +13,10 @@ from storage.records import Item
 from storage.wording import Cause, Refusal, Text
 
 NO_WORDS = Text("", "")
+# Of the events that a turn records.
+ORIGIN = "chat"
+# The note that sums up the turns before the recent ones.
+SUMMARY_NOTE = "dialogue:summary"
 
 
 class Status(StrEnum):
@@ -114,7 +118,6 @@ class Anchor:
     kind: Scope
     ref: str
     generation: int = 0
-    title: Text = NO_WORDS
 
 
 @frozen
@@ -206,6 +209,20 @@ def latest(db: Connection, limit: int, *, before: int | None = None, scope: str 
 
 def numbered(db: Connection, numbers: Sequence[int]) -> list[Turn]:
     return list(_where(db, "number IN (SELECT value FROM json_each(?))", json.dumps(numbers)))
+
+
+def spoken(db: Connection, before: int, limit: int) -> list[Turn]:
+    """The last completed exchanges, oldest first: no cards, and of commands only those that showed any picks."""
+    condition = (
+        "number < ? AND status = 'completed' AND ref IS NULL AND json_extract(turn, '$.position') IS NOT NULL"
+    )
+    return list(_where(db, f"{condition} ORDER BY number DESC LIMIT ?", before, limit))[::-1]
+
+
+def offering(db: Connection, before: int | None = None) -> Turn | None:
+    """The last turn, if it made an offer that still waits for an answer."""
+    last = latest(db, 1, before=before)
+    return next((turn for turn in last if any(deed.outcome is Outcome.OFFERED for deed in turn.deeds)), None)
 
 
 def pending(db: Connection) -> list[Turn]:

@@ -2,6 +2,7 @@
 
 import locale
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Literal, TypeAlias
@@ -19,6 +20,11 @@ class Text:
     def verbatim(cls, words: str) -> "Text":
         """For what is not ours to translate: a name, or what the user or a model wrote."""
         return cls(words, words)
+
+    @classmethod
+    def lines(cls, texts: "Sequence[Text]") -> "Text":
+        """One under another, less those that are empty."""
+        return cls("\n".join(t.zh for t in texts if t.zh), "\n".join(t.en for t in texts if t.en))
 
     def say(self, language: Language) -> str:
         return self.zh if language == "zh" else self.en

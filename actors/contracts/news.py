@@ -71,6 +71,11 @@ class SavedChanged:
     pass
 
 
+@frozen
+class DialogueMoved:
+    pass
+
+
 News: TypeAlias = (
     RoundStarted
     | RoundFailed
@@ -82,6 +87,7 @@ News: TypeAlias = (
     | ProbeRaised
     | ProbeAnswered
     | SetUpMoved
+    | DialogueMoved
     | SavedChanged
 )
 

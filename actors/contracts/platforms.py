@@ -27,6 +27,14 @@ class Platforms:
     def canonical_name(self, name: str) -> str | None:
         return self._names.get(name.strip().lower())
 
+    def labelled(self, label: str) -> str | None:
+        """The name of the source that people know by this label, in either language."""
+        wanted = label.strip().casefold()
+        named = (
+            s.name for s in self.sources.values() if wanted in (s.label.zh.casefold(), s.label.en.casefold())
+        )
+        return next(named, None)
+
     def label(self, name: str) -> Text:
         if name in self.sources:
             return self.sources[name].label

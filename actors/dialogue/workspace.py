@@ -83,9 +83,7 @@ class Workspace:
     def write(self, path: str, content: str) -> None:
         try:
             target = self._writable(path)
-            # Half of a surrogate pair cannot be encoded.
-            text = content.encode("utf-8", "replace").decode().lstrip("\ufeff")
-            text = _checked(path, _for_spreadsheets(text) if target.suffix.lower() == ".csv" else text)
+            text = _as_written(path, content)
             if not target.exists() and len(self.listing()) >= MOST_FILES:
                 raise _refusal(_FULL, path, Cause.TOO_LARGE)
             self.root.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -93,6 +91,10 @@ class Workspace:
         except OSError as error:
             raise cannot_write(Path(path), error) from error
         write_private(target, text)
+
+    def holds(self, path: str, content: str) -> bool:
+        """Whether the file is as writing this would leave it."""
+        return self.existing(path) == decode(_as_written(path, content).encode())
 
     def delete(self, path: str) -> None:
         try:
@@ -157,6 +159,12 @@ def _parts(path: str) -> list[str]:
 
 def _open_without_following(path: str, flags: int) -> int:
     return os.open(path, flags | _WITHOUT_FOLLOWING)
+
+
+def _as_written(path: str, content: str) -> str:
+    # Half of a surrogate pair cannot be encoded.
+    text = content.encode("utf-8", "replace").decode().lstrip("\ufeff")
+    return _checked(path, _for_spreadsheets(text) if path.lower().endswith(".csv") else text)
 
 
 def _checked(path: str, text: str) -> str:

@@ -11,7 +11,7 @@ import trio
 from attrs import evolve, frozen
 
 from actors.contracts.answering import answer
-from actors.contracts.news import Progress, SavedChanged
+from actors.contracts.news import DialogueMoved, Progress, SavedChanged
 from actors.contracts.surroundings import Surroundings
 from actors.forgetting.hush import Hush
 from actors.pool.keeper import PoolKeeper
@@ -19,7 +19,7 @@ from actors.soul.profiler import Profiler
 from actors.taste.meaning import wording_of
 from actors.taste.sense import wording_of_signal
 from storage import background, epoch, items, recall, saved, vectors
-from storage.forgetting import erasing, files, jobs
+from storage.forgetting import conversation, erasing, files, jobs
 from storage.forgetting import selection as selections
 from storage.forgetting.finding import Doomed, find, left_alone
 from storage.forgetting.jobs import Job
@@ -62,9 +62,14 @@ class _Forget:
     reply: Reply[Preview]
 
 
+@frozen
+class _Resume:
+    reply: Reply[None]
+
+
 class Forgetter:
     def __init__(self, around: Surroundings, home: Home, profiler: Profiler, keeper: PoolKeeper) -> None:
-        self.mailbox = Mailbox[_Forget](8)
+        self.mailbox = Mailbox[_Forget | _Resume](8)
         # For every actor that stores or sends what it derives from the history.
         self.deriving = Hush()
         # The keeper needs the embedder while a job runs, so that one is stopped only for its own step.
@@ -88,6 +93,15 @@ class Forgetter:
         """Returns what went, once it has gone from every file and snapshot."""
         return await self.mailbox.ask(partial(_Forget, selection), math.inf)
 
+    def prompt(self) -> None:
+        """Someone else may have begun a job, in a transaction of their own."""
+        # One that is failing has its own time for another try.
+        if not self._owes_work:
+            self.mailbox.offer(_Resume(Reply()))
+
+    async def catch_up(self) -> None:
+        await self.mailbox.ask(_Resume, math.inf)
+
     async def run(self, started: Started) -> None:
         # Before starting, so that a single command cannot end, or a model be called, with a job half done.
         await self._resume()
@@ -96,10 +110,10 @@ class Forgetter:
             message = None
             with trio.move_on_after(RETRY_S if self._owes_work else math.inf):
                 message = await anext(self.mailbox)
-            if message:
+            if isinstance(message, _Forget):
                 await answer(message.reply, self._forget(message.selection))
             else:
-                await self._resume()
+                await answer(message.reply if message else Reply(), self._resume())
 
     async def _resume(self) -> None:
         try:
@@ -134,6 +148,8 @@ class Forgetter:
                 # Serving and editing went on meanwhile, from the old snapshots. This pass takes what they wrote.
                 job, doomed = await self._erase(job, report, 0.7, 0.8)
                 report(Progress("forgetting", _WIPING, 0.9))
+                for step in await database.read(partial(conversation.steps, job=job, said=doomed.words)):
+                    await database.write(step)
                 await database.write(erasing.queries_and_traces)
                 await database.write(recall.clear)
                 await self._erase_vectors()
@@ -155,6 +171,7 @@ class Forgetter:
             report(Progress("forgetting", _ERASING, start + (end - start) * done / len(steps)))
             await database.write(step)
         self._around.news.publish(SavedChanged())
+        self._around.news.publish(DialogueMoved())
         report(Progress("forgetting", _RELEARNING, end))
         await database.write(epoch.advance)
         await self._profiler.current()

@@ -13,7 +13,7 @@ from actors.llm.calls import Completion, Job, Listener, Priority
 from actors.llm.chains import Chains
 from actors.llm.gate import Gate
 from actors.llm.instances import Instances
-from actors.llm.packs import Prompt, Section, instructions
+from actors.llm.packs import Pack, Prompt, Section, fit, instructions
 from actors.llm.sending import Audience, Question, Sender
 from actors.llm.standing import Lookout, Standing
 from actors.llm.step_downs import StepDowns
@@ -27,6 +27,7 @@ __all__ = ["Answers", "Models", "Row", "Standing"]
 
 A = TypeVar("A")
 
+_WINDOW_WITH_NO_MODEL = 32_000
 _TRIAL_ROWS = (Row(("手冲咖啡入门",)), Row(("Fixing a bicycle chain",)))
 _TRIAL_TOKENS_PER_ROW = 32
 _WORKS = Text(
@@ -79,6 +80,21 @@ class Models:
             return await self._chains.ask(Question(job, priority, prompt, read))
 
         return await ask_in_batches(ask, sections, rows, shape, reply_tokens_per_row)
+
+    def is_set_up_for(self, job: Job) -> bool:
+        return bool(self._instances.chain(job))
+
+    async def preview(self, job: Job, prompt: Prompt) -> Pack:
+        """The prompt as the job's first instance would get it. Nothing is sent."""
+        first = next(iter(self._instances.chain(job)), None)
+        fitting = partial(
+            fit,
+            prompt,
+            first.provider.context_tokens if first else _WINDOW_WITH_NO_MODEL,
+            vision=bool(first and first.settings.vision),
+            scrubbed=self._around.settings.value.llm.scrub,
+        )
+        return await self._around.world.blocking(fitting, abandon_on_cancel=True)
 
     def sees_images(self, job: Job) -> bool:
         """Whether the instance that would be asked now may be shown images."""

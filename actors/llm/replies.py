@@ -79,6 +79,11 @@ def find_one(reply: str, shape: type[A]) -> A | None:
     return next((one for one in reversed(list(checked)) if one is not None), None)
 
 
+def read_arguments(written: str, shape: type[A]) -> A | None:
+    """A tool call's arguments, which may be none at all."""
+    return find_one(written, shape) if written.strip() not in ("", "{}") else _checked({}, shape)
+
+
 def find_items(reply: str, shape: type[A], ids: Container[int]) -> dict[int, A]:
     """The good items by id. An id that was not asked about, or is answered already, is ignored."""
     items: dict[int, A] = {}

@@ -1,6 +1,6 @@
 """The pool keeper: it states demand, admits, serves and takes feedback. It never waits for a fit."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import partial
 from sqlite3 import Connection
 from typing import TypeAlias, assert_never
@@ -70,11 +70,17 @@ class _Restock:
 
 
 @frozen
+class _HandOut:
+    commit: Callable[[Connection], list[Item]]
+    reply: Reply[None]
+
+
+@frozen
 class _Look:
     pass
 
 
-_Message: TypeAlias = _Serve | _ShowPage | _React | _Restock | _Look
+_Message: TypeAlias = _Serve | _ShowPage | _React | _Restock | _HandOut | _Look
 
 
 class PoolKeeper:
@@ -118,6 +124,10 @@ class PoolKeeper:
     async def restock(self, candidates: Sequence[Candidate] = ()) -> int:
         """Admit these and read the pool's table again. Returns how many got in, once they can be served."""
         return await self.mailbox.ask(partial(_Restock, candidates), RESTOCK_TIMEOUT_S)
+
+    async def hand_out(self, commit: Callable[[Connection], list[Item]]) -> None:
+        """Run a transaction that serves cards away from the feed, and returns their items."""
+        await self.mailbox.ask(partial(_HandOut, commit))
 
     def set_resting(self, source: str, *, resting: bool) -> None:
         """A producer says whether it has anything to give, which decides whether its share is lent."""
@@ -166,6 +176,8 @@ class _Keeping:
                 await answer(reply, self._react(number, event))
             case _Restock(candidates, reply):
                 nursery.start_soon(self._answer_restock, candidates, reply)
+            case _HandOut(commit, reply):
+                await answer(reply, self._hand_out(commit))
             case _Look():
                 pass
             case _:
@@ -293,6 +305,14 @@ class _Keeping:
         if first and order.reshuffle and batch:
             events.append(db, [Event(f"reshuffle:{batch[0].id}", EventKind.RESHUFFLE, "feed", now_s)], now_s)
         return batch, events.last_position(db), recommendations.counts(db)
+
+    async def _hand_out(self, commit: Callable[[Connection], list[Item]]) -> None:
+        items, position = await self._database.write(
+            lambda db: (commit(db), events.last_position(db)), urgent=True
+        )
+        self._served_meanwhile.update(item.key for item in items)
+        self._publish(self._shelf.value.without(item.key for item in items))
+        self._journal.advance(position)
 
     async def _show_page(self, first_batch: int) -> list[Recommendation]:
         page, outdated = await self._database.read(

@@ -67,6 +67,7 @@ _BY_BASIS = {
         Text("你搜过“{subject}”。", "You searched for “{subject}”."),
         Text("接着你搜过的“{subject}”。", "Following up on your search for “{subject}”."),
     ),
+    Basis.SAID: (Text("你让我找“{subject}”。", "You asked me to find “{subject}”."),),
     Basis.FOLLOWED: (
         Text("来自你关注的{subject}。", "From {subject}, whom you follow."),
         Text(
@@ -90,6 +91,7 @@ _BY_BASIS = {
 _LIFTED_BY = {
     Basis.INTEREST: Text("你填写的兴趣“{subject}”", "Your interest in “{subject}”"),
     Basis.SEARCHED: Text("你搜过“{subject}”", "Your search for “{subject}”"),
+    Basis.SAID: Text("你让我找“{subject}”", "You asked me to find “{subject}”"),
     Basis.FOLLOWED: Text("你关注了{subject}", "You follow {subject}"),
     Basis.SUBSCRIBED: Text("你订阅了“{subject}”", "You subscribe to “{subject}”"),
 }

@@ -1,4 +1,4 @@
-"""The only writer of the hard rules. The sieve, the keeper and the maintainer read its snapshot."""
+"""The keeper of the hard rules. The sieve, the keeper and the maintainer read its snapshot."""
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -40,6 +40,10 @@ class Rulebook:
 
     async def remove(self, number: int) -> bool:
         return bool(await self.mailbox.ask(partial(_Change, lambda db: stored.remove(db, number))))
+
+    async def reread(self) -> None:
+        """After the settlement worker has changed a rule, in the transaction of the turn that asked for it."""
+        await self.mailbox.ask(partial(_Change, lambda _: 0))
 
     def hides(self, item: Item, source: str) -> bool:
         """The dislikes that the user has stated are as hard as rules."""

@@ -17,7 +17,7 @@ from storage.home import Home
 from storage.secrets import Secret, load_secrets, save_secrets
 from storage.settings import KeyPath, Settings
 from storage.settings_edits import Changes
-from supervision.latest import Latest
+from supervision.latest import Latest, wait_until
 from supervision.mailbox import Mailbox, Reply
 from supervision.supervisor import Started
 
@@ -25,6 +25,7 @@ from supervision.supervisor import Started
 LOOK_EVERY_S = 300.0
 # An editor may empty or remove a file before it writes it, and an empty file would turn every source off.
 SETTLE_S = 0.2
+RELOAD_TIMEOUT_S = 25 * 60.0
 
 
 @frozen
@@ -46,6 +47,8 @@ class SettingsKeeper:
         self.flaws = Latest[tuple[Flaw, ...]](())
         # There have been no good settings since the start, so the defaults only stand in.
         self.is_degraded = True
+        # The settlement worker sets this while it has work, so that no job sees two sets of settings.
+        self.held = Latest(False)
         self._around = around
         self._home = home
         self._good_settings, self._good_secrets = Settings(), self.secrets.value
@@ -79,7 +82,7 @@ class SettingsKeeper:
 
     async def notice_edits(self) -> None:
         """Costs two `stat` calls, unless a file has been edited."""
-        if stamp_of(self._home) != self._stamp:
+        if stamp_of(self._home) != self._stamp and not self.held.value:
             await self.mailbox.ask(_Look)
 
     async def run(self, started: Started) -> None:
@@ -99,14 +102,14 @@ class SettingsKeeper:
                     assert_never(message)
 
     async def _write(self, work: Callable[[], None]) -> None:
-        await self.mailbox.ask(partial(_Write, work))
+        await self.mailbox.ask(partial(_Write, work), RELOAD_TIMEOUT_S)
 
     async def _read_after(self, work: Callable[[], None]) -> None:
         def write_and_read() -> Reading:
             work()
             return read_files(self._home)
 
-        self._adopt(await self._around.world.blocking(write_and_read))
+        await self._adopt_when_free(await self._around.world.blocking(write_and_read))
 
     async def _look(self) -> None:
         if (seen := stamp_of(self._home)) == self._stamp:
@@ -114,7 +117,12 @@ class SettingsKeeper:
         await trio.sleep(SETTLE_S)
         reading = await self._around.world.blocking(partial(read_files, self._home))
         if reading.stamp == seen == stamp_of(self._home):
-            self._adopt(reading)
+            await self._adopt_when_free(reading)
+
+    async def _adopt_when_free(self, reading: Reading) -> None:
+        if self.held.value:
+            await wait_until(lambda: not self.held.value, self.held)
+        self._adopt(reading)
 
     def _adopt(self, reading: Reading) -> None:
         self._stamp = reading.stamp

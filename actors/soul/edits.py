@@ -77,11 +77,12 @@ class Pen:
         return {edit.text.en.casefold(): edit for edit in edits if edit.details.get("is_interest")}
 
 
-def apply_edit(pen: Pen, profile: Profile, edit: Edit) -> None:
+def apply_edit(pen: Pen, profile: Profile, edit: Edit) -> int | None:
+    """Returns the number of the change, if there was one."""
     if edit.op not in _OPS.get(edit.target, ()):
         raise _unknown(edit)
     with pen.keeping_interests_in_step():
-        claims.revise(pen.db, revision_for(pen, profile, edit), pen.now_s)
+        return claims.revise(pen.db, revision_for(pen, profile, edit), pen.now_s)
 
 
 def revision_for(pen: Pen, profile: Profile, edit: Edit) -> Revision:

@@ -12,6 +12,7 @@ from actors.contracts.news import ProbeRaised
 from actors.contracts.surroundings import Surroundings
 from actors.contracts.world import HOUR_S
 from actors.journal.signals import Signal
+from actors.soul.confusions import tend_confusions
 from actors.soul.consolidation import consolidate, unsupported
 from actors.soul.guessing import guesses
 from actors.soul.probes import raise_probes, tend_probes
@@ -92,7 +93,12 @@ class Tender:
 
 
 def _routine(profile: Profile, now_s: float) -> list[Revision]:
-    return [*trend_revisions(profile, now_s), *tend_probes(profile, now_s), *unsupported(profile)]
+    return [
+        *trend_revisions(profile, now_s),
+        *tend_probes(profile, now_s),
+        *tend_confusions(profile, now_s),
+        *unsupported(profile),
+    ]
 
 
 def _round(profile: Profile, now_s: float, chance: random.Random) -> tuple[list[Revision], Revision | None]:

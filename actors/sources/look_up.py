@@ -61,10 +61,8 @@ async def look_up(around: Surroundings, links: Mapping[str, Link], url: str, tit
 
 
 def _stored(db: Connection, identity: Identity) -> Item:
-    row = db.execute(f"SELECT {items.COLUMNS} FROM items WHERE key = ?", (identity.key,)).fetchone()
-    if row is None:
+    if (item := items.find(db, identity.key)) is None:
         return Item(identity)
-    item = items.from_row(row)
     # Two spellings of an address share a key, and one may redirect to the other.
     return item if item.title and item.identity.url else evolve(item, identity=identity)
 

@@ -9,6 +9,8 @@ from gateway.operations import wire
 from gateway.operations.handlers.config import issues
 from storage.wording import Cause, Language, Refusal, system_language
 
+RETRY_AFTER_S = 2
+
 _STATUS = {
     Cause.FORBIDDEN: 403,
     Cause.MISSING: 404,
@@ -23,7 +25,9 @@ def json_reply(body: object, status: int = 200) -> Response:
     return Response(wire.encode(body), status, mimetype="application/json")
 
 
-def refusal_reply(tree: Tree, refusal: Refusal, invalid_status: int = 422) -> Response:
+def refusal_reply(
+    tree: Tree, refusal: Refusal, invalid_status: int = 422, *, coded: bool = False
+) -> Response:
     if isinstance(refusal, wire.BadFields):
         return json_reply(
             {"detail": [{"loc": ["body", *at], "msg": fault} for at, fault in refusal.faults]}, 422
@@ -35,7 +39,12 @@ def refusal_reply(tree: Tree, refusal: Refusal, invalid_status: int = 422) -> Re
     if isinstance(refusal, Degraded):
         listed = [wire.write(issue, language) for issue in issues(tree)]
         body |= {"status": "degraded", "reason": body["detail"], "issues": listed}
-    return json_reply(body, invalid_status if refusal.cause is Cause.INVALID else _STATUS[refusal.cause])
+    elif coded and refusal.code:
+        body["detail"] = {"code": refusal.code, "message": body["detail"]}
+    reply = json_reply(body, invalid_status if refusal.cause is Cause.INVALID else _STATUS[refusal.cause])
+    if refusal.cause is Cause.UNAVAILABLE:
+        reply.headers["Retry-After"] = str(RETRY_AFTER_S)
+    return reply
 
 
 def language_of(tree: Tree, asked: BaseRequestWebsocket) -> Language:

@@ -48,8 +48,8 @@ async def _operate(operation: table.Operation, tree: Tree, token: str, **in_path
     try:
         answer = await perform(operation, tree, payload, language_of(tree, request))
     except Refusal as refusal:
-        return refusal_reply(tree, refusal, operation.invalid_status)
-    return json_reply(answer, operation.status)
+        return refusal_reply(tree, refusal, operation.invalid_status, coded=operation.has_coded_errors)
+    return json_reply(answer, 202 if answer.get("outcome") == "processing" else operation.status)
 
 
 async def _json_body() -> object:

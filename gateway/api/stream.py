@@ -121,6 +121,8 @@ def _frame(
             }
         case news.SavedChanged():
             return {"type": "saved.changed"}
+        case news.DialogueMoved():
+            return {"type": "chat.updated"}
         case news.SetUpMoved():
             return _set_up_frame(status["init"])
         case _:

@@ -117,5 +117,7 @@ async def _request(
     if response.is_success:
         return body
     detail = body.get("detail") or body.get("error")
+    if isinstance(detail, dict):
+        raise Refusal(Text.verbatim(detail["message"]), code=detail["code"])
     said = "; ".join(fault["msg"] for fault in detail) if isinstance(detail, list) else str(detail)
     raise Refusal(Text.verbatim(said))

@@ -5,6 +5,7 @@ from enum import StrEnum
 from attrs import frozen
 
 from gateway.operations import browser_shapes as b
+from gateway.operations import chat_shapes as d
 from gateway.operations import config_shapes as c
 from gateway.operations import memory_shapes as m
 from gateway.operations import saved_shapes as k
@@ -35,6 +36,8 @@ class Operation:
     status: int = 200
     # What HTTP answers for a value that cannot be used.
     invalid_status: int = 422
+    # Its clients read a refusal's code and sentence from an object under "detail".
+    has_coded_errors: bool = False
 
     @property
     def in_path(self) -> list[str]:
@@ -75,6 +78,12 @@ def _put(
     name: str, path: str, request: type, response: type, *, status: int, invalid_status: int
 ) -> Operation:
     operation = Operation(name, "PUT", path, request, response, Effect.WRITES, False, status, invalid_status)
+    return OPERATIONS.setdefault(name, operation)
+
+
+def _chat(name: str, method: str, path: str, request: type, response: type) -> Operation:
+    effect = Effect.READS if method == "GET" else Effect.WRITES
+    operation = Operation(name, method, f"/chat{path}", request, response, effect, has_coded_errors=True)
     return OPERATIONS.setdefault(name, operation)
 
 
@@ -136,6 +145,25 @@ ANSWER_PROBE = _post("probes.respond_to_interest", "/interest-probes/respond", p
 ANSWER_AVOIDANCE = _post(
     "probes.respond_to_avoidance", "/avoidance-probes/respond", p.ProbeResponse, p.ProbeAnswer
 )
+
+SAY = _chat("chat.say", "POST", "", d.NewTurn, d.Said)
+SEND_TURN = _chat("chat.send", "POST", "/turns", d.NewTurn, d.Turn)
+TURNS = _chat("chat.history", "GET", "/turns", d.TurnsRequest, d.Turns)
+TURN = _chat("chat.one", "GET", "/turns/{turn_id}", d.TurnId, d.Turn)
+FOLLOW_TURN = _chat("chat.follow", "GET", "/turns/{turn_id}/follow", d.FollowRequest, d.Turn)
+RETRY_TURN = _chat("chat.retry", "POST", "/turns/{turn_id}/retry", d.TurnId, d.Turn)
+DECIDE = _chat("chat.decide", "POST", "/turns/{turn_id}/changes", d.DeedAction, d.ActionOutcome)
+TO_TALK_ABOUT = _chat(
+    "confirmations.pending", "GET", "/pending-confirmations", d.PendingRequest, d.Confirmations
+)
+OPEN_TOPIC = _chat(
+    "confirmations.open_one", "POST", "/pending-confirmations/{ref}/open", d.OpenRequest, d.Turn
+)
+CARD_ACTION = _chat("confirmations.act", "POST", "/cards/{turn_id}/action", d.CardAction, d.ActionOutcome)
+ANSWER_QUESTION = _chat(
+    "confirmations.answer", "POST", "/questions/{turn_id}/answer", d.QuestionAnswer, d.ActionOutcome
+)
+REPLY_CONTEXT = _chat("confirmations.context", "GET", "/contexts/{turn_id}", d.TurnId, d.Context)
 
 ORIGINS = _get("forgetting.origins", "/forget/sources", s.Nothing, p.Origins)
 PREVIEW_FORGET = _post("forgetting.preview", "/forget/preview", p.ForgetRequest, p.Forgotten, Effect.READS)

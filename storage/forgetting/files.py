@@ -2,11 +2,13 @@
 
 from pathlib import Path
 
+from storage import runs
 from storage.forgetting.words import Words
 from storage.home import Home, cannot_write
 
 
 def wipe(home: Home, said: Words) -> None:
+    runs.wipe(home.runs)
     try:
         for log in home.root.glob(f"{home.log.name}*"):
             _drop_lines(log, said)

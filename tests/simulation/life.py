@@ -67,7 +67,7 @@ class Life:
                 await trio.sleep(1)
 
     async def live(self, steps):
-        with self._noting_crashes():
+        with noting_crashes(self.crashes):
             await self._set_up()
             ahead = deque(steps)
             while ahead:
@@ -120,15 +120,16 @@ class Life:
         async with product(self.folder, world=self.world) as app:
             await invariants.check_always(self, app)
 
-    @contextmanager
-    def _noting_crashes(self):
-        def note(record):
-            self.crashes.append(record.exc_info[1])
-            return False
 
-        supervisor_log = logging.getLogger("supervision.supervisor")
-        supervisor_log.addFilter(note)
-        try:
-            yield
-        finally:
-            supervisor_log.removeFilter(note)
+@contextmanager
+def noting_crashes(crashes):
+    def note(record):
+        crashes.append(record.exc_info[1])
+        return False
+
+    supervisor_log = logging.getLogger("supervision.supervisor")
+    supervisor_log.addFilter(note)
+    try:
+        yield
+    finally:
+        supervisor_log.removeFilter(note)

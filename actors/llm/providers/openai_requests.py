@@ -19,6 +19,9 @@ from actors.llm.providers.options import (
 )
 from actors.llm.providers.presets import Preset
 
+NO_TOOLS_COMPLAINT = (
+    "(support|enable).{0,20}(tool|function.call)|tools?.{0,20}(support|require)|parameter.{0,4}tools"
+)
 _OTHER_CAP = {"max_tokens": "max_completion_tokens", "max_completion_tokens": "max_tokens"}
 
 
@@ -52,7 +55,9 @@ def chat_body(
     if any(message.images for message in request.messages):
         offer(IMAGES, IMAGE_COMPLAINT)
     if request.tools:
-        body["tools"] = [{"type": "function", "function": asdict(tool)} for tool in request.tools]
+        # Many small models take no tools, and can still talk.
+        declared = [{"type": "function", "function": asdict(tool)} for tool in request.tools]
+        offer("tools", NO_TOOLS_COMPLAINT, tools=declared)
 
     system = request.system
     # Object mode is refused unless the prompt has the word.

@@ -34,7 +34,7 @@ async def edit_state(tree: Tree, _: Nothing) -> shapes.EditState:
 async def edit(tree: Tree, request: shapes.EditRequest) -> shapes.Edited:
     wanted = edits.Edit(request.target, request.op, request.value, request.parent, request.weight)
     await tree.profiler.write(partial(edits.apply_edit, profile=tree.profiler.profile.value, edit=wanted))
-    await follow_edit(tree)
+    await tree.follow_edit()
     return shapes.Edited(request.target, request.op, await edit_state(tree, Nothing()))
 
 
@@ -45,7 +45,7 @@ async def give_verdict(tree: Tree, request: shapes.VerdictRequest) -> Done:
 
 async def undo(tree: Tree, request: RowId) -> Done:
     await tree.profiler.write(partial(edits.undo, change=request.id))
-    await follow_edit(tree)
+    await tree.follow_edit()
     return Done()
 
 
@@ -55,15 +55,6 @@ async def reflect(tree: Tree, request: shapes.ReflectRequest) -> shapes.Reflecte
     with trio.move_on_after(math.inf if request.again else REFLECTION_PATIENCE_S):
         await tree.reflector.catch_up(again=request.again)
     return shapes.Reflected(tree.model_problems)
-
-
-async def follow_edit(tree: Tree) -> None:
-    """Serving already leaves out a new dislike. This refits the ranker, and clears the pool."""
-    await tree.profiler.current()
-    await tree.keeper.restock()
-    await tree.maintainer.sweep()
-    for supply in tree.supplies.values():
-        supply.producer.prompt()
 
 
 def _single(profile: Profile, target: str) -> dict[str, Any]:

@@ -4,16 +4,16 @@ from functools import partial
 
 from actors.contracts.news import ProbeAnswered
 from actors.soul import probes
-from actors.soul.probe_chat import reply_about
 from actors.soul.profile import Profile
 from actors.taste.fields import fields
 from actors.tree import Tree
 from gateway.operations import soul_shapes as shapes
+from gateway.operations.chat_shapes import NewTurn
+from gateway.operations.handlers import chat
 from gateway.operations.handlers.cards import timestamp
-from gateway.operations.handlers.corrections import follow_edit
 from gateway.operations.shapes import Nothing
 from storage.claims import Claim, Kind, State
-from storage.records import EventKind
+from storage.turns import Scope
 from storage.wording import Refusal, Text
 
 MOST_PENDING = 6
@@ -70,7 +70,7 @@ async def _respond(tree: Tree, kind: Kind, request: shapes.ProbeResponse) -> sha
         )
         answer = _answered(await tree.profiler.write(answering), name)
     if answer.action == "confirmed":
-        await follow_edit(tree)
+        await tree.follow_edit()
     if answer.ok:
         tree.around.news.publish(ProbeAnswered(kind, answer.action, name))
     return answer
@@ -89,8 +89,6 @@ async def _chat(tree: Tree, probe: Claim | None, request: shapes.ProbeResponse) 
         return shapes.ProbeAnswer(False, "", request.domain)
     if not request.message.strip():
         raise Refusal(Text("聊一聊需要填写 message。", "A chat needs a message."))
-    await tree.profiler.write(
-        lambda pen: pen.note(EventKind.DIALOGUE, f"{request.domain}: {request.message}", origin="chat")
-    )
-    reply = await reply_about(tree.models, tree.profiler.profile.value, probe, request.message)
-    return shapes.ProbeAnswer(True, "chat", request.domain, reply=reply)
+    scope = Scope.PROBE if probe.kind is Kind.PROBE else Scope.AVOIDANCE
+    said = await chat.say(tree, NewTurn(request.message, scope=scope, subject_id=request.domain))
+    return shapes.ProbeAnswer(True, "chat", request.domain, reply=said.reply)

@@ -1,0 +1,94 @@
+"""What the user asked to have remembered. Each is a claim in their own words, with a number that never changes."""
+
+from collections.abc import Iterable
+
+from attrs import evolve, frozen
+
+from actors.soul.edits import Pen
+from actors.taste.words import folded
+from storage import claims, notes
+from storage.claims import Author, Claim, Kind, Revision
+from storage.forgetting import jobs
+from storage.forgetting.selection import Selection
+from storage.records import EventKind, clean_text
+from storage.wording import Cause, Refusal, Text
+
+LONGEST = 500
+MOST = 300
+
+_NOTE = "dialogue:memories"
+_KEPT = Text("记住了（#{number}）：{text}", "Remembered (#{number}): {text}")
+_ASKED = Text("你让我记住的。", "You asked me to remember it.")
+
+
+@frozen
+class _Counter:
+    last: int = 0
+
+
+def most_useful_first(standing: Iterable[Claim]) -> list[Claim]:
+    kept = (claim for claim in standing if claim.kind is Kind.MEMORY)
+    return sorted(kept, key=lambda claim: (-claim.details["useful"], -claim.details["number"]))
+
+
+def remember(pen: Pen, words: str) -> tuple[Text, int | None]:
+    """What to tell the user, and the change. There is no change if it was known already."""
+    text, kept = clean_text(words, LONGEST + 1), claims.standing(pen.db, Kind.MEMORY)
+    if not 0 < len(text) <= LONGEST:
+        raise Refusal(
+            Text(f"一条记忆需要是 1 到 {LONGEST} 个字。", f"A memory is 1 to {LONGEST} characters.")
+        )
+    if twin := next((claim for claim in kept if folded(claim.text.en) == folded(text)), None):
+        return _KEPT.fill(number=twin.details["number"], text=twin.text), None
+    if len(kept) >= MOST:
+        raise Refusal(
+            Text(
+                f"已经有 {MOST} 条记忆了，请先忘记一些。",
+                f"There are {MOST} memories already. Forget some first.",
+            )
+        )
+    number = notes.load(pen.db, _NOTE, _Counter).last + 1
+    notes.save(pen.db, _NOTE, _Counter(number))
+    cited = (pen.note(EventKind.DIALOGUE, text),)
+    memory = Claim(
+        Kind.MEMORY,
+        str(number),
+        Text.verbatim(text),
+        cited,
+        Author.USER,
+        details={"number": number, "useful": 0},
+    )
+    summary = _KEPT.fill(number=number, text=text)
+    return summary, claims.revise(pen.db, Revision(Author.USER, summary, _ASKED, (memory,)), pen.now_s)
+
+
+def mark_useful(pen: Pen, number: str) -> Text:
+    memory = _numbered(pen, number)
+    marked = evolve(memory, details={**memory.details, "useful": memory.details["useful"] + 1})
+    summary = Text("记忆 #{number} 已标为有用", "Marked memory #{number} as useful").fill(
+        number=memory.subject
+    )
+    claims.revise(pen.db, Revision(Author.USER, summary, _ASKED, (marked,), listed=False), pen.now_s)
+    return summary
+
+
+def forget(pen: Pen, number: str) -> Text:
+    """It stops standing now. The job that this begins erases it, and every turn that held it."""
+    memory = _numbered(pen, number)
+    summary = Text("已忘记 #{number}", "Forgot memory #{number}").fill(number=memory.subject)
+    claims.revise(
+        pen.db, Revision(Author.USER, summary, _ASKED, closes=(memory.id,), listed=False), pen.now_s
+    )
+    jobs.begin(pen.db, Selection(events=memory.cited), pen.now_s)
+    return summary
+
+
+def _numbered(pen: Pen, number: str) -> Claim:
+    for memory in claims.standing(pen.db, Kind.MEMORY):
+        if memory.subject == number.lstrip("0"):
+            return memory
+    missing = Text(
+        "没有编号为 {number} 的记忆。发送“我的记忆”可以查看编号。",
+        "There is no memory {number}. Say “my memories” to see their numbers.",
+    )
+    raise Refusal(missing.fill(number=number), Cause.MISSING)

@@ -1,0 +1,31 @@
+"""Whether the user asked for a change that the agent wants to make.
+
+The agent reads titles and files, which anyone may have written. So its word is never enough: a change is made only
+if it matches one that was read from the user's own message. Any other is offered to them, and waits for their yes.
+"""
+
+from collections.abc import Iterable
+
+from attrs import evolve
+
+from actors.taste.words import folded
+from storage.turns import Action, Wish
+
+_FILES = (Action.CREATE_FILE, Action.WRITE_FILE)
+
+
+def warranted(wish: Wish, asked: Iterable[Wish], message: str) -> Wish | None:
+    """The wish as it may be granted."""
+    for one in asked:
+        if wish.action in _FILES and one.action in _FILES:
+            # Only a file that the user named may be overwritten.
+            is_named = folded(wish.subject) in folded(message)
+            return wish if is_named else evolve(wish, action=Action.CREATE_FILE)
+        if wish.action is not one.action:
+            continue
+        if wish.action is Action.REMEMBER:
+            return one
+        is_any_card = wish.item is not None and not one.subject.isdecimal()
+        if is_any_card or folded(wish.subject) == folded(one.subject):
+            return wish
+    return None

@@ -1,0 +1,71 @@
+"""Wires the dialogue's actors together. The hands go to the settlement worker, and no one else keeps them."""
+
+from collections.abc import Mapping
+from functools import partial
+
+from attrs import frozen
+
+from actors.contracts.surroundings import Surroundings
+from actors.dialogue.agent import Outfit
+from actors.dialogue.by_rule import Reach
+from actors.dialogue.context import Briefer
+from actors.dialogue.conversation import Conversation
+from actors.dialogue.finder import Finder
+from actors.dialogue.hands import Aftermath, Hands
+from actors.dialogue.host import Host
+from actors.dialogue.reading import Reader
+from actors.dialogue.replier import Replier
+from actors.dialogue.settlement import Settler
+from actors.dialogue.stage import Stage
+from actors.dialogue.tools import built_in_tools
+from actors.dialogue.workspace import Workspace
+from actors.llm.models import Models
+from actors.memory.recall import Recall
+from actors.pool.keeper import PoolKeeper
+from actors.settings.keeper import SettingsKeeper
+from actors.soul.profiler import Profiler
+from actors.sources.link import Link
+from actors.sources.look_up import look_up
+from storage.home import Home
+from supervision.supervisor import Child
+
+__all__ = ["Aftermath", "Dialogue", "Neighbours"]
+
+PARKED_S = 60.0
+
+
+@frozen
+class Neighbours:
+    settings: SettingsKeeper
+    models: Models
+    profiler: Profiler
+    keeper: PoolKeeper
+    recall: Recall
+    links: Mapping[str, Link]
+
+
+class Dialogue:
+    def __init__(self, around: Surroundings, home: Home, others: Neighbours, aftermath: Aftermath) -> None:
+        profile, workspace, reader = others.profiler.profile, Workspace(home.workspace), Reader(others.models)
+        self._reader = reader
+        self.stage = Stage(around.news)
+        hands = Hands(around, self.stage, (others.profiler, others.keeper.rulebook), workspace, aftermath)
+        self.settler = Settler(around, hands, reader, others.models.standing, others.settings.held)
+        finder = Finder(around, others.keeper, others.links)
+        tools = built_in_tools(around, finder, others.recall, workspace)
+        outfit = Outfit(around, others.models, reader, self.settler, self.stage, tools)
+        briefer = Briefer(around, profile, others.recall)
+        reach = Reach(profile, briefer, finder, workspace, partial(look_up, around, others.links))
+        self.conversation = Conversation(outfit, Replier(outfit, reach, others.keeper, home.runs))
+        self._host = Host(around, profile, self.settler)
+
+    @property
+    def has_model(self) -> bool:
+        return self._reader.has_model
+
+    def children(self) -> list[Child]:
+        return [
+            Child("settler", self.settler.run, self.settler.mailbox, PARKED_S),
+            Child("conversation", self.conversation.run, self.conversation.mailbox, PARKED_S),
+            Child("host", self._host.run, park_s=PARKED_S),
+        ]
