@@ -27,6 +27,11 @@ SEARCH = "/x/web-interface/wbi/search/type"
 RELATED = "/x/web-interface/archive/related"
 RANKING = "/x/web-interface/ranking/v2"
 VIEW = "/x/web-interface/wbi/view"
+UPLOADS = "/x/space/wbi/arc/search"
+ARCHIVES = "/x/series/recArchivesByKeywords"
+FEED = "/x/polymer/web-dynamic/v1/feed/all"
+COMMENTS = "/x/v2/reply/wbi/main"
+TRENDS = "/x/web-interface/wbi/search/square"
 HISTORY = "/x/web-interface/history/cursor"
 FOLDERS = "/x/v3/fav/folder/created/list-all"
 FOLDER = "/x/v3/fav/resource/list"
@@ -119,6 +124,9 @@ class StandInBilibili:
         self.requests = []
         self.received = []
         self.history, self.favorites, self.followings = [], [], []
+        # Each video's comments by its id, as texts, the most liked first.
+        self.comments = {}
+        self.trends = []
         # How a confirmed QR login hands its cookies over: "headers", "query" or "ticket".
         self.qr_delivery = "headers"
         # Responses by path, served instead of the stand-in's own once a request has passed the checks.
@@ -178,6 +186,11 @@ class StandInBilibili:
             RELATED: self._related,
             RANKING: self._ranking,
             VIEW: self._view,
+            UPLOADS: self._uploads,
+            ARCHIVES: self._archives,
+            FEED: self._feed,
+            COMMENTS: self._comments,
+            TRENDS: lambda _request: envelope({"trending": {"list": [{"keyword": t} for t in self.trends]}}),
             HISTORY: self._history,
             FOLDERS: self._folders,
             FOLDER: self._folder,
@@ -198,8 +211,8 @@ class StandInBilibili:
         if request.path == SEARCH and not request.cookies.get("buvid3"):
             return envelope(code=-412)
         if ("/wbi/" in request.path or "w_rid" in request.query) and not self._well_signed(request.query):
-            return envelope(_VOUCHER)
-        if request.path in (HISTORY, FOLDERS, FOLDER, FOLLOWINGS) and not self._logged_in(request):
+            return envelope(code=-403) if request.path == COMMENTS else envelope(_VOUCHER)
+        if request.path in (FEED, HISTORY, FOLDERS, FOLDER, FOLLOWINGS) and not self._logged_in(request):
             return envelope(code=-101)
         return None
 
@@ -264,6 +277,45 @@ class StandInBilibili:
     def _view(self, request):
         row = self._find(request)
         return envelope(self._video_row(row)) if row else envelope(code=-404)
+
+    def _newest(self, is_wanted):
+        """Of two that were published together, the one added later is the newer."""
+        rows = filter(is_wanted, reversed(self.videos.values()))
+        return [self._video_row(row) for row in sorted(rows, key=lambda row: -_published_s(row))[:30]]
+
+    def _uploaded(self, request):
+        return self._newest(lambda row: str(_uploader(row)["mid"]) == request.query["mid"])
+
+    def _uploads(self, request):
+        rows = [
+            {name: row[name] for name in ("bvid", "aid", "title", "pic")}
+            | {"author": row["owner"]["name"], "mid": row["owner"]["mid"], "created": row["pubdate"]}
+            | {"description": row["desc"], "length": _clock(row["duration"]), "play": row["stat"]["view"]}
+            for row in self._uploaded(request)
+        ]
+        return envelope({"list": {"vlist": rows}, "page": {"count": len(rows)}, "is_risk": False})
+
+    def _archives(self, request):
+        kept = ("bvid", "aid", "title", "pic", "pubdate", "duration")
+        rows = [
+            {name: row[name] for name in kept} | {"stat": {"view": row["stat"]["view"]}}
+            for row in self._uploaded(request)
+        ]
+        return envelope({"archives": rows, "page": {"total": len(rows)}})
+
+    def _feed(self, _request):
+        rows = self._newest(lambda row: row["author"] in self.followings)
+        return envelope({"items": list(map(_post, rows)), "has_more": False, "offset": ""})
+
+    def _comments(self, request):
+        bvid = bvid_of(int(request.query["oid"]))
+        if bvid not in self.videos:
+            return envelope(code=-404)
+        rows = [
+            {"like": 100 - place, "member": {"uname": f"观众{place}"}, "content": {"message": text}}
+            for place, text in enumerate(self.comments.get(bvid, []))
+        ]
+        return envelope({"cursor": {"is_end": True}, "replies": rows or None, "top_replies": []})
 
     def _find(self, request):
         bvid = request.query.get("bvid")
@@ -420,6 +472,25 @@ class StandInBilibili:
             "pubtime": _published_s(row),
             "fav_time": at_s,
         }
+
+
+def _post(row):
+    archive = {
+        "bvid": row["bvid"],
+        "title": row["title"],
+        "cover": row["pic"],
+        "duration_text": _clock(row["duration"]),
+        "stat": {"play": f"{row['stat']['view'] / 10_000:.1f}万"},
+    }
+    author = row["owner"] | {"pub_ts": row["pubdate"]}
+    return {
+        "type": "DYNAMIC_TYPE_AV",
+        "modules": {"module_author": author, "module_dynamic": {"major": {"archive": archive}}},
+    }
+
+
+def _clock(seconds):
+    return f"{seconds // 60:02}:{seconds % 60:02}"
 
 
 async def _spoiled(fault):

@@ -1,6 +1,6 @@
-"""Bilibili: search, related videos and rankings for anyone, and the user's own lists after a login."""
+"""Bilibili: what anyone can see, and the user's own lists and following feed after a login."""
 
-from actors.contracts.source import Pacing, Source
+from actors.contracts.source import HasFeed, Pacing, Source
 from actors.sources.platforms.bilibili.client import BilibiliClient
 from actors.sources.platforms.bilibili.identity import NAME, from_id, identify
 from actors.sources.platforms.bilibili.parsing import COVER_HOSTS
@@ -49,4 +49,6 @@ SOURCE = Source(
     language="zh",
     query_style="2 to 4 plain keywords as in a video's title, such as 手冲咖啡 水温 对比",
     login_with=Text("浏览器里的 Cookie（含 SESSDATA）", "The cookie from your browser, with SESSDATA"),
+    needs_login=(HasFeed,),
+    uses_browser=True,
 )

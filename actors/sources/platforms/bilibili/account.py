@@ -1,4 +1,4 @@
-"""The user's own lists, a page at a time: history, each favourites folder, and followed creators."""
+"""The user's own lists, a page at a time: history, each favourites folder, followed creators and their videos."""
 
 import re
 
@@ -9,6 +9,7 @@ from actors.sources.platforms.bilibili.answers import NOT_LOGGED_IN, Answer
 from actors.sources.platforms.bilibili.api import Api
 from actors.sources.platforms.bilibili.login import owner_of
 from actors.sources.platforms.bilibili.wbi import Parameters
+from storage.records import Item
 from storage.secrets import Secret
 from storage.wording import Cause, Refusal, Text
 
@@ -45,6 +46,10 @@ class Account:
         if name.startswith(FOLDER):
             return await self._folder(name.removeprefix(FOLDER), page)
         raise Refusal(Text("哔哩哔哩没有这个列表。", "Bilibili has no such list."), Cause.MISSING)
+
+    async def feed(self) -> list[Item]:
+        answer = await self._call("/x/polymer/web-dynamic/v1/feed/all", {"type": "video"})
+        return read_rows(answer.fields().rows("items"), parsing.feed_post)
 
     async def _history(self, cursor: str) -> AccountPage:
         place = re.fullmatch(r"(?P<max>\d+):(?P<view_at>\d+):(?P<business>.*)", cursor)

@@ -7,6 +7,9 @@ from actors.sources.json_fields import Fields, parsed
 from storage.wording import Text
 
 NOT_LOGGED_IN = -101
+# Forbidden, deleted, hidden, in review, or visible to its uploader alone.
+UNAVAILABLE = (-403, -404, 62002, 62004, 62012)
+CHALLENGE_COOL_DOWN_S = 600
 
 _RISK_CHECK_FAILED = -352
 _BANNED = -102
@@ -14,14 +17,11 @@ _ADDRESS_BLOCKED = Text(
     "哔哩哔哩暂时拦截了来自这个网络的请求。", "Bilibili is blocking requests from this network for now."
 )
 _TOO_FAST = Text("哔哩哔哩提示请求过于频繁。", "Bilibili says that requests are coming too fast.")
-# HTTP statuses and the envelope's codes together, each with its cool-down in seconds.
-_BLOCKS = {
-    412: (_ADDRESS_BLOCKED, 1800),
-    -412: (_ADDRESS_BLOCKED, 1800),
-    429: (_TOO_FAST, 600),
-    -509: (_TOO_FAST, 600),
-    -799: (_TOO_FAST, 600),
-}
+_CHALLENGED = Text("哔哩哔哩的风控要求人机验证。", "Bilibili's risk control is asking for a captcha.")
+
+
+class RiskControl(Blocked):
+    """The request looked suspicious, as opposed to coming too fast."""
 
 
 @frozen
@@ -75,8 +75,14 @@ def read_answer(fetched: Fetched) -> Answer:
 
 
 def check_not_blocked(status_or_code: int) -> None:
-    if status_or_code in _BLOCKS:
-        raise Blocked(*_BLOCKS[status_or_code])
+    if status_or_code in (412, -412):
+        raise RiskControl(_ADDRESS_BLOCKED, cool_down_s=1800)
+    if status_or_code in (429, -509, -799):
+        raise Blocked(_TOO_FAST, cool_down_s=600)
+
+
+def challenge() -> RiskControl:
+    return RiskControl(_CHALLENGED, CHALLENGE_COOL_DOWN_S)
 
 
 def cookies_set(fetched: Fetched) -> list[str]:

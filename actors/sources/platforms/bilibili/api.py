@@ -1,19 +1,24 @@
 """Requests made the way Bilibili's own pages make them: with a device cookie, and signed where needed."""
 
 from actors.contracts.platforms import split_web_url
-from actors.contracts.source import Access, Blocked
+from actors.contracts.source import Access
 from actors.contracts.world import HOUR_S
 from actors.sources.json_fields import required
 from actors.sources.platforms.bilibili import cookies, wbi
-from actors.sources.platforms.bilibili.answers import Answer, check_not_blocked, cookies_set, read_answer
+from actors.sources.platforms.bilibili.answers import (
+    Answer,
+    challenge,
+    check_not_blocked,
+    cookies_set,
+    read_answer,
+)
 from storage.secrets import Secret
-from storage.wording import Text
 
 API = "https://api.bilibili.com"
 PASSPORT = "https://passport.bilibili.com"
 NAV = "/x/web-interface/nav"
+VIEW = "/x/web-interface/wbi/view"
 KEY_LIFE_S = HOUR_S
-CHALLENGE_COOL_DOWN_S = 600
 
 _TICKET_HOSTS = ("passport.bilibili.com", "passport.biligame.com")
 _BROWSER = {
@@ -52,8 +57,11 @@ class Api:
             answer = read_answer(await self._access.get(url, headers, slow=slow))
             if not answer.challenged:
                 return answer
-            self._key = ""
-        raise _challenged()
+            self.forget_key()
+        raise challenge()
+
+    def forget_key(self) -> None:
+        self._key = ""
 
     async def call_passport(self, path: str, parameters: wbi.Parameters) -> Answer:
         return await self._call_plainly(self._url(PASSPORT, path, wbi.encode(parameters)))
@@ -87,15 +95,8 @@ class Api:
     async def _call_plainly(self, url: str) -> Answer:
         answer = read_answer(await self._access.get(url, _BROWSER))
         if answer.challenged:
-            raise _challenged()
+            raise challenge()
         return answer
 
     def _url(self, site: str, path: str, query: str = "") -> str:
         return f"{self._access.base_url or site}{path}{'?' if query else ''}{query}"
-
-
-def _challenged() -> Blocked:
-    return Blocked(
-        Text("哔哩哔哩的风控要求人机验证。", "Bilibili's risk control is asking for a captcha."),
-        CHALLENGE_COOL_DOWN_S,
-    )

@@ -1,59 +1,61 @@
-"""Bilibili's operations. Discovery never carries the login, so its traffic is not the account's."""
+"""Bilibili's operations. Only the user's own lists and feed carry the login, so other traffic is not the account's."""
 
 from collections.abc import Sequence
 
-from actors.contracts.source import Access, AccountPage, Login, QrCode, QrState
-from actors.sources.json_fields import as_rows, read_rows
-from actors.sources.platforms.bilibili import login, parsing
+from actors.contracts.source import Access, AccountPage, Comment, Login, QrCode, QrState
+from actors.sources.json_fields import as_rows, read_rows, required
+from actors.sources.platforms.bilibili import comments, login, parsing
 from actors.sources.platforms.bilibili.account import Account
-from actors.sources.platforms.bilibili.api import Api
+from actors.sources.platforms.bilibili.answers import UNAVAILABLE
+from actors.sources.platforms.bilibili.api import VIEW, Api
 from actors.sources.platforms.bilibili.identity import from_id
-from actors.sources.platforms.bilibili.wbi import Parameters
+from actors.sources.platforms.bilibili.search import Search
+from actors.sources.platforms.bilibili.uploads import Uploads
 from storage.records import Identity, Item, clean_text
 from storage.secrets import Secret
-
-LAST_SEARCH_PAGE = 50
-
-# Forbidden, deleted, hidden, in review, or visible to its uploader alone.
-_UNAVAILABLE = (-403, -404, 62002, 62004, 62012)
 
 
 class BilibiliClient:
     def __init__(self, access: Access) -> None:
         self._api = Api(access)
         self._account = Account(access, self._api)
+        self._search = Search(access, self._api)
+        self._uploads = Uploads(access, self._api)
 
     async def search(self, text: str, page: int) -> Sequence[Item]:
-        """Pages count from 1."""
-        keyword = clean_text(text, 100)
-        if not keyword or page > LAST_SEARCH_PAGE:
-            return []
-        parameters: Parameters = {"search_type": "video", "keyword": keyword, "page": page}
-        answer = await self._api.call("/x/web-interface/wbi/search/type", parameters, signed=True, slow=True)
-        data = answer.fields()
-        pages = data.count("numPages")
-        # The list may be left out, but only the counts can show that there was nothing to put in it.
-        if data.count("numResults") == 0 or (pages is not None and page > pages):
-            return []
-        return read_rows(data.rows("result"), parsing.search_result)
+        return await self._search.find(text, page)
 
     async def related(self, identity: Identity) -> Sequence[Item]:
         if not _is_video(identity):
             return []
         answer = await self._api.call("/x/web-interface/archive/related", {"bvid": identity.content_id})
-        return [] if answer.code in _UNAVAILABLE else read_rows(as_rows(answer.data()), parsing.video)
+        return [] if answer.code in UNAVAILABLE else read_rows(as_rows(answer.data()), parsing.video)
 
     async def ranking(self, section: str) -> Sequence[Item]:
         parameters = {"rid": section, "type": "all"}
         answer = await self._api.call("/x/web-interface/ranking/v2", parameters, signed=True)
         return read_rows(answer.fields().rows("list"), parsing.video)
 
+    async def uploads(self, author_id: str) -> Sequence[Item]:
+        return await self._uploads.latest(author_id)
+
+    async def feed(self) -> Sequence[Item]:
+        return await self._account.feed()
+
+    async def comments(self, identity: Identity) -> Sequence[Comment]:
+        return await comments.hottest(self._api, identity)
+
+    async def trends(self) -> Sequence[str]:
+        answer = await self._api.call("/x/web-interface/wbi/search/square", {"limit": 30}, signed=True)
+        rows = answer.fields().part("trending").rows("list")
+        return read_rows(rows, lambda row: required(clean_text(row.text("keyword"), 100)))
+
     async def describe(self, identities: Sequence[Identity]) -> Sequence[Item]:
         rows = []
         for identity in filter(_is_video, identities):
             parameters = {"bvid": identity.content_id}
-            answer = await self._api.call("/x/web-interface/wbi/view", parameters, signed=True)
-            if answer.code not in _UNAVAILABLE:
+            answer = await self._api.call(VIEW, parameters, signed=True)
+            if answer.code not in UNAVAILABLE:
                 rows.append(answer.data())
         return read_rows(rows, parsing.video)
 

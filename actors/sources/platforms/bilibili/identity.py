@@ -23,6 +23,13 @@ def from_aid(aid: int) -> Identity | None:
     return _video("".join(_DIGITS[number // 58**place % 58] for place in _PLACES))
 
 
+def aid_of(bvid: str) -> int | None:
+    if not re.fullmatch(f"BV1[{_DIGITS}]{{9}}", bvid):
+        return None
+    number = sum(_DIGITS.index(digit) * 58**place for digit, place in zip(bvid[3:], _PLACES, strict=True))
+    return (number % _AID_LIMIT) ^ _MASK
+
+
 def from_id(video_id: str) -> Identity | None:
     if bv := re.fullmatch(r"[Bb][Vv]1([0-9A-Za-z]{9})", video_id):
         return _video(bv[1])

@@ -15,6 +15,7 @@ LEAST_WATCH_S = 5
 _WATCHED_TO_THE_END = -1
 _FAVORITE_IS_VIDEO = 2
 _REMOVED_TITLE = "已失效视频"
+_UNITS = {"": 1, "万": 10**4, "亿": 10**8}
 
 
 def video(row: Fields) -> Item:
@@ -27,7 +28,7 @@ def video(row: Fields) -> Item:
         tags=(row.text("tname"), row.text("tname_v2")),
         author=owner.text("name"),
         author_id=str(owner.count("mid") or ""),
-        cover_url=_cover(row.text("pic")),
+        cover_url=cover(row.text("pic")),
         published_s=row.time("pubdate"),
         duration_s=row.count("duration") or None,
         counters=_counters(
@@ -53,12 +54,51 @@ def search_result(row: Fields) -> Item | None:
         tags=(row.text("typename"), *row.text("tag").split(",")),
         author=row.text("author"),
         author_id=str(row.count("mid") or ""),
-        cover_url=_cover(row.text("pic")),
+        cover_url=cover(row.text("pic")),
         published_s=row.time("pubdate"),
-        duration_s=_seconds(row.text("duration")),
+        duration_s=seconds(row.text("duration")),
         counters=_counters(
             row, views="play", likes="like", comments="review", favorites="favorites", danmaku="video_review"
         ),
+        from_source=True,
+    )
+
+
+def upload(row: Fields) -> Item | None:
+    # Courses and members' videos open only for those who have paid.
+    if any(row.raw(flag) for flag in ("is_lesson_video", "is_pay", "is_charging_arc")):
+        return None
+    return Item(
+        _identity(row, "aid"),
+        title=required(row.text("title")),
+        text=_description(row.text("description")),
+        author=row.text("author"),
+        author_id=str(row.count("mid") or ""),
+        cover_url=cover(row.text("pic")),
+        published_s=row.time("created"),
+        duration_s=seconds(row.text("length")),
+        counters=_counters(row, views="play", comments="comment", danmaku="video_review"),
+        from_source=True,
+    )
+
+
+def feed_post(row: Fields) -> Item | None:
+    if required(row.text("type")) != "DYNAMIC_TYPE_AV":
+        return None
+    post = row.part("modules")
+    archive, author = post.part("module_dynamic", "major", "archive"), post.part("module_author")
+    return Item(
+        _identity(archive, "aid"),
+        title=required(archive.text("title")),
+        text=_description(archive.text("desc")),
+        author=author.text("name"),
+        author_id=str(author.count("mid") or ""),
+        cover_url=cover(archive.text("cover")),
+        published_s=author.time("pub_ts"),
+        duration_s=seconds(archive.text("duration_text")),
+        counters=shown_counters(archive.part("stat").id("play"), archive.part("stat").id("danmaku"))
+        | _counters(post.part("module_stat", "like"), likes="count")
+        | _counters(post.part("module_stat", "comment"), comments="count"),
         from_source=True,
     )
 
@@ -73,7 +113,7 @@ def view_event(row: Fields) -> Event | None:
         tags=(row.text("tag_name"),),
         author=row.text("author_name"),
         author_id=str(row.count("author_mid") or ""),
-        cover_url=_cover(row.text("cover")),
+        cover_url=cover(row.text("cover")),
         duration_s=row.count("duration") or None,
     )
     if item.title == _REMOVED_TITLE:
@@ -101,7 +141,7 @@ def favorite_event(row: Fields) -> Event | None:
         text=_description(row.text("intro")),
         author=uploader.text("name"),
         author_id=str(uploader.count("mid") or ""),
-        cover_url=_cover(row.text("cover")),
+        cover_url=cover(row.text("cover")),
         published_s=row.time("pubtime"),
         duration_s=row.count("duration") or None,
         counters=_counters(row.part("cnt_info"), views="play", favorites="collect", danmaku="danmaku"),
@@ -130,7 +170,7 @@ def _counters(row: Fields, **their_names: str) -> dict[str, int]:
     return {ours: count for ours, theirs in their_names.items() if (count := row.count(theirs)) is not None}
 
 
-def _cover(address: str) -> str:
+def cover(address: str) -> str:
     parts = split_web_url(web_url(address))
     if parts is None:
         return ""
@@ -147,10 +187,16 @@ def _unmarked(text: str) -> str:
     return html.unescape(re.sub(r"</?em\b[^>]*>", "", text[:4000]))
 
 
-def _seconds(clock: str) -> int | None:
+def seconds(clock: str) -> int | None:
     if not re.fullmatch(r"[0-9]{1,6}(:[0-9]{1,2}){1,2}", clock):
         return None
-    seconds = 0
-    for part in clock.split(":"):
-        seconds = seconds * 60 + int(part)
-    return seconds or None
+    return sum(int(part) * 60**place for place, part in enumerate(reversed(clock.split(":")))) or None
+
+
+def shown_counters(*figures: str) -> dict[str, int]:
+    """The views and then the danmaku, as a card shows them: 97, 1.4万, 2亿."""
+    counters = {}
+    for name, figure in zip(("views", "danmaku"), figures, strict=False):
+        if shown := re.fullmatch(r"([0-9]{1,9}(?:\.[0-9]{1,2})?)([万亿]?)", figure.strip()):
+            counters[name] = round(float(shown[1]) * _UNITS[shown[2]])
+    return counters
