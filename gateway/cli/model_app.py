@@ -1,5 +1,6 @@
 """The commands and flags for models, what they cost, and the settings."""
 
+from datetime import datetime
 from typing import Annotated
 
 import typer
@@ -22,6 +23,12 @@ BaseUrl = Annotated[
     str | None,
     typer.Option(help=help_text("不填则用服务商的默认地址。", "The provider's usual address unless set.")),
 ]
+Day = Annotated[
+    datetime | None,
+    typer.Option(
+        formats=["%Y-%m-%d"], metavar="YYYY-MM-DD", help=help_text("用于 report。", "For a report.")
+    ),
+]
 
 
 @top_level.command(help=help_text("按天和用途查看模型用量和费用。", "Show tokens and cost, by day and job."))
@@ -35,21 +42,50 @@ def usage(
 
 @top_level.command(
     help=help_text(
-        "列出最近的模型调用，或按编号查看发送的原文。", "List calls to models, or show one exactly as sent."
+        "列出最近的模型调用，或按编号查看发送的原文。traces report 汇总助手的运行情况。",
+        "List calls to models, or show one exactly as sent. `traces report` sums up the agent's runs.",
     )
 )
 def traces(
     context: typer.Context,
-    number: Annotated[int | None, typer.Argument(min=0)] = None,
+    which: Annotated[str | None, typer.Argument(metavar="[NUMBER|report]")] = None,
     limit: Annotated[int, typer.Option(min=1, max=200)] = 20,
+    since: Day = None,
+    until: Day = None,
+    against_since: Day = None,
+    against_until: Day = None,
+    strict: Annotated[
+        bool,
+        typer.Option(
+            "--strict", help=help_text("WARN 和 N/A 也算失败。", "A report fails on WARN and N/A too.")
+        ),
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
     from gateway.cli import session, usage_commands
 
-    if number is None:
+    given = {"since": since, "until": until, "against_since": against_since, "against_until": against_until}
+    days = {name: day.date().isoformat() for name, day in given.items() if day}
+    if any(
+        first and last and first > last for first, last in ((since, until), (against_since, against_until))
+    ):
+        raise typer.BadParameter(help_text("起始日期晚于结束日期。", "The first day is after the last."))
+    if which == "report":
+        session.run(context.obj, as_json, usage_commands.report, days, strict)
+    elif days or strict:
+        raise typer.BadParameter(
+            help_text(
+                "日期和 --strict 只用于 traces report。", "Dates and --strict are only for `traces report`."
+            )
+        )
+    elif which is None:
         session.run(context.obj, as_json, usage_commands.latest_calls, limit)
+    elif which.isdecimal() and len(which) < 20:
+        session.run(context.obj, as_json, usage_commands.one_call, int(which))
     else:
-        session.run(context.obj, as_json, usage_commands.one_call, number)
+        raise typer.BadParameter(
+            help_text("请给出调用的编号，或 report。", "Give a call's number, or `report`.")
+        )
 
 
 @models.command(

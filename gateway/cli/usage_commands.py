@@ -1,7 +1,7 @@
 """`usage` and `traces`."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 
 from rich.cells import cell_len
@@ -12,6 +12,19 @@ from gateway.operations import table
 from storage.wording import Text
 
 _HEADINGS = Text("日期|用途|次数|输入|其中缓存|输出|费用", "Day|Job|Calls|Input|Cached|Output|Cost")
+_MEASURES = {
+    "since": Text("从", "From"),
+    "until": Text("到", "To"),
+    "runs": Text("运行次数", "Runs"),
+    "failures": Text("失败", "Failed"),
+    "stalls": Text("停滞", "Stalled"),
+    "trimmed": Text("上下文被裁剪", "Context trimmed"),
+    "tool_failures": Text("工具出错", "A tool failed"),
+    "tokens": Text("token 合计", "Tokens in all"),
+    "tokens_a_run": Text("每次 token 中位数", "Median tokens a run"),
+    "median_s": Text("用时中位数（秒）", "Median seconds"),
+    "unreadable_files": Text("无法读取的文件", "Unreadable files"),
+}
 # A reply is a stranger's text, which must not steer the terminal.
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
@@ -40,6 +53,23 @@ async def one_call(session: Session, number: int) -> Outcome:
         lines += ["", f"── {section['name']} ──", section["text"]]
     lines += ["", f"── {said(Text('回答', 'reply'))} ──", result["reply"]]
     return Outcome(result, [_CONTROLS.sub("\ufffd", line) for line in lines])
+
+
+async def report(session: Session, days: Mapping[str, str], strict: bool) -> Outcome:
+    result, said = await session.call(table.RUNS_REPORT, **days), session.terminal.said
+    rows = [
+        ["", said(Text("本期", "This period")), said(Text("对照期", "Against"))],
+        *(
+            [said(label), str(result["period"][name]), str(result["against"][name])]
+            for name, label in _MEASURES.items()
+        ),
+    ]
+    verdict = result["verdict"]
+    has_failed = verdict == "FAIL" or (strict and verdict != "PASS")
+    failure = Text(f"未通过：结论是 {verdict}。", f"Not passed: the verdict is {verdict}.")
+    return Outcome(
+        result, [*_aligned(rows, 1), "", verdict, *result["reasons"]], failure if has_failed else None
+    )
 
 
 def _call(call: Json) -> list[str]:

@@ -9,6 +9,7 @@ from gateway.operations import chat_shapes as d
 from gateway.operations import config_shapes as c
 from gateway.operations import memory_shapes as m
 from gateway.operations import saved_shapes as k
+from gateway.operations import run_shapes as r
 from gateway.operations import shapes as s
 from gateway.operations import soul_shapes as p
 from gateway.operations import usage_shapes as u
@@ -104,6 +105,7 @@ LIST_MODELS = _post("models.on_offer", "/config/discover-models", c.Draft, c.Mod
 USAGE = _get("usage.by_day", "/usage", u.UsageRequest, u.Usage)
 TRACES = _get("usage.latest_calls", "/traces", u.TracesRequest, u.Traces)
 TRACE = _get("usage.one_call", "/trace", s.RowId, u.Trace)
+RUNS_REPORT = _get("runs.report", "/traces/report", r.ReportRequest, r.Report)
 
 # What is answered while the settings are unreadable.
 WHILE_DEGRADED = (PING, HEALTH, STATUS, ACTORS, CONFIG, SAVE_CONFIG, MEND_CONFIG, TEST_MODEL, LIST_MODELS)
