@@ -66,11 +66,14 @@ class Learner:
             return True
         if turn.readings < MOST_READINGS:
             await self._update(turn, readings=turn.readings + 1)
-            try:
-                await self._settle_anchor(turn)
-                await self._take_lesson(turn)
-            except ModelFailure as failure:
-                if failure.fault not in _ABOUT_THE_TURN:
+            faults = []
+            for step in (self._settle_anchor, self._take_lesson):
+                try:
+                    await step(turn)
+                except ModelFailure as failure:
+                    faults.append(failure.fault)
+            if faults:
+                if not any(fault in _ABOUT_THE_TURN for fault in faults):
                     await self._update(turn, readings=turn.readings)
                 return False
         await self._update(turn, learning=Learning.DONE)

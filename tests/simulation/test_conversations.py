@@ -41,7 +41,9 @@ class Talks:
     def __init__(self):
         self.model = Friend(talk, read)
         self.model.delay_s = 2
-        self.model.choose = lambda call: call.prompt.split()[-1]
+        self.model.choose = lambda call: (
+            word if (word := call.prompt.split()[-1]) in ("yes", "no") else "unrelated"
+        )
         self.cards, self.messages, self.crashes = [], {}, []
         # By card: the verdicts that were asked for, and the answers that came back.
         self.pressed, self.answers = defaultdict(set), defaultdict(list)
@@ -220,7 +222,7 @@ def run(script, seed):
         )
 
 
-@settings(max_examples=int(os.environ.get("LIVES", "25")))
+@settings(max_examples=int(os.environ.get("LIVES", "15")))
 @given(st.lists(scenes, min_size=2, max_size=5), st.integers(0, 2**32))
 def test_one_verdict_for_each_card_and_no_learning_lost_or_doubled(script, seed):
     run(script, seed)

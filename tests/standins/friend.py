@@ -4,7 +4,7 @@ import inspect
 import json
 
 from tests.standins.critic import Critic
-from tests.standins.llm import Reply
+from tests.standins.llm import Reply, error
 
 _OPENINGS = {
     "You are this person's content friend": "agent",
@@ -40,6 +40,12 @@ class Friend(Critic):
     def __init__(self, talk=lambda call: "Why is that?", read=lambda message: [], **options):
         super().__init__(**options)
         self.talk, self.read, self.choose = talk, read, lambda call: "unsure"
+
+        # The parts of a conversation for which it answers 500.
+        self.down = set()
+
+    def _refusal(self, call):
+        return error(500, "Down.") if part_of(call) in self.down else super()._refusal(call)
 
     def asked(self, part):
         return [call for call in self.calls if part_of(call) == part]

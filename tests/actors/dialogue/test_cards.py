@@ -170,21 +170,12 @@ async def test_dislikes_in_a_favourite_field_become_a_question(tmp_path, autojum
 async def test_replies_that_could_not_be_read_replay_in_order_and_at_most_five(tmp_path, autojump_clock):
     async with talker(tmp_path, model := Friend(), history=False) as person:
         question = await puzzling(person)
-
-        def talk_then_fail(call):
-            model.misbehave(500, times=None)
-            return "I see."
-
-        model.talk = talk_then_fail
+        model.down = {"stance"}
         for number in range(7):
-            model.behave()
             await person.say(f"Well, it is like this, part {number}")
+        await trio.sleep(HOUR_S)
         assert await person.app.rows("SELECT count(*) FROM turns WHERE learning = 'replay'") == [(5,)]
-        model.behave()
-        model.talk, model.choose = (
-            lambda call: "OK",
-            lambda call: "incidental" if "part 5" in call.prompt else "unsure",
-        )
+        model.down, model.choose = set(), lambda call: "incidental" if "part 5" in call.prompt else "unsure"
         model.calls.clear()
         await trio.sleep(13 * HOUR_S)
         assert [call.prompt[-1] for call in model.asked("stance")] == list("2345")
