@@ -8,8 +8,8 @@ from gateway.operations import browser_shapes as b
 from gateway.operations import chat_shapes as d
 from gateway.operations import config_shapes as c
 from gateway.operations import memory_shapes as m
-from gateway.operations import saved_shapes as k
 from gateway.operations import run_shapes as r
+from gateway.operations import saved_shapes as k
 from gateway.operations import shapes as s
 from gateway.operations import soul_shapes as p
 from gateway.operations import usage_shapes as u

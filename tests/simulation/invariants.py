@@ -66,7 +66,8 @@ def every_reason_cites_an_event_that_exists(life, db):
         evidence = json.loads(packed)
         for cited in (evidence, *evidence.get("also", ())):
             if cited["basis"] not in ("subscribed", "exploring"):
-                assert subjects[cited["position"]] == cited["subject"]
+                told = subjects[cited["position"]]
+                assert cited["subject"] in told if cited["basis"] == "said" else cited["subject"] == told
 
 
 def no_repost_is_served_beside_its_original(life, db):
@@ -92,7 +93,8 @@ def the_platform_is_treated_with_care(life, db):
 
 
 def models_are_used_within_their_bounds(life, db):
-    assert life.model.most_in_flight <= 3
+    has_talked = bool(life.model.asked("agent"))
+    assert life.model.most_in_flight <= 3 + has_talked
     days = db.execute("SELECT sum(input_tokens + output_tokens) FROM model_usage GROUP BY day").fetchall()
     assert all(spent <= life.daily_tokens for (spent,) in days)
     assert sum(call.input_tokens + call.output_tokens for call in life.model.calls) <= sum(n for (n,) in days)

@@ -15,9 +15,10 @@ from tests.samples import TOPICS, videos
 from tests.simulation import invariants
 from tests.simulation.steps import SOURCES, Restart, Switch
 from tests.standins.bilibili import StandInBilibili
-from tests.standins.critic import IN_PROCESS, Critic
+from tests.standins.critic import IN_PROCESS
 from tests.standins.embeddings import StandInEmbeddings
 from tests.standins.feeds import StandInSite
+from tests.standins.friend import Friend
 from tests.standins.network import virtual_world
 
 TARGET = 40
@@ -42,7 +43,7 @@ class Life:
         self.bilibili.history = self.videos[-40:]
         self.blog = StandInSite("A blog")
         self.settings, self.daily_tokens = WITH_MODELS if with_models else LOCAL, DAILY_TOKENS
-        self.model, self.vectors = Critic(), StandInEmbeddings()
+        self.model, self.vectors = Friend(), StandInEmbeddings()
         self.model.delay_s = 3
         others = {"blog.example": self.blog, "model.example": self.model, "vectors.example": self.vectors}
         self.world = virtual_world(bilibili_hosts(self.bilibili) | others, seed)

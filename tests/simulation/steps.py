@@ -30,6 +30,8 @@ ACTORS = (
         "evaluator",
         "writer",
         "importer",
+        "settler",
+        "conversation",
         "indexer",
         "sources",
     ),
@@ -136,6 +138,16 @@ class Save:
             operation = table.UNSAVE if entry in life.saved else table.SAVE
             await life.persist(lambda: app(operation, kind=self.kind, **card))
             life.saved ^= {entry}
+
+
+@frozen
+class Say:
+    message: str
+
+    async def happen(self, life, app):
+        # To say a forgotten word anew would rightly bring it back.
+        if not any(word in self.message for word in life.forgotten_words):
+            life.receive((await app(table.SAY, message=self.message))["turn"]["payload"]["items"], [])
 
 
 @frozen
@@ -293,6 +305,9 @@ person = st.one_of(
     st.builds(Interest, topics, st.booleans()),
     st.builds(Switch, st.sampled_from(SOURCES), st.booleans()),
     st.builds(LogIn),
+    st.builds(
+        Say, st.sampled_from(["recommend something", "find 绣球", "remember 火锅", "彗星 was on my mind"])
+    ),
     st.builds(
         Edit,
         st.sampled_from(["likes", "dislikes"]),
