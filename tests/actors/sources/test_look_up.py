@@ -25,7 +25,7 @@ REDIRECTS = {
     "xhslink.com/a/1": f"https://www.xiaohongshu.com/discovery/item/{NOTE}?xsec_token=T",
     "v.douyin.com/a/": "https://www.iesdouyin.com/share/video/77/",
     "t.co/a": "https://blog.example/watch",
-    "blog.example/watch": "https://youtu.be/abcdefghijk",
+    "blog.example/watch": f"https://www.xiaohongshu.com/explore/{NOTE}",
 }
 
 
@@ -52,7 +52,7 @@ class Web:
 @asynccontextmanager
 async def looking(folder):
     site, web = StandInBilibili([COFFEE]), Web()
-    others = ("nas.lan", "youtu.be", "www.youtube.com", "www.xiaohongshu.com", "www.douyin.com")
+    others = ("nas.lan", "www.xiaohongshu.com", "www.douyin.com")
     hosts = dict.fromkeys([*(address.partition("/")[0] for address in REDIRECTS), *others], web)
     async with product(folder, hosts | bilibili_hosts(site)) as running:
         links = {name: supply.link for name, supply in running.tree.supplies.items()}
@@ -87,7 +87,7 @@ async def test_a_link_that_leaves_the_platform_is_read_as_a_page(tmp_path, autoj
     [
         (["xhslink.com/a/1"], f"xiaohongshu:{NOTE}"),
         (["v.douyin.com/a/"], "douyin:77"),
-        (["t.co/a", "blog.example/watch"], "youtube:abcdefghijk"),
+        (["t.co/a", "blog.example/watch"], f"xiaohongshu:{NOTE}"),
     ],
 )
 async def test_a_platform_with_no_client_is_sent_nothing_more(tmp_path, autojump_clock, hops, key):

@@ -1,17 +1,17 @@
-"""YouTube: the identity of its links."""
+"""A video's identity is its 11-character id, whichever of its addresses was given."""
 
 import re
 from urllib.parse import SplitResult, parse_qs
 
-from actors.contracts.source import Source
 from storage.records import Identity
-from storage.wording import Text
+
+NAME = "youtube"
 
 
 def from_id(video_id: str) -> Identity | None:
     if not re.fullmatch(r"[\w-]{11}", video_id, re.ASCII):
         return None
-    return Identity("youtube", video_id, f"https://www.youtube.com/watch?v={video_id}")
+    return Identity(NAME, video_id, f"https://www.youtube.com/watch?v={video_id}")
 
 
 def identify(url: SplitResult) -> Identity | None:
@@ -22,14 +22,10 @@ def identify(url: SplitResult) -> Identity | None:
     return from_id(parse_qs(url.query).get("v", [""])[0])
 
 
-SOURCE = Source(
-    "youtube",
-    Text("YouTube", "YouTube"),
-    aliases=("yt", "油管"),
-    hosts=("youtube.com", "youtu.be", "youtube-nocookie.com"),
-    cover_hosts=("ytimg.com", "ggpht.com"),
-    identify=identify,
-    from_id=from_id,
-    distinctive_ids=True,
-    title_suffix=r" - YouTube( Music)?",
-)
+def is_channel_id(text: str) -> bool:
+    return re.fullmatch(r"UC[\w-]{22}", text, re.ASCII) is not None
+
+
+def cover_of(video: Identity) -> str:
+    """The one size that every video has."""
+    return f"https://i.ytimg.com/vi/{video.content_id}/hqdefault.jpg"
