@@ -4,6 +4,7 @@ import inspect
 import json
 import math
 import os
+import threading
 from collections import deque
 
 import trio
@@ -72,6 +73,22 @@ class Call:
         return [_text(m["content"]) for m in self.body["messages"] if m["role"] == role]
 
 
+class Hold:
+    """A place where the model waits until the test lets it go on. The test may be in another thread."""
+
+    def __init__(self):
+        self.reached, self._released = threading.Event(), threading.Event()
+
+    def release(self):
+        self._released.set()
+
+    async def wait(self):
+        self.reached.set()
+        # Not in a thread of its own, which would outlive a test that failed.
+        while not self._released.is_set():  # noqa: ASYNC110
+            await trio.sleep(0.01)
+
+
 @frozen
 class Reply:
     """What `answer` may return in place of plain text."""
@@ -81,6 +98,13 @@ class Reply:
     tool_calls: tuple = ()
     reasoning: str = ""
     cut_off: bool = False
+    # A stream sends `text`, waits at `hold`, and then sends `rest`.
+    hold: Hold | None = None
+    rest: str = ""
+
+    @property
+    def whole_text(self):
+        return self.text + self.rest
 
 
 @frozen
@@ -180,10 +204,15 @@ class StandInModel:
         whole, events = (_message, _message_events) if call.is_anthropic else (_completion, _chunks)
         usage = self._charge(call, reply)
         if not call.body.get("stream"):
+            if reply.hold:
+                await reply.hold.wait()
             return await _send(send, Answer(whole(reply, usage)))
         await _start(send, 200, {"content-type": "text/event-stream"})
         for event in events(call, reply, usage):
-            await send({"type": "http.response.body", "body": f"{event}\n\n".encode(), "more_body": True})
+            if isinstance(event, Hold):
+                await event.wait()
+            else:
+                await send({"type": "http.response.body", "body": f"{event}\n\n".encode(), "more_body": True})
         return await send({"type": "http.response.body"})
 
     def _next_fault(self):
@@ -229,7 +258,7 @@ class StandInModel:
         text = call.text
         call.input_tokens = self.count(text) + IMAGE_TOKENS * len(call.images)
         call.output_tokens = self.count(
-            reply.reasoning + reply.text + "".join(a for _, a in reply.tool_calls)
+            reply.reasoning + reply.whole_text + "".join(a for _, a in reply.tool_calls)
         )
         # Anthropic caches only what is marked.
         marked = "cache_control" in _json(call.body.get("system"))
@@ -284,12 +313,19 @@ async def _send(send, answer):
     )
 
 
+def _text_events(reply, event_of):
+    yield from map(event_of, _pieces(reply.text))
+    if reply.hold:
+        yield reply.hold
+    yield from map(event_of, _pieces(reply.rest))
+
+
 def _finish_reason(reply):
     return "length" if reply.cut_off else "tool_calls" if reply.tool_calls else "stop"
 
 
 def _completion(reply, usage):
-    message = {"role": "assistant", "content": reply.text, "reasoning_content": reply.reasoning or None}
+    message = {"role": "assistant", "content": reply.whole_text, "reasoning_content": reply.reasoning or None}
     if reply.tool_calls:
         message["tool_calls"] = [
             {"id": f"call_{at}", "type": "function", "function": {"name": name, "arguments": arguments}}
@@ -308,7 +344,7 @@ def _chunks(call, reply, usage):
     yield ": keep-alive"
     yield chunk(role="assistant", content=None)
     yield from (chunk(reasoning_content=piece) for piece in _pieces(reply.reasoning))
-    yield from (chunk(content=piece) for piece in _pieces(reply.text))
+    yield from _text_events(reply, lambda piece: chunk(content=piece))
     for at, (name, arguments) in enumerate(reply.tool_calls):
         yield chunk(
             tool_calls=[{"index": at, "id": f"call_{at}", "function": {"name": name, "arguments": ""}}]
@@ -324,7 +360,7 @@ def _chunks(call, reply, usage):
 
 def _message(reply, usage):
     blocks = [{"type": "thinking", "thinking": reply.reasoning, "signature": ""}] if reply.reasoning else []
-    blocks += [{"type": "text", "text": reply.text}] if reply.text else []
+    blocks += [{"type": "text", "text": reply.whole_text}] if reply.whole_text else []
     blocks += [
         {"type": "tool_use", "id": f"call_{at}", "name": name, "input": json.loads(arguments)}
         for at, (name, arguments) in enumerate(reply.tool_calls)
@@ -352,14 +388,17 @@ def _message_events(call, reply, usage):
         if block["type"] == "tool_use":
             empty = block | {"input": {}}
             deltas = [{"type": "input_json_delta", "partial_json": p} for p in _pieces(_json(block["input"]))]
+        elif block["type"] == "thinking":
+            empty = block | {"thinking": ""}
+            deltas = [{"type": "thinking_delta", "thinking": p} for p in _pieces(block["thinking"])]
         else:
-            kind = block["type"]
             empty, deltas = (
-                block | {kind: ""},
-                [{"type": f"{kind}_delta", kind: p} for p in _pieces(block[kind])],
+                block | {"text": ""},
+                _text_events(reply, lambda p: {"type": "text_delta", "text": p}),
             )
         yield event("content_block_start", index=at, content_block=empty)
-        yield from (event("content_block_delta", index=at, delta=delta) for delta in deltas)
+        for delta in deltas:
+            yield delta if isinstance(delta, Hold) else event("content_block_delta", index=at, delta=delta)
         yield event("content_block_stop", index=at)
     closing = usage and {"output_tokens": usage["output_tokens"]}
     yield event("message_delta", delta={"stop_reason": message["stop_reason"]}, usage=closing)
