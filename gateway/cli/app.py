@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from gateway.cli import memory_app, model_app, profile_app, rule_app, saved_app, source_app
+from gateway.cli import chat_app, memory_app, model_app, profile_app, rule_app, saved_app, source_app
 from gateway.cli.declaring import AsJson, group, help_text
 
 app = group(
@@ -18,6 +18,7 @@ app = group(
 interests = group(
     "查看或删除兴趣。用 init --interest 添加。", "See or remove interests. Add them with init --interest."
 )
+app.add_typer(chat_app.top_level)
 app.add_typer(model_app.top_level)
 app.add_typer(model_app.models, name="models")
 app.add_typer(model_app.config, name="config")

@@ -1,0 +1,90 @@
+"""Turns as lines of text."""
+
+import re
+from collections.abc import Sequence
+
+from gateway.cli.terminal import Json, Terminal
+from storage.wording import Text
+
+PROMPT = "> "
+
+# Every control but the tab and the line end, and the marks that make text read in another order.
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_DEEDS = {
+    "done": Text("✓ {summary}", "✓ {summary}"),
+    "offered": Text("要这样做吗？{summary}（回答“好”或“不”）", "Shall I? {summary} (say “yes” or “no”)"),
+    "undone": Text("未生效：{summary}", "Not in effect: {summary}"),
+}
+_UNDOABLE = Text("✓ {summary}（说“撤销”可以撤回）", "✓ {summary} (say “undo” to take it back)")
+_VERDICTS = {
+    "confirmed": Text("已确认：{title}", "Confirmed: {title}"),
+    "rejected": Text("已否定：{title}", "Rejected: {title}"),
+    "revised": Text("已修正：{title}", "Revised: {title}"),
+    "resolved": Text("已了结：{title}", "Settled: {title}"),
+    "deferred": Text("先放一放：{title}", "Set aside: {title}"),
+}
+_HOW_TO_ANSWER = {
+    "card": Text("回答“是”“不是”或“以后再说”。", "Answer “yes”, “no” or “later”."),
+    "question": Text("输入编号来回答，或者说“以后再说”。", "Answer with a number, or say “later”."),
+}
+_ADD_A_MODEL = Text(
+    "添加模型的方法见 openbiliclaw models --help。", "`openbiliclaw models --help` shows how to add a model."
+)
+_FAILED = Text("{error}（/retry 可以重试）", "{error} (/retry tries again)")
+
+
+def harmless(text: str) -> str:
+    """What a model or a platform wrote can then not steer the terminal."""
+    return _CONTROLS.sub("", text)
+
+
+def show(terminal: Terminal, lines: Sequence[str | Text]) -> None:
+    for line in lines:
+        print(harmless(terminal.said(line)), flush=True)
+
+
+def whole(turn: Json, *, is_anchor: bool = False) -> list[str | Text]:
+    """Only the anchor can be answered by a bare word, so no other card says how."""
+    payload = turn["payload"]
+    if payload["type"] != "message":
+        return verdict(turn) or [turn["reply"], *(_to_answer(payload) if is_anchor else ())]
+    said = "…" if turn["status"] == "pending" else payload["text"]
+    return [PROMPT + turn["message"], *filter(None, [said]), *under_reply(turn), *failure(turn)]
+
+
+def under_reply(turn: Json) -> list[str | Text]:
+    payload = turn["payload"]
+    cards = [_card(number, card) for number, card in enumerate(payload["items"], 1)]
+    return [*cards, *deeds(turn), *([_ADD_A_MODEL] if payload["needs_model"] else [])]
+
+
+def deeds(turn: Json) -> list[Text]:
+    listed = turn["payload"].get("deeds", ())
+    return [(_UNDOABLE if deed["can_undo"] else _DEEDS[deed["outcome"]]).fill(**deed) for deed in listed]
+
+
+def verdict(turn: Json) -> list[str | Text]:
+    """Nothing for a message, or for a card that is still open."""
+    words = _VERDICTS.get(turn["payload"].get("state"))
+    return [words.fill(title=turn["subject_title"])] if words else []
+
+
+def failure(turn: Json) -> list[Text]:
+    return [_FAILED.fill(error=turn["error"])] if turn["status"] == "failed" else []
+
+
+def topics(items: Sequence[Json]) -> list[str | Text]:
+    heading = Text("想和你聊的（/open 编号）：", "Things to talk about (/open NUMBER):")
+    return [heading, *(f"{n:>3}. {item['title']}" for n, item in enumerate(items, 1))] if items else []
+
+
+def _to_answer(payload: Json) -> list[str | Text]:
+    evidence = [f"   · {label}" for label in payload["evidence_refs"]]
+    answers = [f"{n:>3}. {answer['label']}" for n, answer in enumerate(payload.get("answers", ()), 1)]
+    return [*evidence, *answers, _HOW_TO_ANSWER[payload["type"]]]
+
+
+def _card(number: int, card: Json) -> str:
+    byline = " · ".join(filter(None, (card["up_name"], card["platform_label"])))
+    details = filter(None, (byline, card["expression"], card["content_url"]))
+    return "\n".join((f"{number:>3}. {card['title']}", *(f"     {line}" for line in details)))
