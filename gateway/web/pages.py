@@ -9,6 +9,7 @@ from actors.llm.calls import Job
 from actors.llm.providers.presets import PRESETS
 from actors.tree import Tree
 from gateway.api.replies import language_of
+from gateway.operations.chat_shapes import LONGEST_MESSAGE
 from gateway.operations.handlers.usage import JOB_LABELS
 from storage.wording import Text
 
@@ -49,6 +50,10 @@ def add_pages(app: Quart, tree: Tree, *, samples: bool) -> None:
     @pages.get("/web", strict_slashes=False)
     async def feed() -> str:
         return await render("feed")
+
+    @pages.get("/chat", strict_slashes=False)
+    async def chat() -> str:
+        return await render("chat", longest_message=LONGEST_MESSAGE)
 
     @pages.get("/setup", strict_slashes=False)
     async def setup() -> str:

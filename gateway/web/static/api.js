@@ -1,7 +1,14 @@
 // The daemon's routes and its stream.
 
 /** A failure with a sentence that can be shown as it is. */
-export class Refused extends Error {}
+export class Refused extends Error {
+  // For the few refusals that a page tells apart, or tries again after.
+  code = "";
+  retryAfterS = 0;
+}
+
+/** @param {number} seconds */
+export const pause = (seconds) => new Promise((resume) => setTimeout(resume, seconds * 1000));
 
 /**
  * @param {string} path
@@ -16,7 +23,9 @@ export async function call(path, body, method = "POST") {
   const answer = await response.json().catch(offline);
   if (response.ok) return answer;
   const detail = answer.detail ?? answer.error;
-  throw new Refused(Array.isArray(detail) ? detail.map((fault) => fault.msg).join("; ") : detail);
+  const words = Array.isArray(detail) ? detail.map((fault) => fault.msg).join("; ") : (detail.message ?? detail);
+  const retryAfterS = Number(response.headers.get("Retry-After"));
+  throw Object.assign(new Refused(words), { code: answer.error ?? "", retryAfterS });
 }
 
 /** The sentence of a refusal. Anything else is a bug, and is thrown on. @param {unknown} error */
@@ -25,13 +34,21 @@ export function sentence(error) {
   throw error;
 }
 
+/** Each frame that the page hears is also an event here, by its type, for what has no stream of its own. */
+export const overheard = new EventTarget();
+
 /**
  * Hear the stream's frames. "connected" also comes after a reconnection, when anything may have changed.
  * @param {(frame: import("./shapes.js").Frame) => void} hear
  */
 export function listen(hear) {
   const socket = new WebSocket(`ws://${location.host}/api/runtime-stream`);
-  socket.onopen = () => hear({ type: "connected" });
-  socket.onmessage = (message) => hear(JSON.parse(message.data));
+  /** @type {typeof hear} */
+  const pass = (frame) => {
+    overheard.dispatchEvent(new Event(frame.type));
+    hear(frame);
+  };
+  socket.onopen = () => pass({ type: "connected" });
+  socket.onmessage = (message) => pass(JSON.parse(message.data));
   socket.onclose = () => setTimeout(listen, 3000, hear);
 }

@@ -6,3 +6,10 @@ export function day(when) {
   const year = date.getFullYear() === new Date().getFullYear() ? undefined : "numeric";
   return date.toLocaleDateString(document.documentElement.lang, { year, month: "short", day: "numeric" });
 }
+
+/** The day is given only if it is not today. @param {string} when */
+export function moment(when) {
+  const date = new Date(when);
+  const time = date.toLocaleTimeString(document.documentElement.lang, { timeStyle: "short" });
+  return date.toDateString() === new Date().toDateString() ? time : `${day(when)} ${time}`;
+}

@@ -9,7 +9,7 @@ import { onPress, onSubmit, toast } from "./shell.js";
 
 /**
  * A claim takes a verdict. A guess has no claim, and is answered by its name.
- * @typedef {{kind: string, name: string, reason: string, events: number[], claim?: number | null}} Question
+ * @typedef {{kind: string, name: string, reason: string, events: number[], claim?: number | null, ref?: string}} Question
  */
 
 const AT_A_TIME = 3;
@@ -45,6 +45,9 @@ function makeQuestion(question) {
     question = now;
     showText(part(".reason", element), now.reason);
     showWhy(now.events);
+    const toChat = find(".to-chat", HTMLAnchorElement, element);
+    toChat.hidden = !now.ref;
+    toChat.href = `/chat?about=${encodeURIComponent(now.ref ?? "")}`;
   }
   return { element, show };
 }
@@ -99,9 +102,10 @@ function waiting({ proposals, active_insights, speculative_interests, speculativ
   return turns.sort((one, other) => one.turn - other.turn).map(({ question }) => question);
 }
 
-/** @param {import("./shapes.js").Summary} summary */
-export function showQuestions(summary) {
+/** @param {import("./shapes.js").Summary} summary @param {import("./shapes.js").Confirmation[]} toTalkAbout */
+export function showQuestions(summary, toTalkAbout) {
   const all = waiting(summary);
+  for (const question of all) question.ref = toTalkAbout.find(({ title }) => title === question.name)?.ref;
   // Those in view stay where they are, whatever has arrived.
   const staying = asked.flatMap((key) => all.filter((one) => keyOf(one) === key));
   const shown = [...new Set([...staying, ...all])].slice(0, room);

@@ -257,3 +257,54 @@ export interface Forgotten {
   examples: Happening[];
   kept: string[];
 }
+
+export interface Deed {
+  index: number;
+  summary: string;
+  outcome: "done" | "offered" | "undone";
+  can_undo: boolean;
+}
+
+export interface Reply {
+  type: "message";
+  text: string;
+  activity: string;
+  needs_model: boolean;
+  items: Rec[];
+  deeds: Deed[];
+}
+
+export interface Asking {
+  type: "card" | "question";
+  title: string;
+  evidence_refs: string[];
+  state: string;
+  answers?: { answer: string; label: string }[];
+  answer?: string;
+}
+
+export interface Turn {
+  turn_id: string;
+  number: number;
+  subject_title: string;
+  message: string;
+  reply: string;
+  status: "pending" | "completed" | "failed";
+  error: string;
+  payload: Reply | Asking;
+  created_at: string;
+  version: number;
+}
+
+export interface Turns {
+  items: Turn[];
+  has_more: boolean;
+  has_model: boolean;
+  anchor_turn_id: string;
+}
+
+export interface Confirmation {
+  ref: string;
+  kind: "hypothesis" | "confusion";
+  title: string;
+}

@@ -1,7 +1,7 @@
-// What every page has: the language switch, and a place to say that something went wrong.
+// What every page has: the language switch, the count of things to talk about, and a place to say that something went wrong.
 
-import { call, sentence } from "./api.js";
-import { find, part, showText } from "./dom.js";
+import { call, overheard, sentence } from "./api.js";
+import { fill, find, part, showText } from "./dom.js";
 
 let toastTimer = 0;
 
@@ -47,3 +47,17 @@ onPress(language, async () => {
   await call("/language", { language: language.value });
   location.reload();
 });
+
+async function countTopics() {
+  const badge = part("#to-talk-about");
+  const { count } = await call("/chat/pending-confirmations?count_only=true");
+  showText(badge, count ? String(count) : null);
+  badge.ariaLabel = fill(badge.dataset.text, { count });
+}
+
+// The navigation is hidden while the settings are unreadable.
+if (!part(".masthead nav").hidden) {
+  const recount = () => countTopics().catch(sentence);
+  for (const type of ["connected", "chat.updated", "profile_updated"]) overheard.addEventListener(type, recount);
+  recount();
+}
