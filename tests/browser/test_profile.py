@@ -45,7 +45,7 @@ def button(within, name):
 @contextmanager
 def model_that_thinks(home, thoughts):
     def answer(call):
-        if "They say:" in call.prompt and "Events (" not in call.prompt:
+        if "tools" in call.body:
             return "Then start with one evening."
         items = [{"id": n, "cites": [1, 2, 3], "sure": 7, **one} for n, one in enumerate(thoughts, 1)]
         return json.dumps({"items": items})
