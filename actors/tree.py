@@ -106,11 +106,14 @@ class Tree:
         self.reflector = Reflector(around, self.models, self.profiler)
         owners = (self.journal, self.profiler, self.reflector, self.keeper)
         self.set_up = SetUp(
-            around, owners, lambda: self.importer.feed_source in around.shares, self._troubles
+            around, owners, lambda: any(s.name in around.shares for s in followers), self._troubles
         )
         self.browser = BrowserQueue(around)
         self.supplies = {s.name: self._supply(s) for s in around.platforms.sources.values() if s.client}
-        self.importer = Importer(around, self.journal, self.subscriber(files=False).link.source.name)
+        followers = [supply.link.source for supply in self.subscribers(files=False)]
+        self.importer = Importer(
+            around, self.journal, next(s.name for s in followers if s.subscribe_order == 0)
+        )
         links = {name: supply.link for name, supply in self.supplies.items()}
         neighbours = Neighbours(self.settings, self.models, self.profiler, self.keeper, self.recall, links)
         self.dialogue = Dialogue(around, home, neighbours, Aftermath(self.follow_edit, self.forgetter.prompt))
@@ -171,13 +174,14 @@ class Tree:
         """Every reason why a model is not at work, the user's own limits included."""
         return [*self.model_faults, *self.models.standing.value.limits]
 
-    def subscriber(self, *, files: bool) -> Supply:
-        """The source that takes local files, or the one that takes web addresses."""
-        return next(
+    def subscribers(self, *, files: bool) -> list[Supply]:
+        """The sources that take local files, or those that take web addresses, in the order to try them."""
+        taking = (
             supply
             for supply in self.supplies.values()
             if supply.link.source.offers(Subscribes) and supply.link.source.subscribes_to_files == files
         )
+        return sorted(taking, key=lambda supply: supply.link.source.subscribe_order)
 
     def _supply(self, source: Source) -> Supply:
         link = Link(self.around, source, self.settings, self.browser, partial(choose, self.models))

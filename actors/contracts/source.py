@@ -271,6 +271,8 @@ class Source:
     # A class that takes an `Access`. The protocols that it satisfies are the source's operations.
     client: Callable[[Access], object] | None = None
     subscribes_to_files: bool = False
+    # An address is offered to the subscribers in this order, lowest first. Imported feeds go to the one at 0.
+    subscribe_order: int = 0
     # Set if describing costs requests: then a round asks about this many of its own items, each only once.
     describes_per_round: int | None = None
     # The first is the whole site's.

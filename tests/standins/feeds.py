@@ -55,6 +55,9 @@ class StandInSite:
         """Add an entry, at /posts/1, /posts/2 and so on. An undated one suits any clock."""
         self._posts.append((title, text, published_s))
 
+    def withdraw_all(self):
+        self._posts.clear()
+
     def misbehave(self, fault, times=1):
         """Spoil the next requests with "hang", a status such as "500", a name in FAULTS, or an Answer."""
         if isinstance(fault, str) and fault != "hang":

@@ -4,11 +4,13 @@ from collections.abc import Sequence
 
 from actors.contracts.source import Subscribes
 from actors.sources.fetching import redacted
+from actors.sources.polling.failures import WrongKind
 from actors.tree import Supply, Tree
 from gateway.operations import shapes
 from storage import subscriptions
 from storage.records import Subscription, clean_text
 from storage.wording import Cause, Refusal, Text
+from supervision.mailbox import ActorGone
 
 
 async def listing(tree: Tree, _: shapes.Nothing) -> shapes.Sources:
@@ -30,11 +32,11 @@ async def switch(tree: Tree, request: shapes.SwitchRequest) -> shapes.Done:
 
 
 async def subscribe(tree: Tree, request: shapes.SubscribeRequest) -> shapes.Subscribed:
-    return await _subscribe(tree, tree.subscriber(files=False), request)
+    return await _subscribe(tree, tree.subscribers(files=False), request)
 
 
 async def subscribe_file(tree: Tree, request: shapes.SubscribeRequest) -> shapes.Subscribed:
-    return await _subscribe(tree, tree.subscriber(files=True), request)
+    return await _subscribe(tree, tree.subscribers(files=True), request)
 
 
 async def unsubscribe(tree: Tree, request: shapes.RowId) -> shapes.Done:
@@ -67,12 +69,28 @@ def known_platform(tree: Tree, name: str) -> str:
     raise Refusal(unknown.fill(name=clean_text(name, 60), names=", ".join(tree.around.platforms.sources)))
 
 
-async def _subscribe(tree: Tree, supply: Supply, request: shapes.SubscribeRequest) -> shapes.Subscribed:
-    subscription = await supply.link.use(
-        Subscribes,
-        lambda client: client.subscribe(request.address.strip(), request.platform),
-        asked_by_user=True,
-    )
+async def _checked(supplies: Sequence[Supply], request: shapes.SubscribeRequest) -> Subscription:
+    """By the first source for which the address is of the right kind."""
+    reasons = []
+    for supply in supplies:
+        try:
+            return await supply.link.use(
+                Subscribes,
+                lambda client: client.subscribe(request.address.strip(), request.platform),
+                asked_by_user=True,
+            )
+        except WrongKind as wrong:
+            reasons.append(wrong.text)
+        except ActorGone:
+            # One that is parked must not keep the others from their addresses.
+            reasons.append(supply.broken)
+    raise Refusal(Text("".join(why.zh for why in reasons), " ".join(why.en for why in reasons if why.en)))
+
+
+async def _subscribe(
+    tree: Tree, supplies: Sequence[Supply], request: shapes.SubscribeRequest
+) -> shapes.Subscribed:
+    subscription = await _checked(supplies, request)
     added = await tree.around.database.write(
         lambda db: subscriptions.add_checked(db, subscription), urgent=True
     )

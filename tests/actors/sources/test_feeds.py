@@ -11,7 +11,7 @@ from attrs import evolve
 from actors.contracts.source import Fetched, Pacing, Subscribes
 from actors.contracts.world import DAY_S, HOUR_S
 from actors.sources.platforms.feeds import guessing
-from actors.sources.platforms.feeds.client import POLLING_TIMEOUT_S
+from actors.sources.polling.poller import POLLING_TIMEOUT_S
 from storage import subscriptions
 from storage.records import Basis, Evidence, Subscription
 from storage.wording import Refusal
@@ -261,7 +261,7 @@ async def test_an_unchanged_body_is_not_parsed_again(running, autojump_clock, bl
     async with running() as feeds:
         await feeds.add(FEED)
         await feeds.browse()
-        monkeypatch.delattr("actors.sources.platforms.feeds.reader.parse_feed")
+        monkeypatch.delattr("actors.sources.platforms.feeds.discovery.parse_feed")
         assert await feeds.titles(NEXT_POLL_S) == ["Blog post"]
         assert (len(blog.requests), (await feeds.stored())[0].problem) == (2, None)
 

@@ -1,11 +1,10 @@
-"""Where a feed may be, going by what the user typed or what a page says. Nothing here fetches."""
+"""Where a feed may be, going by an address or by what its page says. Nothing here fetches."""
 
 import re
 from urllib.parse import parse_qs, urlsplit
 
 from actors.contracts.platforms import split_web_url, under, web_url
 from actors.contracts.source import Fetched
-from actors.sources.fetching import redacted
 from actors.sources.platforms.feeds.markup import Markup, absolute
 from actors.sources.platforms.feeds.parsing import decode_body
 
@@ -28,21 +27,6 @@ _SITE_RULES = (
     ("reddit.com", r"/(r|user)/([\w+-]+)/?", r"/\1/\2/.rss"),
     ("github.com", r"/([\w-]+/[\w.-]+?)(?:\.git|/releases)?/?", r"/\1/releases.atom"),
 )
-
-
-def spelled_out(typed: str) -> list[str]:
-    """The web addresses that the user may have meant, likeliest first."""
-    typed = re.sub(r"^feed:(//)?", "", typed.strip().strip("<>\"'"), flags=re.IGNORECASE).partition("#")[0]
-    if re.match(r"[a-z][a-z0-9+.-]*://", typed, re.IGNORECASE):
-        return list(filter(None, [web_url(typed)]))
-    parts = split_web_url(f"https://{typed.removeprefix('//')}")
-    if parts is None or " " in parts.netloc:
-        return []
-    secure, plain = parts.geturl(), parts._replace(scheme="http").geturl()
-    if parts.port not in (None, 443):
-        # A port of its own is most often a server at home.
-        return [plain, secure] if redacted(secure) == secure else [secure, plain]
-    return [secure, plain] if redacted(secure) == secure else [secure]
 
 
 def by_site_rule(url: str) -> str:

@@ -3,12 +3,12 @@
 import hashlib
 import math
 from collections import Counter
-from urllib.parse import urlsplit
 
 from actors.contracts.platforms import WEB
 from actors.contracts.source import Identifier
 from actors.sources.platforms.feeds.document import Feed, Post
 from actors.sources.platforms.feeds.markup import absolute
+from actors.sources.polling.addresses import without_secrets
 from storage.records import Identity, Item, clean_text
 
 _BORROWED_TITLE_LENGTH = 80
@@ -16,7 +16,7 @@ _BORROWED_TITLE_LENGTH = 80
 
 def items_of(feed: Feed, address: str, read_from: str, platforms: Identifier, now_s: float) -> list[Item]:
     """Newest first. `read_from` is where `address` led, which relative links start from."""
-    base = _without_secrets(read_from)
+    base = without_secrets(read_from)
     home = absolute(base, feed.home) or absolute(base, "/")
     posts = _by_name(feed.posts)
     links = {name: absolute(base, post.link) or home for name, post in posts.items()}
@@ -61,9 +61,3 @@ def _item(post: Post, identity: Identity, feed_title: str, base: str, now_s: flo
         published_s=post.published_s if post.published_s and post.published_s <= now_s else None,
         from_source=True,
     )
-
-
-def _without_secrets(url: str) -> str:
-    """A relative link must not inherit the feed's password or key."""
-    parts = urlsplit(url)
-    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"

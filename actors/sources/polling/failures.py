@@ -1,4 +1,4 @@
-"""Why one address gave no feed, in words for the user."""
+"""Why one address gave nothing, in words for the user."""
 
 import re
 
@@ -6,10 +6,10 @@ from actors.contracts.source import Fetched, Trouble
 from actors.contracts.world import DAY_S
 from actors.sources.fetching import redacted
 from actors.sources.platforms.feeds.dates import read_date
-from storage.wording import Text
+from storage.wording import Refusal, Text
 
 
-class FeedFailure(Trouble):
+class SiteFailure(Trouble):
     """The fault of one address, as opposed to a reason for the whole source to stop."""
 
     def __init__(self, text: Text, wait_s: float = 0.0) -> None:
@@ -17,21 +17,25 @@ class FeedFailure(Trouble):
         self.wait_s = wait_s
 
 
-class NoAnswer(FeedFailure):
+class NoAnswer(SiteFailure):
     """The server was not reached."""
 
 
-class Gone(FeedFailure):
-    """The feed was withdrawn for good."""
+class Gone(SiteFailure):
+    """It was withdrawn for good."""
 
 
-BROKEN = Text("{site} 的订阅源已损坏或不完整，无法读取。", "The feed at {site} is damaged or cut short.")
-NOT_A_FEED = Text("{site} 返回的不是订阅源。", "{site} sent something that is not a feed.")
-NONE_FOUND = Text(
-    "{site} 不是订阅源，在该网站上也没有找到订阅源。",
-    "{site} is not a feed, and no feed was found on that site.",
-)
-TOO_SLOW = Text("读取 {site} 的订阅源用时过长。", "Reading a feed from {site} took too long.")
+class RateLimited(SiteFailure):
+    """The server asked for fewer requests."""
+
+
+class WrongKind(Refusal):
+    """An address is not of the kind that this source subscribes to, so the next source may try it."""
+
+    def __init__(self, text: Text = Text("", "")) -> None:
+        super().__init__(text)
+
+
 _BOT_CHECK = Text(
     "{site} 要求人机验证，订阅程序无法通过。",
     "{site} asks for a check that only a person in a browser can pass.",
@@ -59,15 +63,20 @@ def about(url: str, sentence: Text, **values: object) -> Text:
 def check_answer(url: str, answer: Fetched, now_s: float) -> None:
     """Raise unless the server gave the document."""
     status = answer.status
-    if answer.headers.get("cf-mitigated") == "challenge" or _CHALLENGE_PAGE.search(answer.body[:2048]):
-        raise FeedFailure(about(url, _BOT_CHECK), DAY_S)
+    if answer.headers.get("cf-mitigated") == "challenge" or is_challenge_page(answer.body):
+        raise SiteFailure(about(url, _BOT_CHECK), DAY_S)
     if status == 410:
         raise Gone(about(url, _GONE, status=status))
     if not 200 <= status < 300:
-        wait_s = DAY_S if status in (401, 403) else _retry_after_s(answer, now_s)
-        raise FeedFailure(about(url, _BY_STATUS.get(status, _ERROR), status=status), wait_s)
+        wait_s = DAY_S if status in (401, 403) else retry_after_s(answer, now_s)
+        failure = RateLimited if status == 429 else SiteFailure
+        raise failure(about(url, _BY_STATUS.get(status, _ERROR), status=status), wait_s)
 
 
-def _retry_after_s(answer: Fetched, now_s: float) -> float:
+def is_challenge_page(body: bytes) -> bool:
+    return bool(_CHALLENGE_PAGE.search(body[:2048]))
+
+
+def retry_after_s(answer: Fetched, now_s: float) -> float:
     stated = answer.headers.get("retry-after", "").strip()
     return float(stated) if stated.isdecimal() else (read_date(stated) or now_s) - now_s
