@@ -3,8 +3,8 @@
 import gzip
 import json
 import re
-from contextlib import asynccontextmanager
 from datetime import datetime
+from functools import partial
 
 import pytest
 
@@ -12,7 +12,7 @@ from actors.contracts.source import Changed
 from actors.contracts.world import DAY_S, HOUR_S
 from actors.sources.platforms.youtube import SOURCE, figures
 from storage.wording import Refusal
-from tests.actors.sources.linked import linked
+from tests.actors.sources.asking import asking
 from tests.standins import youtube as standin
 from tests.standins.network import virtual_world
 from tests.standins.youtube import FEED, StandInYouTube, lockup, renderer, video
@@ -30,19 +30,7 @@ def site():
 
 @pytest.fixture
 def youtube(tmp_path, site):
-    """Entered, it gives a function that runs an operation by its name."""
-
-    @asynccontextmanager
-    async def running():
-        async with linked("youtube", tmp_path, virtual_world(dict.fromkeys(standin.HOSTS, site))) as link:
-
-            async def ask(operation, *arguments):
-                return await link.use(object, lambda client: getattr(client, operation)(*arguments))
-
-            ask.link = link
-            yield ask
-
-    return running
+    return partial(asking, "youtube", tmp_path, virtual_world(dict.fromkeys(standin.HOSTS, site)))
 
 
 @pytest.fixture
