@@ -4,6 +4,7 @@ from attrs import field, frozen
 
 from actors.contracts.source import Blocked, Changed, Fetched, Trouble
 from actors.sources.json_fields import Fields, parsed
+from actors.sources.retry_after import retry_after_s
 from storage.wording import Text
 
 NOT_LOGGED_IN = -101
@@ -57,8 +58,8 @@ class Answer:
         return Fields(self.data())
 
 
-def read_answer(fetched: Fetched) -> Answer:
-    check_not_blocked(fetched.status)
+def read_answer(fetched: Fetched, now_s: float) -> Answer:
+    check_not_blocked(fetched.status, fetched, now_s)
     if fetched.status != 200:
         raise Trouble(
             Text(
@@ -70,15 +71,15 @@ def read_answer(fetched: Fetched) -> Answer:
     code = body.raw("code")
     if type(code) is not int:
         raise Changed
-    check_not_blocked(code)
+    check_not_blocked(code, fetched, now_s)
     return Answer(code, body, cookies_set(fetched))
 
 
-def check_not_blocked(status_or_code: int) -> None:
+def check_not_blocked(status_or_code: int, fetched: Fetched, now_s: float) -> None:
     if status_or_code in (412, -412):
         raise RiskControl(_ADDRESS_BLOCKED, cool_down_s=1800)
     if status_or_code in (429, -509, -799):
-        raise Blocked(_TOO_FAST, cool_down_s=600)
+        raise Blocked(_TOO_FAST, retry_after_s(fetched, now_s, least_s=600))
 
 
 def challenge() -> RiskControl:

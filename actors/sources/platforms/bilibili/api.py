@@ -54,7 +54,7 @@ class Api:
             else:
                 query = wbi.encode(parameters)
             url = self._url(API, path, query)
-            answer = read_answer(await self._access.get(url, headers, slow=slow))
+            answer = read_answer(await self._access.get(url, headers, slow=slow), self._access.world.now())
             if not answer.challenged:
                 return answer
             self.forget_key()
@@ -73,7 +73,7 @@ class Api:
             return []
         url = self._url(f"https://{parts.netloc}", parts.path, parts.query)
         fetched = await self._access.get(url, _BROWSER)
-        check_not_blocked(fetched.status)
+        check_not_blocked(fetched.status, fetched, self._access.world.now())
         return cookies_set(fetched)
 
     async def _cookie(self, login: Secret | None) -> str:
@@ -93,7 +93,7 @@ class Api:
         return self._key
 
     async def _call_plainly(self, url: str) -> Answer:
-        answer = read_answer(await self._access.get(url, _BROWSER))
+        answer = read_answer(await self._access.get(url, _BROWSER), self._access.world.now())
         if answer.challenged:
             raise challenge()
         return answer

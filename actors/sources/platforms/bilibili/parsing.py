@@ -6,6 +6,7 @@ import re
 from actors.contracts.platforms import split_web_url, under, web_url
 from actors.sources.json_fields import Fields, required
 from actors.sources.platforms.bilibili.identity import NAME, from_aid, from_id
+from actors.sources.posts import counters
 from storage.records import Event, EventKind, Identity, Item
 
 COVER_HOSTS = ("hdslb.com", "biliimg.com")
@@ -15,7 +16,6 @@ LEAST_WATCH_S = 5
 _WATCHED_TO_THE_END = -1
 _FAVORITE_IS_VIDEO = 2
 _REMOVED_TITLE = "已失效视频"
-_UNITS = {"": 1, "万": 10**4, "亿": 10**8}
 
 
 def video(row: Fields) -> Item:
@@ -31,7 +31,7 @@ def video(row: Fields) -> Item:
         cover_url=cover(row.text("pic")),
         published_s=row.time("pubdate"),
         duration_s=row.count("duration") or None,
-        counters=_counters(
+        counters=counters(
             row.part("stat"),
             views="view",
             likes="like",
@@ -57,7 +57,7 @@ def search_result(row: Fields) -> Item | None:
         cover_url=cover(row.text("pic")),
         published_s=row.time("pubdate"),
         duration_s=seconds(row.text("duration")),
-        counters=_counters(
+        counters=counters(
             row, views="play", likes="like", comments="review", favorites="favorites", danmaku="video_review"
         ),
         from_source=True,
@@ -77,7 +77,7 @@ def upload(row: Fields) -> Item | None:
         cover_url=cover(row.text("pic")),
         published_s=row.time("created"),
         duration_s=seconds(row.text("length")),
-        counters=_counters(row, views="play", comments="comment", danmaku="video_review"),
+        counters=counters(row, views="play", comments="comment", danmaku="video_review"),
         from_source=True,
     )
 
@@ -96,9 +96,9 @@ def feed_post(row: Fields) -> Item | None:
         cover_url=cover(archive.text("cover")),
         published_s=author.time("pub_ts"),
         duration_s=seconds(archive.text("duration_text")),
-        counters=shown_counters(archive.part("stat").id("play"), archive.part("stat").id("danmaku"))
-        | _counters(post.part("module_stat", "like"), likes="count")
-        | _counters(post.part("module_stat", "comment"), comments="count"),
+        counters=counters(archive.part("stat"), views="play", danmaku="danmaku")
+        | counters(post.part("module_stat", "like"), likes="count")
+        | counters(post.part("module_stat", "comment"), comments="count"),
         from_source=True,
     )
 
@@ -144,7 +144,7 @@ def favorite_event(row: Fields) -> Event | None:
         cover_url=cover(row.text("cover")),
         published_s=row.time("pubtime"),
         duration_s=row.count("duration") or None,
-        counters=_counters(row.part("cnt_info"), views="play", favorites="collect", danmaku="danmaku"),
+        counters=counters(row.part("cnt_info"), views="play", favorites="collect", danmaku="danmaku"),
     )
     at_s = row.time("fav_time")
     event_id = _event_id(EventKind.FAVORITE, item.identity.content_id, at_s)
@@ -164,10 +164,6 @@ def _event_id(kind: EventKind, subject: str, at_s: int | None) -> str:
 def _identity(row: Fields, aid_field: str) -> Identity:
     # Some rows leave the BV id blank.
     return required(from_id(row.text("bvid")) or from_aid(row.count(aid_field) or 0))
-
-
-def _counters(row: Fields, **their_names: str) -> dict[str, int]:
-    return {ours: count for ours, theirs in their_names.items() if (count := row.count(theirs)) is not None}
 
 
 def cover(address: str) -> str:
@@ -191,12 +187,3 @@ def seconds(clock: str) -> int | None:
     if not re.fullmatch(r"[0-9]{1,6}(:[0-9]{1,2}){1,2}", clock):
         return None
     return sum(int(part) * 60**place for place, part in enumerate(reversed(clock.split(":")))) or None
-
-
-def shown_counters(*figures: str) -> dict[str, int]:
-    """The views and then the danmaku, as a card shows them: 97, 1.4万, 2亿."""
-    counters = {}
-    for name, figure in zip(("views", "danmaku"), figures, strict=False):
-        if shown := re.fullmatch(r"([0-9]{1,9}(?:\.[0-9]{1,2})?)([万亿]?)", figure.strip()):
-            counters[name] = round(float(shown[1]) * _UNITS[shown[2]])
-    return counters

@@ -9,8 +9,10 @@ from attrs import Factory, define
 from actors.contracts.browsing import BrowserTask
 from actors.contracts.platforms import split_web_url, under, web_url
 from actors.contracts.source import Changed
+from actors.sources.json_fields import Fields
 from actors.sources.platforms.bilibili import parsing
 from actors.sources.platforms.bilibili.identity import identify
+from actors.sources.posts import counters, distinct
 from storage.records import Item
 
 _CARD = "bili-video-card"
@@ -29,10 +31,10 @@ def read(html: str) -> list[Item]:
     # What is shown under "no results" is filler.
     if page.has_no_results:
         return []
-    items = {item.key: item for item in map(_item, page.cards) if item}
+    items = distinct(filter(None, map(_item, page.cards)))
     if not items:
         raise Changed
-    return list(items.values())
+    return items
 
 
 @define
@@ -53,7 +55,8 @@ class _Page(HTMLParser):
         self.cards: list[_Card] = []
         # The class being read, its element's tag, and how many of that tag are open.
         self._reading, self._tag, self._depth = "", "", 0
-        self.feed(html)
+        # HTMLParser fails on a marked section that it does not know.
+        self.feed(html.replace("<![", "<!"))
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         values = {name: value or "" for name, value in attrs}
@@ -92,6 +95,7 @@ def _item(card: _Card) -> Item | None:
     identity = next(filter(None, map(identify, links)), None)
     if identity is None or not card.text(_TITLE):
         return None
+    figures = dict(zip(("views", "danmaku"), map(str.strip, card.texts.get(_FIGURE, [])), strict=False))
     space = re.search(r"//space\.bilibili\.com/([0-9]+)", " ".join(card.links))
     # A picture that has not been scrolled to holds a placeholder, which is no web address.
     covers = (parsing.cover(picture.partition("@")[0]) for picture in card.pictures)
@@ -102,6 +106,6 @@ def _item(card: _Card) -> Item | None:
         author_id=space[1] if space else "",
         cover_url=next(filter(None, covers), ""),
         duration_s=parsing.seconds(card.text(_DURATION)),
-        counters=parsing.shown_counters(*card.texts.get(_FIGURE, [])),
+        counters=counters(Fields(figures), views="views", danmaku="danmaku"),
         from_source=True,
     )

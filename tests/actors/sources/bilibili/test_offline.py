@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from actors.contracts.platforms import Platforms
 from actors.contracts.source import Describes, HasAccount, Ranks, Relates, Searches, Subscribes
-from actors.sources.platforms.bilibili import SOURCE, cookies, wbi
+from actors.sources.platforms.bilibili import SOURCE, cookies, identity, wbi
 from storage.records import Identity
 from storage.secrets import Secret
 from tests.standins.bilibili import aid_of, bvid_of
@@ -53,20 +53,20 @@ def test_published_id_pairs(aid, bv):
 
 @given(AIDS)
 def test_an_av_id_can_be_read_back_from_its_bv_id(aid):
-    assert aid_of(PLATFORMS.from_id(f"av{aid}").content_id) == aid
+    assert aid_of(PLATFORMS.from_id(f"av{aid}").content_id) == identity.aid_of(bvid_of(aid)) == aid
 
 
 @given(AIDS)
 def test_every_address_of_a_video_has_one_identity(aid):
-    identity = PLATFORMS.from_id(bvid_of(aid))
-    addresses = [identity.url, *(form.format(aid=aid, bv=bvid_of(aid)) for form in VIDEO_ADDRESSES)]
-    assert set(map(PLATFORMS.identify, addresses)) == {identity}
+    found = PLATFORMS.from_id(bvid_of(aid))
+    addresses = [found.url, *(form.format(aid=aid, bv=bvid_of(aid)) for form in VIDEO_ADDRESSES)]
+    assert set(map(PLATFORMS.identify, addresses)) == {found}
 
 
 @given(st.sampled_from(["", "video/", "video/av", "video/BV1", "list/x?bvid=", "list/x?aid="]), st.text())
 def test_any_address_on_the_site_is_a_well_formed_video_or_a_page(start, rest):
-    identity = PLATFORMS.identify(f"https://www.bilibili.com/{start}{rest}")
-    assert re.fullmatch(r"BV1[0-9A-Za-z]{9}|url:\w+", identity.content_id)
+    found = PLATFORMS.identify(f"https://www.bilibili.com/{start}{rest}")
+    assert re.fullmatch(r"BV1[0-9A-Za-z]{9}|url:\w+", found.content_id)
 
 
 @pytest.mark.parametrize(
