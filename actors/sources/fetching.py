@@ -10,6 +10,7 @@ import httpx
 import trio
 
 from actors.contracts.connecting import why_unreachable
+from actors.contracts.routes import is_local
 from actors.contracts.source import Fetched, Trouble
 from actors.contracts.world import World
 from storage.wording import Cause, Refusal, Text
@@ -20,6 +21,9 @@ MAX_REDIRECTS = 5
 PROXIED_LOOKUP_S = 3.0
 # Proxy apps that are common in China answer every DNS query from this range.
 _PROXY_RANGE = ipaddress.ip_network("198.18.0.0/15")
+# An IPv6-only network reaches IPv4 through this, with the address in the last four bytes.
+_NAT64_RANGE = ipaddress.ip_network("64:ff9b::/96")
+_PRIVATE_HEADERS = ("authorization", "cookie")
 _CREDENTIALS = re.compile(
     r"(?<=//)[^/?#]+(?=@)|(?<=[?&])([\w-]*(?:key|code|token|secret|pass|auth|sig)[\w-]*=)[^&#]*", re.I
 )
@@ -55,7 +59,10 @@ async def fetch(
                     moved = bool(statuses) and set(statuses) <= {301, 308}
                     return Fetched(fetched.url, fetched.status, fetched.headers, fetched.body, moved)
                 statuses.append(fetched.status)
-                target = _redirected(target, fetched.headers.get("location", ""))
+                target, stays = _redirected(target, fetched.headers.get("location", ""))
+                headers = {
+                    n: value for n, value in headers.items() if stays or n.lower() not in _PRIVATE_HEADERS
+                }
         why = Text("重定向次数过多", "too many redirects")
     except trio.TooSlowError:
         why = Text("连接超时", "it timed out")
@@ -84,13 +91,13 @@ def redacted(url: str) -> str:
     return _CREDENTIALS.sub(lambda found: f"{found[1] or ''}****", url)
 
 
-def _redirected(url: httpx.URL, location: str) -> httpx.URL:
+def _redirected(url: httpx.URL, location: str) -> tuple[httpx.URL, bool]:
+    """Where to go, and whether a password or cookie follows: only within its site, and with no loss of encryption."""
     target = url.join(location)
-    # A password follows a redirect within its own site, unless that drops encryption.
     stays = origin(str(target)) == origin(str(url)) and target.scheme in (url.scheme, "https")
-    return (
-        target.copy_with(userinfo=url.userinfo) if stays and url.userinfo and not target.userinfo else target
-    )
+    if stays and url.userinfo and not target.userinfo:
+        target = target.copy_with(userinfo=url.userinfo)
+    return target, stays
 
 
 async def _get(
@@ -98,10 +105,12 @@ async def _get(
 ) -> Fetched:
     if url.scheme not in ("http", "https") or not url.host:
         raise httpx.UnsupportedProtocol(url.scheme)
+    if "%" in url.host and ":" not in url.host:
+        raise httpx.InvalidURL("no such name")
     if url.port is not None and not 0 < url.port < 2**16:
         raise httpx.InvalidURL("no such port")
 
-    if not trusted and not all(map(_is_public, await _addresses(world, url))):
+    if not trusted and not await _looks_public(world, url):
         raise _private(url)
     request = httpx.Request(
         "GET" if posted is None else "POST",
@@ -115,9 +124,9 @@ async def _get(
     response = await world.transport.handle_async_request(request)
     body = bytearray()
     try:
-        # Compressed twice, one small chunk could fill memory before the limit is checked.
-        if "," in response.headers.get("content-encoding", ""):
-            raise httpx.DecodingError("compressed more than once")
+        # Compressed twice, or in these ways, one small chunk could fill memory before the limit is checked.
+        if re.search(",|br|zstd", response.headers.get("content-encoding", ""), re.IGNORECASE):
+            raise httpx.DecodingError("compressed in a way that was not asked for")
         async for chunk in response.aiter_bytes():
             body += chunk
             if len(body) > limit:
@@ -129,6 +138,11 @@ async def _get(
     finally:
         await response.aclose()
     return Fetched(str(url), response.status_code, response.headers, bytes(body))
+
+
+async def _looks_public(world: World, url: httpx.URL) -> bool:
+    # A proxy app may answer for a local name too, and has an address of its own in its range.
+    return all(map(_is_public, await _addresses(world, url))) and not is_local(url.host.rstrip("."))
 
 
 async def _addresses(world: World, url: httpx.URL) -> list[str]:
@@ -160,8 +174,12 @@ def _peer_check(url: httpx.URL) -> Callable[[str, dict[str, Any]], Awaitable[Non
 
 def _is_public(address: str) -> bool:
     ip = ipaddress.ip_address(address)
-    ip = getattr(ip, "ipv4_mapped", None) or ip
-    return ip.is_global or ip in _PROXY_RANGE
+    if isinstance(ip, ipaddress.IPv6Address):
+        translated = ipaddress.IPv4Address(ip.packed[-4:]) if ip in _NAT64_RANGE else None
+        ip = ip.ipv4_mapped or ip.sixtofour or translated or ip
+    # Python counts all three as global.
+    is_special = ip.is_multicast or ip.is_reserved or getattr(ip, "is_site_local", False)
+    return (ip.is_global and not is_special) or ip in _PROXY_RANGE
 
 
 def _private(url: httpx.URL) -> Refusal:

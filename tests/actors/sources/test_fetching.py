@@ -2,6 +2,7 @@
 
 import gzip
 
+import httpx
 import pytest
 import trio
 from attrs import evolve
@@ -80,6 +81,24 @@ async def test_the_time_limit_covers_all_hops(world, site, autojump_clock):
     assert trio.current_time() == TIMEOUT_S
 
 
+async def test_the_time_limit_covers_a_body_that_trickles_and_a_lookup_that_hangs(autojump_clock):
+    async def hang(_host):
+        await trio.sleep_forever()
+
+    async def trickle():
+        while True:
+            await trio.sleep(1)
+            yield b"."
+
+    slow = evolve(
+        virtual_world(), transport=httpx.MockTransport(lambda _: httpx.Response(200, content=trickle()))
+    )
+    for world in (slow, evolve(slow, resolve=hang)):
+        with pytest.raises(Unreachable, match="timed out"):
+            await get(world, HOME)
+    assert trio.current_time() == 2 * TIMEOUT_S
+
+
 @pytest.mark.parametrize(
     "url",
     ["file:///etc/hosts", "ftp://blog.example/", "http://xn--/", "http://blog.example:99999/", "http://[::1"],
@@ -101,10 +120,10 @@ async def test_the_size_limit_is_on_the_decompressed_body(world, site):
 
 @pytest.mark.parametrize(
     ("body", "encoding"),
-    [(b"plain", "gzip"), (gzip.compress(gzip.compress(b"a")), "gzip, gzip")],
-    ids=["false", "stacked"],
+    [(b"plain", "gzip"), (gzip.compress(gzip.compress(b"a")), "gzip, gzip"), (b"a", "br"), (b"a", "zstd")],
+    ids=["false", "stacked", "brotli", "zstandard"],
 )
-async def test_false_or_stacked_compression_is_refused(world, site, body, encoding):
+async def test_false_stacked_or_unasked_compression_is_refused(world, site, body, encoding):
     site.pages["/"] = Answer(body, headers={"content-encoding": encoding})
     with pytest.raises(Unreachable, match="decompressed"):
         await get(world, HOME)
@@ -119,19 +138,38 @@ async def test_false_or_stacked_compression_is_refused(world, site, body, encodi
         ("https://other.example/next", False),
     ],
 )
-async def test_a_password_stays_with_its_site(world, site, location, follows):
+async def test_a_password_or_cookie_stays_with_its_site(world, site, location, follows):
     site.pages["/"] = redirect(301, location)
     await get(world, "https://me:pw@blog.example/")
     assert ["authorization" in asked.headers for asked in site.requests] == [True, follows]
+    site.requests.clear()
+    await fetch(world, HOME, {"Cookie": "a=b", "Authorization": "c"}, trusted=lambda _: False, redirects=True)
+    assert [name in site.requests[1].headers for name in ("cookie", "authorization")] == [follows] * 2
 
 
 @pytest.mark.parametrize(
-    "address", ["127.0.0.1", "10.0.0.7", "192.168.1.7", "::1", "fe80::7", "::ffff:127.0.0.1"]
+    "address",
+    [
+        *("127.0.0.1", "10.0.0.7", "192.168.1.7", "::1", "fe80::7", "fec0::7", "224.0.0.7"),
+        *("::ffff:127.0.0.1", "::127.0.0.1", "64:ff9b::127.0.0.1", "2002:7f00:1::"),
+    ],
 )
 async def test_a_name_with_any_private_address_is_refused(world, site, address):
     with pytest.raises(Refusal, match="private address") as raised:
         await get(resolving_to(world, "198.18.0.1", address), HOME)
     assert (raised.value.cause, site.requests) == (Cause.FORBIDDEN, [])
+
+
+async def test_a_public_address_is_still_public_on_a_network_that_translates_it(world):
+    assert (await get(resolving_to(world, "64:ff9b::198.18.0.1"), HOME)).status == 200
+
+
+@pytest.mark.parametrize("host", ["nas.lan", "nas.lan.", "router", "198.18.0.1"])
+async def test_a_proxy_apps_range_does_not_pass_off_a_local_name_or_the_app_itself(site, host):
+    world = resolving_to(virtual_world({host: site}), "198.18.0.1")
+    with pytest.raises(Refusal, match="private address"):
+        await get(world, f"http://{host}/")
+    assert site.requests == []
 
 
 @pytest.mark.parametrize("start", [HOME, "http://nas.lan:1200/"])
@@ -149,7 +187,9 @@ async def test_a_loopback_server_is_reached_only_if_trusted(real, served, site):
     assert b"<title>Blog</title>" in (await get(real, f"{served}/feed.xml", trusted=[served])).body
 
 
-async def test_a_name_that_looked_public_but_connects_to_loopback_is_refused(real, served, site):
+async def test_a_name_that_looked_public_but_connects_to_loopback_is_refused(real, served, site, monkeypatch):
+    # Only loopback can be connected to here, so it stands in for the name.
+    monkeypatch.setattr("actors.sources.fetching.is_local", lambda _host: False)
     with pytest.raises(Refusal, match="private address"):
         await get(resolving_to(real, "198.18.0.1"), served)
     assert site.requests == []
