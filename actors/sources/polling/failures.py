@@ -68,7 +68,7 @@ def check_answer(url: str, answer: Fetched, now_s: float) -> None:
     if status == 410:
         raise Gone(about(url, _GONE, status=status))
     if not 200 <= status < 300:
-        wait_s = DAY_S if status in (401, 403) else retry_after_s(answer, now_s)
+        wait_s = DAY_S if status in (401, 403) else _retry_after_s(answer, now_s)
         failure = RateLimited if status == 429 else SiteFailure
         raise failure(about(url, _BY_STATUS.get(status, _ERROR), status=status), wait_s)
 
@@ -77,6 +77,13 @@ def is_challenge_page(body: bytes) -> bool:
     return bool(_CHALLENGE_PAGE.search(body[:2048]))
 
 
-def retry_after_s(answer: Fetched, now_s: float) -> float:
+def cool_down_s(answer: Fetched, now_s: float, *, usual_s: float) -> float:
+    """How long a server that limits requests asks to be left alone, between a minute and a day."""
+    reset = answer.headers.get("x-rate-limit-reset", "")
+    asked_s = _retry_after_s(answer, now_s) or (float(reset) - now_s if reset.isdecimal() else 0)
+    return min(max(asked_s, 60), DAY_S) if asked_s > 0 else usual_s
+
+
+def _retry_after_s(answer: Fetched, now_s: float) -> float:
     stated = answer.headers.get("retry-after", "").strip()
     return float(stated) if stated.isdecimal() else (read_date(stated) or now_s) - now_s
