@@ -9,12 +9,15 @@ from attrs import frozen
 from actors.contracts.news import News, WorkBoard
 from actors.contracts.platforms import Platforms
 from actors.contracts.source import HasAccount, Source, Subscribes
+from actors.contracts.strategy import Strategy
 from actors.contracts.surroundings import Surroundings
 from actors.contracts.world import World
 from actors.dialogue.wiring import Aftermath, Dialogue, Neighbours
 from actors.discovery.evaluator import Evaluator
+from actors.discovery.planner import Planner
 from actors.discovery.producer import Producer
 from actors.discovery.rounds import Collaborators
+from actors.discovery.strategies import built_in_strategies
 from actors.forgetting.forgetter import Forgetter
 from actors.journal.recorder import Journal
 from actors.llm.models import Models
@@ -47,7 +50,8 @@ from storage.settings_file import load_settings
 from storage.wording import Text
 from supervision.broadcast import Broadcast
 from supervision.latest import Latest
-from supervision.supervisor import Child, Ration, State, Strategy, Supervisor
+from supervision.supervisor import Child, Ration, State, Supervisor
+from supervision.supervisor import Strategy as Restarting
 
 # A source's crash can take a whole round to recur, so its ration is counted over longer.
 SOURCE_RATION = Ration(restarts=4, within_s=600.0, first_delay_s=1.0, longest_delay_s=30.0)
@@ -80,7 +84,7 @@ class Supply:
 
 
 class Tree:
-    def __init__(self, home: Home, around: Surroundings) -> None:
+    def __init__(self, home: Home, around: Surroundings, extra_strategies: Iterable[Strategy] = ()) -> None:
         self.home, self.around = home, around
         # Starting is the user's doing too.
         around.presence.note_activity(around.world.now())
@@ -108,6 +112,8 @@ class Tree:
         self.set_up = SetUp(
             around, owners, lambda: any(s.name in around.shares for s in followers), self._troubles
         )
+        self.strategies = [*built_in_strategies(), *extra_strategies]
+        self.planner = Planner(around, self.models, self.profiler, self.keeper)
         self.browser = BrowserQueue(around)
         self.supplies = {s.name: self._supply(s) for s in around.platforms.sources.values() if s.client}
         followers = [supply.link.source for supply in self.subscribers(files=False)]
@@ -137,6 +143,7 @@ class Tree:
                 deriving(Child("tender", self.tender.run, self.tender.mailbox, SOURCE_PARKED_S)),
                 deriving(Child("reflector", self.reflector.run, self.reflector.mailbox, SOURCE_PARKED_S)),
                 deriving(Child("indexer", self.recall.run, park_s=SOURCE_PARKED_S)),
+                deriving(Child("planner", self.planner.run, self.planner.mailbox, SOURCE_PARKED_S)),
                 Child("set-up", self.set_up.run, self.set_up.mailbox, park_s=SOURCE_PARKED_S),
                 Child("importer", self.importer.run, self.importer.mailbox, park_s=60.0),
                 Child("browser", self.browser.run, self.browser.mailbox, SOURCE_PARKED_S),
@@ -166,7 +173,9 @@ class Tree:
 
     @property
     def model_faults(self) -> list[Text]:
-        resting = (worker.shift.problem for worker in (self.evaluator, self.writer, self.reflector))
+        resting = (
+            worker.shift.problem for worker in (self.evaluator, self.writer, self.reflector, self.planner)
+        )
         return list(dict.fromkeys(filter(None, (*self.models.standing.value.faults, *resting))))
 
     @property
@@ -185,7 +194,16 @@ class Tree:
 
     def _supply(self, source: Source) -> Supply:
         link = Link(self.around, source, self.settings, self.browser, partial(choose, self.models))
-        others = Collaborators(self.journal, self.learner, self.appraiser, self.profiler, self.keeper)
+        others = Collaborators(
+            self.journal,
+            self.learner,
+            self.appraiser,
+            self.profiler,
+            self.keeper,
+            self.planner,
+            self.strategies,
+        )
+        self.planner.links[source.name] = link
         producer = Producer(self.around, link, others)
         account = AccountSync(self.around, link, self.journal) if source.offers(HasAccount) else None
         children = [
@@ -194,13 +212,18 @@ class Tree:
             self.forgetter.deriving.over(Child(f"{source.name}.producer", producer.run, producer.mailbox)),
         ]
         return Supply(
-            link, account, producer, Supervisor(source.name, children, Strategy.REST_FOR_ONE, SOURCE_RATION)
+            link, account, producer, Supervisor(source.name, children, Restarting.REST_FOR_ONE, SOURCE_RATION)
         )
 
 
 @asynccontextmanager
 async def open_tree(
-    home: Home, world: World, *, scheduled: bool, extra_sources: Iterable[Source] = ()
+    home: Home,
+    world: World,
+    *,
+    scheduled: bool,
+    extra_sources: Iterable[Source] = (),
+    extra_strategies: Iterable[Strategy] = (),
 ) -> AsyncIterator[Tree]:
     """The tree of a home that this process owns, ready to be supervised."""
     news = Broadcast[News]()
@@ -216,5 +239,7 @@ async def open_tree(
     with closing(Database(home.database, world.blocking)) as database:
         async with world.transport:
             yield Tree(
-                home, Surroundings(world, database, platforms, settings, news, WorkBoard(news), scheduled)
+                home,
+                Surroundings(world, database, platforms, settings, news, WorkBoard(news), scheduled),
+                extra_strategies,
             )

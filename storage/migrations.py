@@ -157,5 +157,19 @@ def m003_discovery(db: Database) -> None:
             claims INTEGER NOT NULL, result TEXT, queued_s REAL NOT NULL, UNIQUE (source, task)
         );
 
+        CREATE TABLE queries (
+            id INTEGER PRIMARY KEY AUTOINCREMENT, source TEXT NOT NULL, strategy TEXT NOT NULL, key TEXT NOT NULL,
+            subject TEXT NOT NULL, origin TEXT NOT NULL, interest TEXT NOT NULL, state TEXT NOT NULL,
+            at_s REAL NOT NULL, page INTEGER NOT NULL, found INTEGER NOT NULL, admitted INTEGER NOT NULL
+        );
+        CREATE INDEX queries_by_source ON queries (source, at_s);
+        ALTER TABLE recommendations ADD COLUMN query INTEGER AS (json_extract(route, '$.query'));
+        CREATE INDEX recommendations_by_query ON recommendations (query) WHERE query IS NOT NULL;
+        CREATE TABLE uploads (
+            id INTEGER PRIMARY KEY, item_key TEXT NOT NULL UNIQUE, item TEXT NOT NULL, found_s REAL NOT NULL,
+            is_read INTEGER NOT NULL
+        );
+        UPDATE notes SET note = json_remove(note, '$.runs') WHERE owner LIKE 'producer:%';
+
         PRAGMA user_version = 3;
     """)

@@ -201,6 +201,13 @@ class How(StrEnum):
     SEARCHED = "searched"
     RELATED = "related"
     RANKING = "ranking"
+    UPLOADS = "uploads"
+    FEED = "feed"
+    # Linked to in a comment.
+    MENTIONED = "mentioned"
+    # These two bring no items themselves, only ideas of what to ask for.
+    COMMENTS = "comments"
+    TRENDS = "trends"
 
 
 @frozen
@@ -209,6 +216,9 @@ class Route:
 
     how: How = How.BROWSED
     subject: str = ""
+    # Its row in the ledger of queries, and how many links of a related chain lie behind it.
+    query: int | None = None
+    depth: int = 0
 
 
 # A model's score, from 0 to 1, that a candidate needs.

@@ -83,12 +83,12 @@ def event(kind, video, event_id=None):
 
 
 @asynccontextmanager
-async def product(folder, hosts=None, *, settings="", scheduled=False, world=None, extra_sources=()):
+async def product(folder, hosts=None, *, settings="", scheduled=False, world=None, **extras):
     """Entering again on one folder is a restart."""
     home = Home(folder)
     if settings:
         home.settings.write_text(settings, encoding="utf-8")
-    opening = open_tree(home, world or virtual_world(hosts), scheduled=scheduled, extra_sources=extra_sources)
+    opening = open_tree(home, world or virtual_world(hosts), scheduled=scheduled, **extras)
     async with opening as tree, tree.supervisor.running():
         yield Product(tree)
 

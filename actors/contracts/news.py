@@ -50,6 +50,12 @@ class BrowserTaskWaiting:
 
 
 @frozen
+class NewUploads:
+    creator: str
+    count: int
+
+
+@frozen
 class ProbeRaised:
     probe: Claim
 
@@ -84,6 +90,7 @@ News: TypeAlias = (
     | ProfileUpdated
     | WorkChanged
     | BrowserTaskWaiting
+    | NewUploads
     | ProbeRaised
     | ProbeAnswered
     | SetUpMoved

@@ -62,6 +62,11 @@ def anchor_on(db: Connection, card_id: str, now_s: float, *, worker_busy: bool) 
     raise Refusal(_INACTIVE, Cause.CONFLICT, "reply_target_inactive")
 
 
+def current_anchor(db: Connection, now_s: float) -> Anchor | None:
+    """A "yes" after an offer is for the offer."""
+    return None if turns.offering(db) else topics.load_agenda(db).anchor_at(now_s)
+
+
 def _request(turn: Turn) -> tuple[object, ...]:
     return turn.message, turn.scope, turn.subject_id, turn.reply_to
 
@@ -76,12 +81,7 @@ def _anchor_for(db: Connection, turn: Turn, worker_busy: bool) -> Anchor | None:
         return anchor_on(db, turn.reply_to, turn.created_s, worker_busy=worker_busy)
     if turn.scope in PROBE_KINDS:
         return Anchor(turn.scope, turn.subject_id or turn.subject_title)
-    anchor = topics.load_agenda(db).anchor_at(turn.created_s)
-    # A "yes" after an offer is for the offer, and a message about one thing is no answer to another.
-    if (
-        turn.scope is Scope.DELIGHT
-        or turns.offering(db)
-        or (anchor and turn.subject_id not in ("", anchor.ref))
-    ):
-        return None
-    return anchor
+    anchor = current_anchor(db, turn.created_s)
+    # A message about one thing is no answer to another.
+    is_about_it = anchor and turn.scope is not Scope.DELIGHT and turn.subject_id in ("", anchor.ref)
+    return anchor if is_about_it else None

@@ -13,6 +13,7 @@ from actors.contracts.answering import answer
 from actors.dialogue import admission, summary
 from actors.dialogue.agent import Outfit
 from actors.dialogue.replier import Replier
+from actors.llm.calls import Job
 from storage import turns
 from storage.turns import Status, Turn
 from storage.wording import Refusal
@@ -43,6 +44,7 @@ class Conversation:
         return await self.mailbox.ask(partial(_Admit, partial(admission.admit, turn=turn, worker_busy=busy)))
 
     async def retry(self, turn_id: str) -> Turn:
+        self._outfit.models.try_again(Job.DIALOGUE)
         readmitting = partial(admission.readmit, turn_id=turn_id, now_s=self._around.world.now())
         return await self.mailbox.ask(partial(_Admit, readmitting))
 

@@ -1,111 +1,135 @@
-"""Which queries a source should run next, given the profile and what it ran lately."""
+"""Has a model plan searches, for all the sources that are due at once. Rounds never wait for it."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from typing import TypeAlias
+import math
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from functools import partial
+from sqlite3 import Connection
 
-from attrs import frozen
+import trio
+from attrs import field, frozen
 
-from actors.contracts.source import Ranks, Relates, Searches, Source
-from actors.contracts.world import DAY_S
-from actors.soul.profile import Profile
-from storage.records import Basis, Evidence, How, Identity, Route
+from actors.contracts.answering import answer
+from actors.contracts.news import Progress
+from actors.contracts.source import Searches
+from actors.contracts.strategy import Outlook, Query
+from actors.contracts.surroundings import Surroundings
+from actors.contracts.world import HOUR_S
+from actors.discovery.outlook import look_out
+from actors.discovery.planning import Draft, draft_plainly
+from actors.llm.calls import Fault, Job, ModelFailure, Priority
+from actors.llm.models import Models
+from actors.llm.shift import Shift
+from actors.pool.keeper import PoolKeeper
+from actors.soul.profiler import Profiler
+from actors.sources.link import Link
+from storage import epoch, notes, queries
+from storage.queries import Row, State
+from storage.records import How
+from storage.wording import Refusal, Text
+from supervision.latest import Latest, wait_until
+from supervision.mailbox import Mailbox, Reply
+from supervision.supervisor import Started
 
-SEARCHES_PER_ROUND = 3
-RELATED_PER_ROUND = 2
-RANKINGS_PER_ROUND = 1
-DEEPEST_PAGE = 5
-# After this long a query starts again from its first page.
-REMEMBERED_FOR_S = 3 * DAY_S
+# Sources that run low at about the same time share a call.
+MERGE_S = 20.0
+AT_MOST_EVERY_S = 6 * HOUR_S
+# A source is due when it has fewer planned queries left than this.
+RUNNING_LOW = 2
 
-
-@frozen
-class Search:
-    text: str
-    page: int
-    lead: Evidence
-
-    @property
-    def key(self) -> str:
-        return f"search {self.text.casefold()}"
-
-    @property
-    def route(self) -> Route:
-        return Route(How.SEARCHED, self.text)
-
-
-@frozen
-class Related:
-    seed: Identity
-    lead: Evidence
-
-    @property
-    def key(self) -> str:
-        return f"related {self.seed.key}"
-
-    @property
-    def route(self) -> Route:
-        return Route(How.RELATED, self.lead.subject)
+_NOTE = "planner"
+_PLANNING = Text("模型正在想该搜些什么…", "Your model is planning what to search for…")
+_USELESS = Text("模型没有写出可用的搜索词。", "The model wrote no search that could be used.")
 
 
 @frozen
-class Ranking:
-    section: str
-    lead: None = None
-    route: Route = Route(How.RANKING)
-
-    @property
-    def key(self) -> str:
-        return f"ranking {self.section}"
-
-
-Query: TypeAlias = Search | Related | Ranking
+class _Note:
+    # By source: when it was last planned for, and the journal position of the taste then.
+    planned: Mapping[str, tuple[float, int]] = field(factory=dict)
 
 
 @frozen
-class Run:
-    pages: int
-    first_s: float
+class _Plan:
+    reply: Reply[None]
 
 
-def plan(source: Source, profile: Profile, runs: Mapping[str, Run], *, want_rankings: bool) -> list[Query]:
-    queries: list[Query] = []
-    if source.offers(Searches):
-        queries += _searches(profile, runs)[:SEARCHES_PER_ROUND]
-    if source.offers(Relates):
-        queries += _not_run(_related(source, profile), runs)[:RELATED_PER_ROUND]
-    if source.offers(Ranks) and want_rankings:
-        queries += _not_run(map(Ranking, source.ranking_sections), runs)[:RANKINGS_PER_ROUND]
-    return queries
+class Planner:
+    def __init__(self, around: Surroundings, models: Models, profiler: Profiler, keeper: PoolKeeper) -> None:
+        self.mailbox = Mailbox[_Plan](4)
+        self.shift = Shift(around, models, Job.DISCOVERY)
+        self._around, self._models, self._profiler, self._keeper = around, models, profiler, keeper
+        self.links: dict[str, Link] = {}
+        self._wanted = Latest(False)
+
+    def want(self) -> None:
+        """A round has searched, so its source may be due."""
+        self._wanted.publish_if_changed(True)
+
+    async def catch_up(self) -> None:
+        await self.mailbox.ask(_Plan, math.inf)
+
+    async def outlooks(self) -> list[Outlook]:
+        """Of the sources that are on, and can be searched now."""
+        profile, links = self._profiler.profile.value, (self.links[name] for name in self._around.shares)
+        searchable = [link for link in links if link.can(Searches) and not link.problem]
+        outlooks = [(await look_out(self._around, link, profile, self._keeper))[0] for link in searchable]
+        return [outlook for outlook in outlooks if outlook.interests]
+
+    async def draft(self, due: Sequence[Outlook], priority: Priority) -> list[Draft]:
+        """Stores nothing. Raises `ModelFailure`."""
+        with self._around.work.track() as report:
+            report(Progress("planning", _PLANNING))
+            return await draft_plainly(self._models, priority, due)
+
+    async def run(self, started: Started) -> None:
+        self.shift.look()
+        started()
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(self.shift.watch)
+            if self._around.scheduled:
+                nursery.start_soon(self._schedule)
+            async for message in self.mailbox:
+                await answer(message.reply, self._plan())
+
+    async def _schedule(self) -> None:
+        while True:
+            await wait_until(lambda: self._wanted.value and self.shift.on.value, self._wanted, self.shift.on)
+            await trio.sleep(MERGE_S)
+            self._wanted.publish(False)
+            with suppress(Refusal):
+                await self.catch_up()
+
+    async def _plan(self) -> None:
+        if not self.shift.on.value:
+            return
+        profile, now_s = self._profiler.profile.value, self._around.world.now()
+        note = await self._around.database.read(lambda db: notes.load(db, _NOTE, _Note))
+
+        def is_due(outlook: Outlook) -> bool:
+            at_s, position = note.planned.get(outlook.source.name, (-math.inf, 0))
+            has_rested = abs(now_s - at_s) >= (
+                HOUR_S if profile.change_since(position) >= 1 else AT_MOST_EVERY_S
+            )
+            return has_rested and len(outlook.planned.get("search", ())) < RUNNING_LOW
+
+        if not (due := list(filter(is_due, await self.outlooks()))):
+            return
+        try:
+            if not (drafts := [draft for draft in await self.draft(due, Priority.SUPPLY) if not draft.flaw]):
+                raise ModelFailure(Fault.UNUSABLE_REPLY, _USELESS)
+        except ModelFailure as failure:
+            self.shift.failed(failure)
+            return
+        planned = {**note.planned, **{outlook.source.name: (now_s, profile.position) for outlook in due}}
+        await self._around.database.write(partial(_keep, drafts, _Note(planned), profile.epoch, now_s))
+        self.shift.succeeded()
 
 
-def recent(runs: Mapping[str, Run], now_s: float) -> dict[str, Run]:
-    return {key: run for key, run in runs.items() if 0 <= now_s - run.first_s < REMEMBERED_FOR_S}
-
-
-def ran(runs: Mapping[str, Run], query: Query, now_s: float, *, exhausted: bool) -> dict[str, Run]:
-    before = runs.get(query.key, Run(0, now_s))
-    return {**runs, query.key: Run(DEEPEST_PAGE if exhausted else before.pages + 1, before.first_s)}
-
-
-def _searches(profile: Profile, runs: Mapping[str, Run]) -> list[Search]:
-    """Strong interests go deeper, but each further page counts for less than a fresh interest."""
-    weighted: dict[str, tuple[float, Search]] = {}
-    for scale, interests in ((1.0, profile.interests), (0.6, profile.creators)):
-        for interest in interests:
-            first = Search(interest.name, 1, interest.evidence)
-            pages = runs[first.key].pages if first.key in runs else 0
-            if pages < DEEPEST_PAGE:
-                priority = scale * interest.weight / (1 + pages)
-                weighted.setdefault(first.key, (priority, Search(first.text, pages + 1, first.lead)))
-    return [search for _, search in sorted(weighted.values(), key=lambda pair: -pair[0])]
-
-
-def _related(source: Source, profile: Profile) -> Iterator[Related]:
-    # What the user chose to keep says more than what they merely opened.
-    for signal in sorted(profile.liked_items, key=lambda signal: signal.basis is Basis.WATCHED):
-        if signal.item and signal.item.identity.platform == source.name:
-            yield Related(signal.item.identity, signal.evidence)
-
-
-def _not_run(queries: Iterable[Query], runs: Mapping[str, Run]) -> list[Query]:
-    return [query for query in queries if query.key not in runs]
+def _keep(drafts: Sequence[Draft], note: _Note, drawn_in: int, now_s: float, db: Connection) -> None:
+    epoch.check(db, drawn_in)
+    for one in drafts:
+        key = Query(How.SEARCHED, one.text).key
+        queries.add(
+            db, Row(one.source, one.strategy, key, one.text, one.origin, one.interest, State.PLANNED, now_s)
+        )
+    notes.save(db, _NOTE, note)

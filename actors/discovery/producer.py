@@ -1,13 +1,16 @@
 """One source's producer. With no demand it waits and costs nothing; with demand it runs rounds."""
 
 import math
+from contextlib import suppress
+from functools import partial
 
 import trio
 from attrs import frozen
 
 from actors.contracts.answering import answer
-from actors.contracts.source import Subscribes
+from actors.contracts.source import ListsUploads, Subscribes
 from actors.contracts.surroundings import Surroundings
+from actors.contracts.world import DAY_S
 from actors.discovery.rounds import Collaborators, Harvest, Rounds
 from actors.sources.link import Link
 from storage.wording import Refusal
@@ -23,10 +26,14 @@ REST_S = 30 * 60.0
 FIRST_RETRY_S = 30.0
 ROUNDS_PER_RUN = 20
 RUN_TIMEOUT_S = 900.0
+TRACK_EVERY_S = 60 * 60.0
+# How many new uploads may contest places in a full pool at one look.
+TRACKED_PLACES = 5
 
 
 @frozen
 class _Supply:
+    only_due: bool
     reply: Reply[Harvest]
 
 
@@ -42,7 +49,7 @@ class Producer:
 
     async def supply(self) -> Harvest:
         """Run rounds now, until the demand is met or the source has no more."""
-        return await self.mailbox.ask(_Supply, RUN_TIMEOUT_S)
+        return await self.mailbox.ask(partial(_Supply, False), RUN_TIMEOUT_S)
 
     def want_fresh(self, since_s: float) -> None:
         """Have the next rounds read every feed that was last read before then, however full the pool is."""
@@ -61,8 +68,9 @@ class Producer:
             async with trio.open_nursery() as nursery:
                 if self._around.scheduled:
                     nursery.start_soon(self._schedule)
+                    nursery.start_soon(self._keep_tracking)
                 async for message in self.mailbox:
-                    await answer(message.reply, self._supply())
+                    await answer(message.reply, self._track() if message.only_due else self._supply())
         finally:
             self._keeper.set_resting(self._source.name, resting=True)
 
@@ -86,6 +94,26 @@ class Producer:
             if self._source.name in self._keeper.resting.value:
                 with trio.move_on_after(REST_S):
                     await wait_until(lambda: self._stirred or not self._on, *wakers)
+
+    async def _keep_tracking(self) -> None:
+        """Creators are looked in on even while the pool is full, but only if the user has been about lately."""
+        if not self._source.offers(ListsUploads):
+            return
+        presence = self._around.presence
+        while True:
+            await trio.sleep(TRACK_EVERY_S)
+            await wait_until(lambda: self._on, self._around.settings)
+            await wait_until(
+                lambda: abs(self._around.world.now() - presence.active_s.value) < DAY_S, presence.active_s
+            )
+            with suppress(Refusal, trio.TooSlowError):
+                await self.mailbox.ask(partial(_Supply, True), RUN_TIMEOUT_S)
+
+    async def _track(self) -> Harvest:
+        if not (self._on and await self.rounds.has_due_queries()):
+            return Harvest()
+        with self._around.work.track() as report:
+            return await self.rounds.run(TRACKED_PLACES, 0.0, report, only_due=True)
 
     @property
     def _on(self) -> bool:
@@ -139,9 +167,7 @@ class Producer:
                     self._source.name, resting=spent and harvest.admitted < max(wanted, 1)
                 )
                 # Unread subscriptions and new interests each get their chance, however full the pool is.
-                contesting = harvest.more and (
-                    self._source.offers(Subscribes) or self.rounds.untried_interest
-                )
+                contesting = harvest.more and (self._source.offers(Subscribes) or self.rounds.has_more_due)
                 if spent:
                     break
         return total

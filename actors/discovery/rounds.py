@@ -1,26 +1,30 @@
-"""One round of discovery: plan, fetch, sift and admit."""
+"""One round of discovery: fetch, sift, admit, and note what each query was worth."""
 
-from collections.abc import Callable, Mapping, Sequence
-from typing import assert_never
+from collections.abc import Callable, Sequence
+from functools import partial
+from sqlite3 import Connection
 
-from attrs import evolve, field, frozen
+from attrs import evolve, frozen
 
 from actors.contracts.news import PoolRestocked, Progress, RoundFailed, RoundStarted
-from actors.contracts.source import Browsed, Describes, Ranks, Relates, Searches, Subscribes
+from actors.contracts.source import Browsed, Describes, Searches, Subscribes
+from actors.contracts.strategy import Strategy
 from actors.contracts.surroundings import Surroundings
-from actors.discovery import planner
-from actors.discovery.planner import Query, Ranking, Related, Run, Search
+from actors.discovery.foray import Foray
+from actors.discovery.outlook import look_out
+from actors.discovery.planner import Planner
 from actors.discovery.sifter import Sifter
 from actors.journal.recorder import Journal
 from actors.pool.keeper import PoolKeeper
-from actors.soul.interests import Interest
 from actors.soul.profiler import Profiler
 from actors.sources.link import Link
 from actors.taste.appraiser import Appraiser
 from actors.taste.learner import Learner
-from storage import items, notes, subscriptions
-from storage.records import Candidate, Identity, Item, Subscription
+from storage import items, notes, queries, subscriptions
+from storage.records import Subscription
 from storage.wording import Refusal, Text
+
+_LOOKING = Text("正在查看{source}…", "Looking through {source}…")
 
 
 @frozen
@@ -34,7 +38,6 @@ class Harvest:
 
 @frozen
 class _Note:
-    runs: Mapping[str, Run] = field(factory=dict)
     # The journal position of the taste that the last round served.
     position: int = 0
     adventure: int | None = None
@@ -51,6 +54,8 @@ class Collaborators:
     appraiser: Appraiser
     profiler: Profiler
     keeper: PoolKeeper
+    planner: Planner
+    strategies: Sequence[Strategy]
 
 
 class Rounds:
@@ -59,6 +64,10 @@ class Rounds:
         self._source, self._keeper = link.source, others.keeper
         self._note_name = f"producer:{link.source.name}"
         self._note = _Note()
+        self._strategies = [one for one in others.strategies if all(map(link.source.offers, one.needs))]
+        # When each strategy last failed in a way of its own.
+        self._benched: dict[str, float] = {}
+        self.has_more_due = False
         self._sifter = Sifter(around, others.learner, others.appraiser, others.keeper)
         # Set when every subscription is failing. A few that fail show only in the list of sources.
         self.problem: Text | None = None
@@ -95,66 +104,61 @@ class Rounds:
         problems = [subscription.problem for subscription in await self._subscriptions()]
         self.problem = problems[0] if problems and all(problems) else None
 
-    @property
-    def untried_interest(self) -> bool:
-        typed = (i for i in self._others.profiler.profile.value.interests if i.typed)
-        return any(Search(i.name, 1, i.evidence).key not in self._note.runs for i in typed)
-
-    async def run(self, wanted: int, fresh_since_s: float, report: Callable[[Progress], None]) -> Harvest:
+    async def run(
+        self, wanted: int, fresh_since_s: float, report: Callable[[Progress], None], *, only_due: bool = False
+    ) -> Harvest:
         around, name = self._around, self._source.name
         around.news.publish(RoundStarted(name))
-        offered: list[Candidate] = []
-        browsed = Browsed(())
+        browsed, foray, began_s = Browsed(()), None, around.world.now()
         self._sifter.unfinished_at = None
-        newest_subscription = await self._newest_subscription()
-        runs = planner.recent(self._note.runs, around.world.now())
-        adventure = around.settings.value.pool.adventure
-        position, problem, more = self._note.position, None, False
+        note = evolve(self._note, adventure=around.settings.value.pool.adventure)
+        note, problem = evolve(note, newest_subscription=await self._newest_subscription()), None
         try:
-            report(self._progress(Text("正在查看{source}…", "Looking through {source}…")))
+            report(Progress("discovery", _LOOKING.fill(source=self._source.label)))
             await self._describe_history()
             profile = await self._others.profiler.current()
-            if self._source.offers(Subscribes):
+            if self._source.offers(Subscribes) and not only_due:
                 browsed = await self._link.use(Subscribes, lambda client: client.browse(fresh_since_s))
-                offered, more = [*browsed.candidates], browsed.more
-            allowed = evolve(
-                profile, interests=self._allowed(profile.interests), creators=self._allowed(profile.creators)
-            )
-            for query in planner.plan(
-                self._source, allowed, runs, want_rankings=self._sifter.unexplained_room > 0
-            ):
-                if isinstance(query, Search):
-                    searching = Text("正在{source}搜索“{text}”…", "Searching {source} for “{text}”…")
-                    report(self._progress(searching, text=query.text))
-                found = await self._fetch(query)
-                offered += (Candidate(item, name, query.lead, route=query.route) for item in found)
-                runs, more = planner.ran(runs, query, around.world.now(), exhausted=not found), True
-            position = profile.position
+            if self._strategies:
+                await around.database.write(lambda db: queries.tidy(db, name, began_s))
+                outlook, ledger = await look_out(around, self._link, profile, self._keeper)
+                foray = Foray(around, self._link, self._keeper.rulebook, outlook, report)
+                await foray.run(self._strategies, ledger, self._benched, only_due=only_due)
+            note = evolve(note, position=profile.position)
         except Refusal as refusal:
             # What was fetched before the failure is still worth keeping.
             problem = refusal.text
             around.news.publish(RoundFailed(name, problem))
-        offer = evolve(browsed, candidates=offered)
-        count, admitted = await self._sifter.admit(offer, wanted) if offered or offer.later_parts else (0, 0)
-        await self._check_subscriptions()
-        finished_s, undescribable = around.world.now(), self._note.undescribable
-        self._note = _Note(runs, position, adventure, newest_subscription, finished_s, undescribable)
-        await around.database.write(lambda db: notes.save(db, self._note_name, self._note))
-        around.news.publish(PoolRestocked(count, admitted))
-        return Harvest(count, admitted, problem, more)
-
-    def _allowed(self, interests: Sequence[Interest]) -> tuple[Interest, ...]:
-        """A search for what a rule hides would only spend requests."""
-        nowhere, name = Identity(self._source.name, "", ""), self._source.name
-        as_items = (Item(nowhere, one.name, tags=(one.name,), author=one.name) for one in interests)
-        return tuple(
-            one
-            for one, item in zip(interests, as_items, strict=True)
-            if not self._keeper.rulebook.hides(item, name)
+        offer = evolve(browsed, candidates=[*browsed.candidates, *(foray.offered if foray else ())])
+        count, admitted = (
+            await self._sifter.admit(offer, wanted) if offer.candidates or offer.later_parts else (0, 0)
         )
+        await self._check_subscriptions()
+        if not only_due:
+            self._note = evolve(note, finished_s=around.world.now(), undescribable=self._note.undescribable)
+        await around.database.write(partial(self._close, foray.finders if foray else [], began_s))
+        self.has_more_due = bool(foray and foray.has_more_due)
+        if self._source.offers(Searches) and not only_due:
+            self._others.planner.want()
+        around.news.publish(PoolRestocked(count, admitted))
+        return Harvest(count, admitted, problem, browsed.more or bool(foray and foray.sent))
 
-    def _progress(self, message: Text, text: str = "") -> Progress:
-        return Progress("discovery", message.fill(source=self._source.label, text=text))
+    async def has_due_queries(self) -> bool:
+        """Whether anything should be asked though the pool wants nothing, such as a tracked creator's uploads."""
+        if not self._strategies or self._link.problem:
+            return False
+        outlook, _ = await look_out(
+            self._around, self._link, self._others.profiler.profile.value, self._keeper
+        )
+        foray = Foray(self._around, self._link, self._keeper.rulebook, outlook, lambda _: None)
+        able = (one for one in self._strategies if outlook.able.issuperset(one.needs) and not one.scouts)
+        proposed = [query for one in able for query in await one.propose(outlook, foray)]
+        return any(query.is_due for query in proposed)
+
+    def _close(self, finders: Sequence[int], began_s: float, db: Connection) -> None:
+        queries.credit(db, finders, queries.admitted_by(db, finders, began_s))
+        queries.tidy(db, self._source.name, self._around.world.now())
+        notes.save(db, self._note_name, self._note)
 
     async def _describe_history(self) -> None:
         """A bookmark has only a title. Its creator and topic, once known, make it far better evidence."""
@@ -174,14 +178,3 @@ class Rounds:
             self._note = evolve(
                 self._note, undescribable=(*asked, *(identity.key for identity in identities))
             )
-
-    async def _fetch(self, query: Query) -> Sequence[Item]:
-        match query:
-            case Search(text, page):
-                return await self._link.use(Searches, lambda client: client.search(text, page))
-            case Related(seed):
-                return await self._link.use(Relates, lambda client: client.related(seed))
-            case Ranking(section):
-                return await self._link.use(Ranks, lambda client: client.ranking(section))
-            case _:
-                assert_never(query)

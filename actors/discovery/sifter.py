@@ -28,6 +28,13 @@ FEWEST_PUT_FORWARD = 60
 LARGEST_SAMPLE = 1500
 
 
+def unexplained_room(around: Surroundings, keeper: PoolKeeper) -> int:
+    target = around.settings.value.pool.target
+    if not keeper.taste.value.anchors:
+        return target
+    return math.ceil(UNEXPLAINED_SHARE * target) - keeper.stock.value.unexplained
+
+
 class Sifter:
     def __init__(
         self, around: Surroundings, learner: Learner, appraiser: Appraiser, keeper: PoolKeeper
@@ -35,13 +42,6 @@ class Sifter:
         self._around, self._learner, self._appraiser, self._keeper = around, learner, appraiser, keeper
         # The embedder's revision, while the last offer lacked vectors that it is making.
         self.unfinished_at: int | None = None
-
-    @property
-    def unexplained_room(self) -> int:
-        target = self._around.settings.value.pool.target
-        if not self._learner.taste.value.anchors:
-            return target
-        return math.ceil(UNEXPLAINED_SHARE * target) - self._keeper.stock.value.unexplained
 
     async def admit(self, offer: Browsed, wanted: int) -> tuple[int, int]:
         """Returns how many were offered, and how many got in."""
@@ -87,4 +87,9 @@ class Sifter:
         whole = Reserve.of(chosen.target, chosen.adventure)
         missing = Reserve(whole.steps - stock.steps, whole.leaps - stock.unexplained)
         held = Counter(candidate.item.topic for candidate in self._keeper.shelf.value.waiting)
-        return Room(wanted, self.unexplained_room, missing, places_by_topic(taste, chosen.target) - held)
+        return Room(
+            wanted,
+            unexplained_room(self._around, self._keeper),
+            missing,
+            places_by_topic(taste, chosen.target) - held,
+        )

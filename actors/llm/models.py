@@ -96,6 +96,12 @@ class Models:
         )
         return await self._around.world.blocking(fitting, abandon_on_cancel=True)
 
+    def try_again(self, job: Job) -> None:
+        """The user has asked for it, perhaps after topping up a balance, so no instance is taken to be still down."""
+        for instance in self._instances.chain(job):
+            instance.succeeded()
+        self._lookout.look()
+
     def sees_images(self, job: Job) -> bool:
         """Whether the instance that would be asked now may be shown images."""
         return next((one.settings.vision for one in self._instances.chain(job) if one.is_ready), False)

@@ -104,6 +104,11 @@ _FOUND = {
     How.RELATED: Text(
         "{source}把它列为《{subject}》的相关内容。", "{source} lists it as related to “{subject}”."
     ),
+    How.UPLOADS: Text("来自{subject}在{source}的最新作品。", "Among the latest from {subject} on {source}."),
+    How.FEED: Text("来自你在{source}的动态。", "From your own feed on {source}."),
+    How.MENTIONED: Text(
+        "有人在《{subject}》的评论里推荐了它。", "Someone recommended it in the comments on “{subject}”."
+    ),
     How.RANKING: Text("来自{source}的排行榜。", "From a ranking on {source}."),
 }
 

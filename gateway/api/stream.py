@@ -112,6 +112,8 @@ def _frame(
             return {"type": "pool_status", "work": status["work"], **counts}
         case news.BrowserTaskWaiting(source):
             return {"type": f"{source}_task_available"}
+        case news.NewUploads(creator, count):
+            return {"type": "creator.uploaded", "creator": creator, "count": count}
         case news.ProbeRaised(probe):
             return _probe_frame(probe, language)
         case news.ProbeAnswered(kind, action, name):

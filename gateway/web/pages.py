@@ -73,7 +73,7 @@ def add_pages(app: Quart, tree: Tree, *, samples: bool) -> None:
 
     @pages.get("/model", strict_slashes=False)
     async def model() -> str:
-        jobs = {job: JOB_LABELS[job] for job in (Job.SOUL, Job.EVALUATION, Job.EXPRESSION, Job.DIALOGUE)}
+        jobs = {job: JOB_LABELS[job] for job in Job}
         return await render("model", presets=PRESETS, jobs=jobs)
 
     @pages.get("/usage", strict_slashes=False)

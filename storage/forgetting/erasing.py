@@ -6,7 +6,7 @@ from functools import partial
 from sqlite3 import Connection
 from typing import Any, TypeAlias
 
-from storage import browser_tasks, pool, recommendations
+from storage import browser_tasks, pool, queries, recommendations, uploads
 from storage.forgetting.finding import Doomed
 from storage.forgetting.tombstones import Tombstones
 
@@ -44,9 +44,9 @@ def queries_and_traces(db: Connection) -> None:
     """All of them: a prompt holds a sketch of the whole profile, and a query is a word taken from it."""
     db.execute("DELETE FROM model_traces")
     browser_tasks.clear(db)
-    db.execute(
-        "UPDATE notes SET note = json_remove(note, '$.runs', '$.undescribable') WHERE owner LIKE 'producer:%'"
-    )
+    queries.forget_words(db)
+    uploads.clear(db)
+    db.execute("UPDATE notes SET note = json_remove(note, '$.undescribable') WHERE owner LIKE 'producer:%'")
 
 
 def _in_steps(erase: Callable[..., None], rows: Sequence[Any]) -> Iterator[Step]:

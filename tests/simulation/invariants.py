@@ -187,6 +187,7 @@ async def check_recovered(life, app):
     )
     assert await app.tree.recall.unindexed() == 0
     assert not [word for word in life.forgotten_words if await app.tree.recall.search(word)]
+    assert await app.rows("SELECT subject FROM queries WHERE state = 'running'") == []
     calls = len(life.model.calls)
     await trio.sleep(DAY_S)
     assert len(life.model.calls) == calls

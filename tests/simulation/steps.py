@@ -30,6 +30,7 @@ ACTORS = (
         "evaluator",
         "writer",
         "importer",
+        "planner",
         "settler",
         "conversation",
         "indexer",

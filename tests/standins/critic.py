@@ -25,6 +25,8 @@ def rows_of(call):
 
 
 def job_of(call):
+    if '"query"' in call.system:
+        return "discovery"
     if '"cites"' in call.system:
         return "soul"
     return "expression" if '"why"' in call.system else "evaluation"
@@ -58,6 +60,11 @@ def observant(events):
     ]
 
 
+def specific(platform, interests):
+    """Pairs of an interest's number and a query. `interests` maps numbers to names."""
+    return [(number, f"{name} 入门") for number, name in interests.items()]
+
+
 class Critic(StandInModel):
     """`score` takes a title, and `say` a title, its lead and whether Chinese was asked for."""
 
@@ -65,7 +72,7 @@ class Critic(StandInModel):
         self, score=lambda title: 8 if passes_half(title) else 3, say=friendly, think=observant, **options
     ):
         super().__init__(self._answer, **options)
-        self.score, self.say, self.think = score, say, think
+        self.score, self.say, self.think, self.plan = score, say, think, specific
         # The titles that it was paid to answer for, by job.
         self.titles = {"evaluation": [], "expression": [], "soul": []}
 
@@ -74,6 +81,14 @@ class Critic(StandInModel):
 
     def _answer(self, call):
         rows, job = rows_of(call), job_of(call)
+        if job == "discovery":
+            interests = {number: fields[0] for number, fields in rows.items()}
+            platforms = re.findall(r"(?m)^(\w+): \d+ in ", call.prompt)
+            planned = [(name, *one) for name in platforms for one in self.plan(name, interests)[:8]]
+            items = [
+                {"id": n, "platform": p, "interest": i, "query": q} for n, (p, i, q) in enumerate(planned, 1)
+            ]
+            return json.dumps({"items": items}, ensure_ascii=False)
         self.titles[job] += [fields[-1 if job == "soul" else 0].lstrip("*") for fields in rows.values()]
         if job == "soul":
             thoughts = self.think({number: fields[-1] for number, fields in rows.items()})

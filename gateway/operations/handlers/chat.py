@@ -6,6 +6,7 @@ from functools import partial
 import trio
 
 from actors.dialogue import topics
+from actors.dialogue.admission import current_anchor
 from actors.dialogue.jobs import Decision, Learn
 from actors.tree import Tree
 from gateway.operations import chat_shapes as shapes
@@ -74,9 +75,7 @@ async def history(tree: Tree, request: shapes.TurnsRequest) -> shapes.Turns:
     latest = await read(
         partial(turns.latest, limit=request.limit + 1, before=request.before, scope=request.scope)
     )
-    anchor, cards = await read(
-        lambda db: (topics.load_agenda(db).anchor_at(tree.around.world.now()), turns.cards(db))
-    )
+    anchor, cards = await read(lambda db: (current_anchor(db, tree.around.world.now()), turns.cards(db)))
     claim = anchor and topics.by_ref(tree.profiler.profile.value.claims).get(anchor.ref)
     anchored = (
         t.turn_id for t in cards if anchor and claim and topics.is_open(claim) and t.subject_id == anchor.ref

@@ -42,6 +42,8 @@ async def discover(tree: Tree, request: shapes.DiscoverRequest) -> shapes.Discov
         # A source that is left out of a one-off command lends its share, as an idle one would.
         if supply not in supplies and not tree.around.scheduled:
             tree.keeper.set_resting(name, resting=True)
+    if not request.hurried:
+        await tree.planner.catch_up()
     harvests = await _supply_all(supplies)
     # Whoever still has more may now borrow the shares of those that ran dry.
     harvests += await _supply_all(_not_resting(tree, supplies))

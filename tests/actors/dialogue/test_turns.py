@@ -93,6 +93,15 @@ async def test_a_failed_turn_leaves_nothing_behind_and_can_be_retried(tmp_path, 
         assert [one["turn_id"] for one in await person.history()][1:] == [turn["turn_id"]]
 
 
+async def test_a_retry_tries_a_model_that_had_run_out_of_balance(tmp_path, autojump_clock):
+    async with talker(tmp_path, model := Friend(), history=False) as person:
+        model.misbehave("no balance")
+        turn = await person.say("hello there")
+        assert turn["status"] == "failed"
+        retried = await person.answered(await person.app(table.RETRY_TURN, turn_id=turn["turn_id"]))
+        assert retried["reply"] == "Why is that?"
+
+
 async def test_a_plain_request_still_works_while_the_model_is_down(tmp_path, autojump_clock):
     async with talker(tmp_path, model := Friend()) as person:
         model.misbehave(500, times=None)

@@ -109,7 +109,9 @@ async def test_an_account_becomes_signals_and_a_broken_sync_resumes(tmp_path, au
         assert (await app(table.SYNC_ACCOUNT, name="bilibili"))["status"] == "empty"
         await app(table.DISCOVER)
         cards = await app.cards(20)
-        assert {card["topic_label"] for card in cards if not card["exploring"]} == {"美食"}
+        # The following feed names no category.
+        categories = {video["id"]: video["category"] for video in site.videos}
+        assert {categories[card["bvid"]] for card in cards if not card["exploring"]} == {"美食"}
         assert "作者天文3" in [creator["name"] for creator in (await app(table.INTERESTS))["creators"]]
         assert not {card["bvid"] for card in cards} & {video["id"] for video in food[:75]}
         await app(table.LOG_OUT, name="bilibili")
