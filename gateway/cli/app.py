@@ -93,7 +93,11 @@ def init(
 
 
 @app.command(
-    "import", help=help_text("导入观看记录、书签或 OPML。", "Import a watch history, bookmarks or OPML.")
+    "import",
+    help=help_text(
+        "导入书签、浏览器历史、Takeout、Reddit、X、Pocket、链接清单或 OPML。",
+        "Import bookmarks, browser history, Takeout, Reddit, X, Pocket, links or OPML.",
+    ),
 )
 def import_files(context: typer.Context, files: list[Path], as_json: AsJson = False) -> None:
     from gateway.cli import data, session

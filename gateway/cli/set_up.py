@@ -45,8 +45,8 @@ def guided(chosen_home: Path | None) -> None:
         question = Text("你对什么感兴趣？用逗号分开", "What are you into? Separate with commas")
         _ask(terminal, question, _add_interests)
         question = Text(
-            "历史文件的路径（Takeout、书签或 OPML）",
-            "The path of a history file (Takeout, bookmarks or OPML)",
+            "历史文件的路径（书签、浏览器历史、Takeout、链接清单、OPML 等）",
+            "The path of a history file (bookmarks, browser history, Takeout, links, OPML and more)",
         )
         _ask(
             terminal,

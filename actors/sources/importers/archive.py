@@ -4,13 +4,16 @@ import io
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import PurePosixPath
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from actors.contracts.platforms import Platforms
-from actors.sources.importers import contents
-from actors.sources.importers.formats import OPENING_BYTES, not_accepted, read_document, reader_for
-from actors.sources.importers.reading import Reading, Unfinished
+from actors.sources.importers import contents, reddit_export, x_archive
+from actors.sources.importers.document import BLANKS, OPENING_BYTES, Document
+from actors.sources.importers.formats import SPREADSHEET, export_reader, not_accepted, read_document
+from actors.sources.importers.reading import CUT_SHORT, Reading, Unfinished
+from storage.decoding import decode
 from storage.wording import Cause, Refusal, Text
 
 MARKS = (b"PK\x03\x04", b"PK\x05\x06")
@@ -18,7 +21,13 @@ MAX_TOTAL_BYTES = 1024 * contents.MEGABYTE
 MAX_EXAMINED = 2000
 
 _SUFFIXES = (".json", ".html", ".htm", ".csv", ".opml")
+# Reddit and X never translate their files' names: some that give the archive away, and those that are read.
+_FIXED_NAMES = (
+    ({"saved_posts.csv", "post_votes.csv", "subscribed_subreddits.csv"}, reddit_export.FILES),
+    ({"your archive.html", "direct-messages.js"}, x_archive.FILES),
+)
 _ENCRYPTED_FLAG = 1
+_UTF8_FLAG = 0x800
 # What zipfile raises, by one route or another, for a damaged archive.
 _FAULTS = (BadZipFile, EOFError, zlib.error, OSError, ValueError, NotImplementedError, OverflowError)
 
@@ -31,9 +40,10 @@ def read(file: io.BufferedReader, name: str, platforms: Platforms) -> Reading:
         total, before = sum(member.file_size for member in members), 0
         for member in members:
             try:
-                for record, done in read_document(_unpack(archive, member), _label(member), platforms):
+                document = Document(partial(_open, archive, member), _label(member))
+                for record, done in read_document(document, platforms):
                     if isinstance(record, Unfinished):
-                        unfinished = _damaged(member)
+                        unfinished = _damaged(member) if record is CUT_SHORT else record
                     else:
                         yield record, (before + done * member.file_size) / total
             except Refusal:
@@ -45,15 +55,18 @@ def read(file: io.BufferedReader, name: str, platforms: Platforms) -> Reading:
 
 def _choose(archive: ZipFile, name: str) -> tuple[list[ZipInfo], Unfinished | None]:
     """The members to read, and word of any too damaged to tell. All refusing is done here."""
-    possible = [member for member in archive.infolist() if _may_be_needed(member)]
+    if {"[Content_Types].xml", "content.xml"}.intersection(archive.namelist()):
+        raise not_accepted(SPREADSHEET.fill(name=name))
+    possible = _possible(archive.infolist())
     _check_openable(possible, name)
     members, unfinished = [], None
     for member in possible:
         try:
-            opening = _unpack(archive, member, OPENING_BYTES)
+            with _open(archive, member) as stream:
+                opening = contents.read_stream(stream, _label(member), OPENING_BYTES)
         except Refusal:
             opening = contents.Contents(b"", whole=False)
-        if reader_for(opening.data):
+        if export_reader(decode(opening.data).lstrip(BLANKS)):
             members.append(member)
         elif not opening.whole:
             unfinished = _damaged(member)
@@ -71,11 +84,19 @@ def _choose(archive: ZipFile, name: str) -> tuple[list[ZipInfo], Unfinished | No
     return members, unfinished
 
 
-def _may_be_needed(member: ZipInfo) -> bool:
-    """Names only rule members out. Takeout also holds mail and messages, which are never opened."""
-    path = PurePosixPath(member.filename.replace("\\", "/").lower())
-    if "__macosx" in path.parts or path.suffix not in _SUFFIXES or not member.file_size:
-        return False
+def _possible(members: list[ZipInfo]) -> list[ZipInfo]:
+    """Names only rule members out. Archives also hold mail and messages, which are never opened."""
+    members = [member for member in members if member.file_size and "__macosx" not in _path(member).parts]
+    names = {_path(member).name for member in members}
+    for signs, wanted in _FIXED_NAMES:
+        if names & signs:
+            return [member for member in members if wanted.fullmatch(_path(member).name)]
+    return [member for member in members if _may_be_needed(_path(member))]
+
+
+def _may_be_needed(path: PurePosixPath) -> bool:
+    if path.suffix not in _SUFFIXES:
+        return bool(x_archive.FILES.fullmatch(path.name))
     # The product's name is in its folder's name in every language.
     return "takeout" not in path.parts[:-2] or "youtube" in str(path)
 
@@ -101,10 +122,11 @@ def _check_openable(members: list[ZipInfo], name: str) -> None:
         )
 
 
-def _unpack(archive: ZipFile, member: ZipInfo, enough: int | None = None) -> contents.Contents:
+@contextmanager
+def _open(archive: ZipFile, member: ZipInfo) -> Iterator[io.BufferedIOBase]:
     with _explaining_damage(_label(member)), archive.open(member) as stream:
         assert isinstance(stream, io.BufferedIOBase)
-        return contents.read_stream(stream, _label(member), enough)
+        yield stream
 
 
 @contextmanager
@@ -119,5 +141,13 @@ def _damaged(member: ZipInfo) -> Unfinished:
     return Unfinished(contents.DAMAGED.fill(name=_label(member)))
 
 
+def _path(member: ZipInfo) -> PurePosixPath:
+    return PurePosixPath(member.filename.replace("\\", "/").lower())
+
+
 def _label(member: ZipInfo) -> str:
-    return PurePosixPath(member.filename).name
+    name = member.filename
+    # Windows writes names in its own encoding, which zipfile reads as that of DOS.
+    if not member.flag_bits & _UTF8_FLAG:
+        name = decode(name.encode("cp437", "replace"))
+    return PurePosixPath(name.replace("\\", "/")).name

@@ -1,4 +1,4 @@
-"""Bookmarks in the HTML form that every browser exports."""
+"""Bookmarks in the HTML form that every browser exports, and that Pocket once did."""
 
 import re
 from collections.abc import Iterator
@@ -7,17 +7,17 @@ from attrs import define
 
 from actors.contracts.platforms import Platforms
 from actors.sources.importers import markup, times
+from actors.sources.importers.document import Document
 from actors.sources.importers.event_ids import stable_id
-from actors.sources.importers.reading import CUT_SHORT, Reading, Skipped
+from actors.sources.importers.reading import CUT_SHORT, NOT_WEB, REPEATED_LINK, Reading
 from storage.records import Event, EventKind, Identity, Item
-from storage.wording import Text
 
 ORIGIN = "bookmarks"
-NOT_WEB = Skipped(Text("不是网页链接", "not a web link"))
-REPEATED = Skipped(Text("重复的链接", "repeated link"))
+POCKET = "pocket"
 
 # Google Bookmarks leaves the doctype out.
 _SIGN = re.compile(r"<!DOCTYPE\s+NETSCAPE-Bookmark|<DT>\s*<(?:A|H3)\s[^<>]*\bADD_DATE\s*=", re.IGNORECASE)
+_POCKET_SIGN = re.compile(r"<title>\s*Pocket Export|<a\s[^<>]*\btime_added\s*=", re.IGNORECASE)
 # A link's note is over at any of these.
 _BOUNDARIES = ("a", "dt", "h3", "dl", "/dl", "hr")
 
@@ -32,11 +32,12 @@ class _Link:
 
 
 def recognises(opening: str) -> bool:
-    return _SIGN.search(opening) is not None
+    return bool(_SIGN.search(opening) or _POCKET_SIGN.search(opening))
 
 
-def read(text: str, platforms: Platforms) -> Reading:
-    scan = _Scan()
+def read(document: Document, platforms: Platforms) -> Reading:
+    text, scan = document.text(), _Scan()
+    origin = POCKET if _POCKET_SIGN.search(document.opening) else ORIGIN
     keys: set[str] = set()
     for link in scan.links(text):
         done = link.end / len(text)
@@ -44,19 +45,19 @@ def read(text: str, platforms: Platforms) -> Reading:
         if identity is None:
             yield NOT_WEB, done
         elif identity.key in keys:
-            yield REPEATED, done
+            yield REPEATED_LINK, done
         else:
             keys.add(identity.key)
-            yield _event(link, identity, platforms), done
+            yield _event(link, identity, origin, platforms), done
     if scan.cut_short:
         yield CUT_SHORT, 1.0
 
 
-def _event(link: _Link, identity: Identity, platforms: Platforms) -> Event:
+def _event(link: _Link, identity: Identity, origin: str, platforms: Platforms) -> Event:
     tags = link.attributes.get("tags", "").split(",")
     item = Item(identity, platforms.bare_title(identity, link.title), link.note, tags)
-    added_s = times.from_unix(link.attributes.get("add_date", ""))
-    return Event(stable_id(ORIGIN, identity.key), EventKind.FAVORITE, ORIGIN, added_s, item, link.folder)
+    added_s = times.from_unix(link.attributes.get("add_date") or link.attributes.get("time_added", ""))
+    return Event(stable_id(origin, identity.key), EventKind.FAVORITE, origin, added_s, item, link.folder)
 
 
 class _Scan:

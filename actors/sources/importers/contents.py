@@ -18,8 +18,10 @@ from supervision.right_of_way import giving_way
 MEGABYTE = 1024 * 1024
 MAX_BYTES = 256 * MEGABYTE
 # Damage loses the piece that it is in, so pieces are small.
-_PIECE_BYTES = 16 * 1024
+PIECE_BYTES = 16 * 1024
 _GZIP_MARK = b"\x1f\x8b"
+# What unpacking raises when it meets damage.
+DAMAGE = (EOFError, zlib.error, gzip.BadGzipFile, BadZipFile)
 DAMAGED = Text("{name} 不完整或已损坏。", "{name} is cut short or damaged.")
 
 
@@ -42,9 +44,14 @@ def opened(path: Path, name: str) -> Iterator[io.BufferedReader]:
         raise cannot_read(name, error) from error
 
 
+def unpacked(file: io.BufferedReader) -> io.BufferedIOBase:
+    """The file from its start."""
+    file.seek(0)
+    return gzip.GzipFile(fileobj=file) if file.peek().startswith(_GZIP_MARK) else file
+
+
 def read_contents(file: io.BufferedReader, name: str) -> Contents:
-    gzipped = file.peek().startswith(_GZIP_MARK)
-    contents = read_stream(gzip.GzipFile(fileobj=file) if gzipped else file, name)
+    contents = read_stream(unpacked(file), name)
     if not contents.data and not contents.whole:
         raise Refusal(DAMAGED.fill(name=name))
     return contents
@@ -54,15 +61,22 @@ def read_stream(stream: io.BufferedIOBase, name: str, enough: int | None = None)
     """Read to the end, or until there are `enough` bytes."""
     gathered = io.BytesIO()
     try:
-        for piece in giving_way(iter(lambda: stream.read1(_PIECE_BYTES), b"")):
+        for piece in pieces(stream, name):
             gathered.write(piece)
-            if gathered.tell() > MAX_BYTES:
-                raise too_large(name, MAX_BYTES)
             if enough and gathered.tell() >= enough:
                 break
-    except (EOFError, zlib.error, gzip.BadGzipFile, BadZipFile):
+    except DAMAGE:
         return Contents(gathered.getvalue(), whole=False)
     return Contents(gathered.getvalue(), whole=True)
+
+
+def pieces(stream: io.BufferedIOBase, name: str) -> Iterator[bytes]:
+    size = 0
+    for piece in giving_way(iter(lambda: stream.read1(PIECE_BYTES), b"")):
+        size += len(piece)
+        if size > MAX_BYTES:
+            raise too_large(name, MAX_BYTES)
+        yield piece
 
 
 def too_large(name: str, limit: int) -> Refusal:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from itertools import islice
+from itertools import chain, islice, repeat
 from pathlib import Path
 
 from attrs import Factory, define, frozen
@@ -14,7 +14,7 @@ from actors.contracts.surroundings import Surroundings
 from actors.contracts.world import HOUR_S
 from actors.journal.recorder import Journal
 from actors.sources.importers.files import read_file
-from actors.sources.importers.reading import Feed, Record, Skipped, Unfinished
+from actors.sources.importers.reading import Feed, Reading, Record, Skipped, Unfinished
 from storage import subscriptions
 from storage.records import Event, Subscription
 from storage.wording import Text
@@ -22,7 +22,10 @@ from supervision.mailbox import Mailbox, Reply
 from supervision.right_of_way import giving_way
 from supervision.supervisor import Started
 
+# A request that writes waits for the step in hand. Only a long import takes long ones, which cost far less in all.
 RECORDS_PER_STEP = 100
+SHORT_STEPS = 500
+RECORDS_PER_LONG_STEP = 1000
 
 _FORGOTTEN = Text("你已要求忘掉这些记录", "you asked for these to be forgotten")
 
@@ -61,7 +64,7 @@ class Importer:
     async def _import(self, path: Path, name: str, report: Callable[[Progress], None]) -> Tally:
         tally, message = Tally(), Text(f"正在导入 {name}…", f"Importing {name}…")
         report(Progress("import", message, 0.0))
-        next_step = partial(_take, giving_way(read_file(path, name, self._around.platforms)))
+        next_step = partial(next, _steps(giving_way(read_file(path, name, self._around.platforms))))
         while step := await self._around.world.blocking(next_step, abandon_on_cancel=True):
             await self._store([record for record, _ in step], tally)
             report(Progress("import", message, step[-1][1]))
@@ -80,5 +83,7 @@ class Importer:
         tally.unfinished += [record.reason for record in records if isinstance(record, Unfinished)]
 
 
-def _take(records: Iterator[tuple[Record, float]]) -> list[tuple[Record, float]]:
-    return list(islice(records, RECORDS_PER_STEP))
+def _steps(records: Reading) -> Iterator[list[tuple[Record, float]]]:
+    """They are empty once the records have run out."""
+    for size in chain(repeat(RECORDS_PER_STEP, SHORT_STEPS), repeat(RECORDS_PER_LONG_STEP)):
+        yield list(islice(records, size))

@@ -4,8 +4,7 @@ import html
 import re
 from collections.abc import Iterator
 from html.entities import html5
-
-from attrs import frozen
+from typing import NamedTuple
 
 COMMENT = r"<!--.*?(?:-->|\Z)"
 # Possessive and bounded, so that damaged markup is not scanned over and over.
@@ -16,8 +15,8 @@ _ATTRIBUTE = re.compile(r"""(?<![\w-])([\w-]++)\s*=\s*(?:"([^"]*)"|'([^']*)'|(\S
 _REFERENCE = re.compile(r"&(#\d{1,8};|#[xX][0-9a-fA-F]{1,8};|\w{1,32};)")
 
 
-@frozen
-class Tag:
+# A tuple is much quicker to make than a frozen class, and a history has millions of tags.
+class Tag(NamedTuple):
     # In lower case, with the slash of a closing tag.
     name: str
     written_attributes: str

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from actors.contracts.platforms import Platforms, web_url
 from actors.sources.importers import markup
+from actors.sources.importers.document import Document
 from actors.sources.importers.reading import CUT_SHORT, Feed, Reading, Skipped
 from storage.records import clean_text
 from storage.wording import Text
@@ -26,7 +27,8 @@ def recognises(opening: str) -> bool:
     return opening.startswith("<") and _SIGN.search(opening) is not None
 
 
-def read(text: str, _platforms: Platforms) -> Reading:
+def read(document: Document, _platforms: Platforms) -> Reading:
+    text = document.text()
     urls: set[str] = set()
     for start, end in _outlines(text):
         attributes = _attributes(text[start : min(end, start + _LONGEST_OUTLINE)])

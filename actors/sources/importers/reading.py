@@ -33,6 +33,9 @@ Record: TypeAlias = Event | Feed | Skipped | Unfinished
 # Each record with the fraction of the file that is done.
 Reading: TypeAlias = Iterator[tuple[Record, float]]
 
+UNREADABLE = Skipped(Text("无法读取的记录", "unreadable record"))
+NOT_WEB = Skipped(Text("不是网页链接", "not a web link"))
+REPEATED_LINK = Skipped(Text("重复的链接", "repeated link"))
 CUT_SHORT = Unfinished(
     Text(
         "文件不完整，只导入了中断之前的部分。",

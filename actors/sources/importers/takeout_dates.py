@@ -3,6 +3,7 @@
 import re
 import time
 from datetime import UTC, datetime
+from functools import lru_cache
 
 # How each month's name begins in English, French, Spanish, Portuguese, Italian, German, Dutch, Turkish
 # and Russian.
@@ -82,6 +83,8 @@ def read_date(written: str) -> float | None:
         return None
 
 
+# A history has many rows for each day.
+@lru_cache(16)
 def _day(written: str, *, twelve_hour: bool) -> tuple[int, int, int] | None:
     numbers = [int(number) for number in re.findall(r"\d{1,4}", written)]
     named = _MONTH.search(written)

@@ -1,14 +1,15 @@
 """Takeout history as HTML: a block for each record, holding a cell of facts and a caption."""
 
 import re
-from itertools import chain, pairwise
+from collections.abc import Iterator
 
 from attrs import define
 
 from actors.contracts.platforms import Platforms
 from actors.sources.importers import markup
-from actors.sources.importers.reading import CUT_SHORT, Reading
-from actors.sources.importers.takeout_activity import UNREADABLE, Activity, interpret
+from actors.sources.importers.document import Document
+from actors.sources.importers.reading import CUT_SHORT, UNREADABLE, Reading, Record
+from actors.sources.importers.takeout_activity import Activity, interpret_history
 from actors.sources.importers.takeout_dates import read_date
 from actors.sources.importers.takeout_verbs import split_verb
 
@@ -36,19 +37,20 @@ def recognises(opening: str) -> bool:
     return _EMPTY.search(opening) is not None
 
 
-def read(text: str, platforms: Platforms) -> Reading:
-    starts = (found.start() for found in _RECORD_START.finditer(text))
-    start = 0
-    for start, end in pairwise(chain(starts, [len(text)])):
-        cells = _CELL.findall(text, start, end)
+def read(document: Document, platforms: Platforms) -> Reading:
+    return interpret_history(((found, document.done) for found in _activities(document)), platforms)
+
+
+def _activities(document: Document) -> Iterator[Activity | Record]:
+    for record, is_last in document.stretches(_RECORD_START):
+        cells = _CELL.findall(record)
         captions = [cell for classes, cell in cells if "caption" in classes]
+        cut_short = is_last and not _END.search(record)
         # A record that breaks off before its caption ends may be an advert.
-        if not captions and not _END.search(text, start, end) and end == len(text):
-            break
-        activity = _activity(cells[0][1], "".join(captions)) if cells else None
-        yield (interpret(activity, platforms) if activity else UNREADABLE), end / len(text)
-    if not _END.search(text, start):
-        yield CUT_SHORT, 1.0
+        if _RECORD_START.match(record) and (captions or not cut_short):
+            yield (_activity(cells[0][1], "".join(captions)) if cells else None) or UNREADABLE
+        if cut_short:
+            yield CUT_SHORT
 
 
 def _activity(cell: str, caption: str) -> Activity | None:

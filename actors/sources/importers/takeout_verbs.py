@@ -6,6 +6,7 @@ from storage.records import EventKind
 # Watches come first: in a language that puts its verb last, a title may well begin with "Liked".
 _VERBS = (
     ("Watched ", "", EventKind.VIEW),
+    ("Viewed ", "", EventKind.VIEW),
     ("Vous avez regardé ", "", EventKind.VIEW),
     ("观看了", "", EventKind.VIEW),
     ("已观看", "", EventKind.VIEW),
@@ -14,6 +15,7 @@ _VERBS = (
     ("Đã xem ", "", EventKind.VIEW),
     ("Has visto ", "", EventKind.VIEW),
     ("Assistiu a ", "", EventKind.VIEW),
+    ("Hai guardato ", "", EventKind.VIEW),
     ("", " を視聴しました", EventKind.VIEW),
     ("", " 을(를) 시청했습니다.", EventKind.VIEW),
     ("", " adlı videoyu izlediniz", EventKind.VIEW),
@@ -21,6 +23,8 @@ _VERBS = (
     ("觀看", "", EventKind.VIEW),
     ("Liked ", "", EventKind.LIKE),
     ("A aimé ", "", EventKind.LIKE),
+    ("高く評価しました", "", EventKind.LIKE),
+    ("低く評価しました", "", EventKind.FEEDBACK),
     ("Disliked ", "", EventKind.FEEDBACK),
     ("N'a pas aimé ", "", EventKind.FEEDBACK),
     ("N’a pas aimé ", "", EventKind.FEEDBACK),
@@ -29,10 +33,11 @@ _VERBS = (
 )
 
 
-def split_verb(sentence: str) -> tuple[EventKind, str]:
-    """What was done, and to what. With no known verb it is a watch, and the whole text is kept."""
+def split_verb(sentence: str) -> tuple[EventKind | None, str]:
+    """What was done, and to what. With no known verb, the whole text is kept."""
     sentence = " ".join(sentence.split())
     for before, after, kind in _VERBS:
         if sentence.startswith(before) and sentence.endswith(after):
             return kind, sentence.removeprefix(before).removesuffix(after).strip()
-    return EventKind.VIEW, sentence
+    # With no words at all, nothing suggests that it was more than a watch.
+    return None if sentence.strip("*") else EventKind.VIEW, sentence

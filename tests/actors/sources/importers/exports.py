@@ -6,6 +6,7 @@ import zipfile
 from collections import Counter
 from datetime import datetime
 
+import pytest
 from attrs import frozen
 
 from actors.contracts.platforms import Platforms
@@ -13,6 +14,7 @@ from actors.sources.importers.files import read_file
 from actors.sources.importers.reading import Feed, Skipped, Unfinished
 from actors.sources.platforms import built_in_sources
 from storage.records import Event
+from storage.wording import Refusal
 
 PLATFORMS = Platforms(built_in_sources())
 WATCH = "https://www.youtube.com/watch?v="
@@ -45,13 +47,22 @@ class Imported:
         return bool(self._of(Unfinished))
 
 
-def read_path(path):
+def read_path(path, name="export"):
     """Read a file, checking what holds for every import."""
-    pairs = list(read_file(path, "export", PLATFORMS))
+    pairs = list(read_file(path, name, PLATFORMS))
     imported = Imported([record for record, _ in pairs], [done for _, done in pairs])
     assert [0, *imported.fractions, 1] == sorted([0, *imported.fractions, 1])
     assert not any(isinstance(record, Unfinished) for record in imported.records[:-1])
     return imported
+
+
+def refusal_of(path):
+    """The refusal, which must come before any record."""
+    with pytest.raises(Refusal) as raised:
+        next(read_file(path, "export", PLATFORMS))
+    assert raised.value.text.en.endswith(".")
+    assert raised.value.text.zh.endswith("。")
+    return raised.value
 
 
 def seconds(iso):
@@ -155,10 +166,37 @@ OPML = """<?xml version="1.0"?>
   <outline text="Local" xmlUrl="file:///feed.xml"/>
 </body></opml>
 """
+PLAYLIST = """Video ID,Playlist video creation timestamp
+owl00000001 ,2024-03-25T13:45:00+00:00
+-ots0000001,2024-03-26T13:45:00+00:00
+"""
+POSTS = "https://www.reddit.com/r/Owls/comments"
+VOTES = f"""id,permalink,direction
+a1,{POSTS}/a1/barn_owl_at_dusk/,up
+a2,{POSTS}/a2/%E7%8C%AB%E5%A4%B4%E9%B9%B0/,down
+a3,{POSTS}/a3/changed_my_mind/,none
+"""
+LIKES = """window.YTD.like.part0 = [
+  {"like": {"tweetId": "1403079689309016067", "fullText": "夜里的猫头鹰 &amp; owls https://t.co/a1"}},
+  {"like": {"tweetId": "20"}}
+]"""
+POCKET = """title,url,time_added,tags,status
+"Moss, not
+lawns",https://moss.example/a,1700000000,garden|园艺,unread
+https://cafe.example/b,https://cafe.example/b,1700000060,,archive
+"""
+LINKS = f"""https://moss.example/a
+【手冲咖啡入门】 https://b23.tv/aB3dE5f，不错
+- [Owls]({WATCH}owl00000001)
+"""
 DOCUMENTS = {
     "json": HISTORY_JSON,
     "html": HISTORY_HTML,
     "csv": SUBSCRIPTIONS,
     "bookmarks": BOOKMARKS,
     "opml": OPML,
+    "playlist": PLAYLIST,
+    "votes": VOTES,
+    "likes": LIKES,
+    "pocket": POCKET,
 }

@@ -1,6 +1,9 @@
 import gzip
 import io
+import json
 import tarfile
+import tracemalloc
+import unicodedata
 import zipfile
 
 import pytest
@@ -14,11 +17,15 @@ from tests.actors.sources.importers.exports import (
     DOCUMENTS,
     HISTORY_HTML,
     HISTORY_JSON,
+    LINKS,
     OWL_CHANNEL,
     PLATFORMS,
     SUBSCRIPTIONS,
+    WATCH,
     html_history,
+    json_record,
     read_path,
+    refusal_of,
     zipped,
 )
 
@@ -29,31 +36,13 @@ TAKEOUT = {
 }
 SAVINGS = {
     "gzip": lambda text: gzip.compress(text.encode()),
-    "zip": lambda text: zipped({"renamed.html": text}),
+    "zip": lambda text: zipped({"export.htm": text}),
     "bom": lambda text: text.encode("utf-8-sig"),
     "utf-16": lambda text: text.encode("utf-16"),
     "gb18030": lambda text: text.replace("\xa0", " ").encode("gb18030"),
     "crlf": lambda text: text.replace("\n", "\r\n"),
     "cr": lambda text: text.replace("\n", "\r"),
 }
-
-
-def refusal_of(path):
-    """The refusal, which must come before any record."""
-    with pytest.raises(Refusal) as raised:
-        next(read_file(path, "export", PLATFORMS))
-    assert raised.value.text.en.endswith(".")
-    assert raised.value.text.zh.endswith("。")
-    return raised.value
-
-
-@pytest.fixture
-def refusal(tmp_path):
-    def refusal(content):
-        (tmp_path / "refused").write_bytes(content)
-        return refusal_of(tmp_path / "refused")
-
-    return refusal
 
 
 def encrypted_zip():
@@ -77,9 +66,51 @@ def test_how_a_file_was_saved_changes_nothing(read, form, saving):
 
 
 @pytest.mark.parametrize("form", DOCUMENTS)
-def test_progress_moves(read, form):
-    fractions = read(DOCUMENTS[form]).fractions
-    assert len(set(fractions)) == len(fractions) > 1
+def test_small_pieces_give_the_same_records_and_show_progress(read, monkeypatch, form):
+    at_once = read(DOCUMENTS[form])
+    monkeypatch.setattr(contents, "PIECE_BYTES", 7)
+    in_pieces = read(DOCUMENTS[form])
+    assert in_pieces.records == at_once.records
+    assert len(set(in_pieces.fractions)) == len(in_pieces.fractions) > 1
+
+
+@pytest.mark.parametrize("pack", [str.encode, SAVINGS["gzip"], SAVINGS["zip"]], ids=["plain", "gzip", "zip"])
+@pytest.mark.parametrize("form", ["json", "html"])
+def test_a_history_is_never_held_whole(tmp_path, form, pack):
+    padded = DOCUMENTS[form].replace("Night Birds", "Night Birds" + " " * 20_000)
+    head, tail = (
+        (1, -1) if form == "json" else (padded.index('<div class="outer'), padded.index("</div></body>"))
+    )
+    text = padded[:head] + ("," if form == "json" else "").join([padded[head:tail]] * 150) + padded[tail:]
+    (tmp_path / "long").write_bytes(pack(text))
+    tracemalloc.start()
+    try:
+        count = sum(1 for _ in read_file(tmp_path / "long", "long", PLATFORMS))
+        _, peak = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert count == 1500
+    assert peak < len(text)
+
+
+@pytest.mark.parametrize(
+    ("encoding", "title"),
+    [
+        ("gbk", "手冲咖啡入门"),
+        ("gbk", "高師傅教室滑蛋炒蝦仁"),
+        ("big5", "高師傅教室滑蛋炒蝦仁"),
+        ("cp1252", "¡Café crème!"),
+    ],
+)
+def test_an_encoding_is_told_however_late_it_shows(read, encoding, title):
+    record = json.dumps(json_record("Watched", title, f"{WATCH}owl00000001"), ensure_ascii=False)
+    (event,) = read(f"[{' ' * 100_000}{record}]".encode(encoding)).events
+    assert event.item.title == title
+
+
+def test_accents_that_were_written_apart_are_joined(read):
+    table = SUBSCRIPTIONS.replace("Owls", "Crème")
+    assert read(unicodedata.normalize("NFD", table)).records == read(table).records
 
 
 @pytest.mark.parametrize(
@@ -104,6 +135,12 @@ REFUSED = {
     "is encrypted": encrypted_zip(),
     "not supported": zipped(TAKEOUT, zipfile.ZIP_BZIP2),
     "tar archive": tgz(),
+    "RAR or 7z": b"Rar!\x1a\x07\0\0\0" + LINKS.encode(),
+    "save it as CSV": zipped({"[Content_Types].xml": "<Types/>", "xl/workbook.xml": "<workbook/>"}),
+    "passwords": "name,url,username,password\nShop,https://shop.example/,me,hunter2\n",
+    "private messages": "id,permalink,thread_id,subject,body\n1,https://www.reddit.com/message/messages/1,,Hi,Psst\n",
+    "never imported": "window.YTD.direct_messages.part0 = []",
+    "like.js": "window.YTD.following.part0 = []",
 }
 
 
@@ -163,7 +200,7 @@ def test_a_gzip_that_is_cut_short_gives_what_it_can(read):
     assert imported.unfinished
 
 
-PLAIN = [document.encode() for document in DOCUMENTS.values()]
+PLAIN = [document.encode() for document in (*DOCUMENTS.values(), LINKS)]
 INTACT = [*PLAIN, gzip.compress(PLAIN[0], mtime=0), zipped(TAKEOUT), zipped(TAKEOUT, zipfile.ZIP_STORED)]
 SPLINTERS = st.binary(max_size=4) | st.sampled_from(
     [b'"', b"<", b">", b"[", b"]", b"{", b",", b"\n", b"\\ud800", b"&#55296;", b"9" * 30, b"\xff" * 4]

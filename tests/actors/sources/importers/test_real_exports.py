@@ -4,7 +4,6 @@ from collections import Counter
 
 import pytest
 
-from storage.wording import Refusal
 from tests.actors.sources.importers.exports import read_path, seconds
 
 # Events by kind, skipped records, adverts among them, and the first event's subject and time.
@@ -29,12 +28,26 @@ EVENTS = {
     "bookmarks-firefox.html": ({"favorite": 21}, 3, 0, "Timeline of the Elves", "2016-05-19T19:41:58Z"),
     "bookmarks-chromium.html": ({"favorite": 18}, 0, 0, "jabber.org", "2016-06-15T17:04:26Z"),
     "bookmarks-google.html": ({"favorite": 6}, 0, 0, "WordHippo", "2018-01-09T16:34:57Z"),
+    "takeout-playlist-old-Liked videos.csv": ({"like": 22}, 0, 0, "0xxeRFEP1Y4", "2021-10-08T12:05:39Z"),
+    "takeout-playlist-new-AI videos.csv": ({"favorite": 48}, 0, 0, "QxHE4af5BQE", "2024-08-20T12:45:22Z"),
+    "pocket-export.html": ({"favorite": 2}, 0, 0, "Tarn : Des lapins", "2023-07-06T07:31:35Z"),
+    "pocket.csv": ({"favorite": 7}, 0, 0, "You Might Not Need jQuery", "2020-09-17T06:06:28Z"),
+    "chrome-History.sqlite": ({"view": 1}, 5, 0, "Goodbye Ponytail |", "2021-04-01T06:59:07Z"),
+    "firefox-places.sqlite": ({"view": 2}, 2, 0, "Firefox Developer Edition", "2020-06-27T09:29:54Z"),
+    "x-archive-like.js": ({"like": 14}, 0, 0, "Go ahead, be a research", None),
+    "constructed-reddit-export.zip": (
+        {"favorite": 3, "like": 2, "feedback": 1, "follow": 2},
+        2,
+        0,
+        "a medium rare steak",
+        None,
+    ),
 }
 
 
 @pytest.fixture
 def sample(shared):
-    return lambda name: read_path(shared / "samples" / "imports" / name)
+    return lambda name: read_path(shared / "samples" / "imports" / name, name)
 
 
 @pytest.mark.parametrize("name", EVENTS)
@@ -44,9 +57,11 @@ def test_events(sample, name):
     first = imported.events[0]
     assert Counter(event.kind for event in imported.events) == kinds
     assert (imported.skipped.total(), imported.skipped["advert"]) == (skipped, adverts)
-    assert (first.item.title if first.item else first.text).startswith(opening)
+    assert (first.item.title or first.item.identity.content_id if first.item else first.text).startswith(
+        opening
+    )
     assert (first.at_s and int(first.at_s)) == (moment and seconds(moment))
-    assert all(event.at_s for event in imported.events if event.kind != "follow")
+    assert all(bool(event.at_s) == bool(moment) for event in imported.events if event.kind != "follow")
     assert not imported.unfinished
 
 
@@ -69,19 +84,8 @@ def test_the_same_views_as_html_add_nothing_to_the_json(sample):
     assert len(as_html & as_json) == 8
 
 
-@pytest.mark.parametrize(
-    "name",
-    [
-        "chrome-History.sqlite",
-        "firefox-places.sqlite",
-        "constructed-reddit-export.zip",
-        "pocket-export.html",
-        "pocket.csv",
-        "takeout-playlist-new-AI videos.csv",
-        "takeout-playlist-old-Liked videos.csv",
-        "x-archive-like.js",
-    ],
-)
-def test_other_exports_are_refused_and_not_misread(sample, name):
-    with pytest.raises(Refusal, match="You can import"):
-        sample(name)
+def test_the_time_that_a_page_was_open_and_that_a_post_was_made(sample):
+    assert sample("chrome-History.sqlite").events[0].details == {"open_seconds": 16.6}
+    post = sample("x-archive-like.js").events[0].item
+    assert post.identity.content_id == "1403079689309016067"
+    assert int(post.published_s) == seconds("2021-06-10T20:00:40Z")

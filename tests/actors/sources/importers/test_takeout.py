@@ -10,6 +10,7 @@ from tests.actors.sources.importers.exports import (
     HISTORY_HTML,
     HISTORY_JSON,
     OWL_CHANNEL,
+    PLAYLIST,
     SUBSCRIPTIONS,
     TEA_CHANNEL,
     WATCH,
@@ -17,6 +18,7 @@ from tests.actors.sources.importers.exports import (
     html_record,
     json_record,
     seconds,
+    zipped,
 )
 
 both_forms = pytest.mark.parametrize("history", [HISTORY_JSON, HISTORY_HTML], ids=["json", "html"])
@@ -75,6 +77,8 @@ def test_unreadable_times_lose_no_view(read):
         ("Liked by all を視聴しました", EventKind.VIEW, "Liked by all"),
         ("Watched Watched pots", EventKind.VIEW, "Watched pots"),
         ("N'a pas aimé\xa0Hiboux", EventKind.FEEDBACK, "Hiboux"),
+        ("高く評価しました ふくろう", EventKind.LIKE, "ふくろう"),
+        ("低く評価しました ふくろう", EventKind.FEEDBACK, "ふくろう"),
         ("Katsoit Pöllöt", EventKind.VIEW, "Katsoit Pöllöt"),
     ],
 )
@@ -179,3 +183,55 @@ def test_bad_subscription_rows_are_skipped_alone(read):
 
 def test_subscriptions_that_lost_their_titles_say_so(read):
     assert read(f"Id,Url\n{OWL_CHANNEL},{CHANNEL}{OWL_CHANNEL}\n").skipped == {"channel with no name": 1}
+
+
+def test_beside_known_watches_an_unknown_verb_is_no_watch(read):
+    rows = [
+        (verb, "猫头鹰", f"{WATCH}owl0000000{n}") for n, verb in enumerate(["某个动词", "观看了", "观看了"])
+    ]
+    for history in (
+        json.dumps([json_record(*row) for row in rows]),
+        html_history(*(html_record(*row) for row in rows)),
+    ):
+        imported = read(history)
+        assert [event.item.key[-1] for event in imported.events] == ["1", "2"]
+        assert imported.skipped == {"record that is not a watch, and may be a like or a dislike": 1}
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        PLAYLIST,
+        "视频 ID;播放列表视频创建时间戳\nowl00000001;2024/3/25 13:45\n-ots0000001;2024/3/26 13:45\n",
+        "Mine\n\nTime Added\tVideo Id\n3/25/2024 1:45 PM\towl00000001\n26.03.2024 13:45\t-ots0000001\n",
+    ],
+    ids=["as exported", "translated", "rearranged"],
+)
+def test_a_playlist_gives_favourites_under_its_name(read, table):
+    assert [(e.kind, e.item.key, e.text, e.at_s) for e in read(table, "Birds-videos.csv").records] == [
+        (EventKind.FAVORITE, "youtube:owl00000001", "Birds", seconds("2024-03-25T13:45:00Z")),
+        (EventKind.FAVORITE, "youtube:-ots0000001", "Birds", seconds("2024-03-26T13:45:00Z")),
+    ]
+
+
+def test_the_list_of_liked_videos_adds_nothing_to_the_same_likes_in_the_history(read):
+    old_form = (
+        "Playlist Id,Channel Id,Time Created,Time Updated,Title,Description,Visibility\n"
+        f"LL{'o' * 22},{OWL_CHANNEL},,,Tykätyt videot,,Private\n\n"
+        "Video Id,Time Added\npots0000001,2024-03-05 13:45:03 UTC\n"
+    )
+    new_form = "Video ID,Playlist Video Creation Timestamp\npots0000001,2024-03-05T13:45:03+00:00\n"
+    (liked,) = (event for event in read(HISTORY_JSON).events if event.kind is EventKind.LIKE)
+    for imported in read(old_form), read(new_form, "Liked videos.csv"):
+        assert [event.event_id for event in imported.records] == [liked.event_id]
+
+
+def test_of_takeouts_tables_of_videos_only_playlists_are_read(read):
+    tables = {
+        "playlists/鸟-videos.csv": PLAYLIST,
+        "playlists/playlists.csv": f"Playlist ID,Playlist Title (Original)\nPL{'o' * 32},鸟\n",
+        "comments/comments.csv": "Comment ID,Timestamp,Video ID,Text\nUg1,2024-03-05T13:45:03Z,loud0000001,Hi\n",
+        "channels/links.csv": "Title,URL\nMy shop,https://shop.example/\n",
+    }
+    imported = read(zipped({f"Takeout/YouTube/{name}": table for name, table in tables.items()}))
+    assert [event.text for event in imported.records] == ["鸟", "鸟"]
