@@ -92,6 +92,9 @@ class Access(Protocol):
     def may_use_program(self) -> bool: ...
     @property
     def has_browser(self) -> bool: ...
+    @property
+    def proxy_variables(self) -> Mapping[str, str]:
+        """What to add to a program's environment, so that it takes the route that the user chose."""
 
     async def get(
         self,

@@ -12,6 +12,7 @@ from attrs import evolve, frozen
 from actors.contracts.answering import answer
 from actors.contracts.browsing import BrowserTask, Ending, Visit
 from actors.contracts.platforms import split_web_url, under
+from actors.contracts.routes import proxy_variables
 from actors.contracts.source import Blocked, Changed, Fetched, LoggedOut, Login, NoBrowser, Source, Trouble
 from actors.contracts.surroundings import Surroundings
 from actors.contracts.world import DAY_S
@@ -138,6 +139,10 @@ class Link:
     @property
     def has_browser(self) -> bool:
         return self._browser.has_browser
+
+    @property
+    def proxy_variables(self) -> Mapping[str, str]:
+        return proxy_variables(self._around.settings.value.network)
 
     @property
     def has_searches_left(self) -> bool:
