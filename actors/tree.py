@@ -1,6 +1,6 @@
 """Wires the core actors together, and hands each its collaborators."""
 
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterator, Iterable, Sequence
 from contextlib import asynccontextmanager, closing
 from functools import partial
 
@@ -36,6 +36,7 @@ from actors.soul.tender import Tender
 from actors.sources.account_sync import AccountSync
 from actors.sources.browser_queue import BrowserQueue
 from actors.sources.choosing import choose
+from actors.sources.health import BROKEN, Circumstances, Health, health_of
 from actors.sources.importers.importer import Importer
 from actors.sources.link import Link
 from actors.sources.platforms import built_in_sources
@@ -44,6 +45,7 @@ from actors.taste.embedding.embedder import Embedder
 from actors.taste.learner import Learner
 from storage.database import Database
 from storage.home import Home
+from storage.records import Subscription
 from storage.secrets import load_secrets
 from storage.settings import Settings
 from storage.settings_file import load_settings
@@ -62,6 +64,7 @@ SOURCE_PARKED_S = 15 * 60.0
 class Supply:
     """The actors of one source."""
 
+    around: Surroundings
     link: Link
     account: AccountSync | None
     producer: Producer
@@ -69,18 +72,25 @@ class Supply:
 
     @property
     def broken(self) -> Text:
-        return Text(
-            "{source}出了故障，稍后会自动重试。详情见 openbiliclaw.log。",
-            "{source} hit a fault and will be tried again later. The details are in openbiliclaw.log.",
-        ).fill(source=self.link.source.label)
+        return BROKEN.fill(source=self.link.source.label)
+
+    def health(self, subscriptions: Sequence[Subscription]) -> Health:
+        link, synced = self.link, self.account.last if self.account else None
+        circumstances = Circumstances(
+            now_s=self.around.world.now(),
+            is_on=link.source.name in self.around.shares,
+            has_crashed=any(actor.state is State.STOPPED for actor in self.supervisor.statistics()),
+            has_browser=link.has_browser,
+            subscriptions=subscriptions,
+            sync_failure=synced.problem if synced and synced.has_failed else None,
+        )
+        return health_of(link.source, link.standing.value, circumstances)
 
     @property
     def problem(self) -> Text | None:
-        """What the user should know about this source, if anything is wrong."""
-        if any(actor.state is State.STOPPED for actor in self.supervisor.statistics()):
-            return self.broken
-        syncing = self.account.problem if self.account and self.link.login else None
-        return self.link.problem or syncing or self.producer.rounds.problem
+        """What is worth a line above the feed. The rounds know when every subscription is failing."""
+        health = self.health(subscriptions=())
+        return health.sentence if health.is_urgent else self.producer.rounds.problem
 
 
 class Tree:
@@ -211,9 +221,8 @@ class Tree:
             *([Child(f"{source.name}.account", account.run, account.mailbox)] if account else []),
             self.forgetter.deriving.over(Child(f"{source.name}.producer", producer.run, producer.mailbox)),
         ]
-        return Supply(
-            link, account, producer, Supervisor(source.name, children, Restarting.REST_FOR_ONE, SOURCE_RATION)
-        )
+        supervisor = Supervisor(source.name, children, Restarting.REST_FOR_ONE, SOURCE_RATION)
+        return Supply(self.around, link, account, producer, supervisor)
 
 
 @asynccontextmanager

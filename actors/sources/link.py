@@ -1,7 +1,6 @@
 """The one way to a platform: it takes jobs in turn, paces and counts requests, and cools down."""
 
 import logging
-import math
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from functools import partial
 from typing import Any, TypeAlias, TypeVar
@@ -19,6 +18,7 @@ from actors.contracts.world import DAY_S
 from actors.settings.keeper import SettingsKeeper
 from actors.sources.browser_queue import BrowserQueue
 from actors.sources.fetching import fetch, origin
+from actors.sources.standing import Attempt, Fault, Standing, cooling_down, login_expired, spent
 from storage import notes
 from storage.secrets import Secret
 from storage.wording import Refusal, Text
@@ -44,36 +44,10 @@ _CHALLENGED = Text(
 )
 _LOG_IN_THERE = Text("请先在浏览器里登录{source}。", "Log in to {source} in your browser first.")
 _NOT_OPENED = Text("浏览器没能打开{source}的页面。", "Your browser could not open the page on {source}.")
-_SPENT = Text(
-    "{source}今天的请求额度已用完，明天会继续。",
-    "{source} has used today's allowance of requests, and will carry on tomorrow.",
-)
 
 
-@frozen
-class Standing:
-    """How things stand with a platform. It is stored, so a restart ends no cool-down and refills no allowance."""
-
-    cool_until_s: float = 0.0
-    strikes: int = 0
-    day: int = 0
-    requests: int = 0
-    slow_requests: int = 0
-    last_request_s: float = 0.0
-    last_slow_request_s: float = 0.0
-    problem: Text | None = None
-    # The operations whose last answer was not understood.
-    changed: tuple[str, ...] = ()
-    # The user is not logged in to the site in their browser.
-    session_lost: bool = False
-    account_name: str = ""
-    login_expired: bool = False
-
-    def requests_today(self, now_s: float) -> int:
-        return self.requests if self.day == now_s // DAY_S else 0
-
-    def slow_requests_today(self, now_s: float) -> int:
-        return self.slow_requests if self.day == now_s // DAY_S else 0
+class _Spent(Trouble):
+    """Our own limit, which says nothing about the operation that met it."""
 
 
 @frozen
@@ -100,7 +74,7 @@ class Link:
         self._around = around
         self._settings = settings
         self._note = f"link:{source.name}"
-        self._asked_by_user = False
+        self._asked_by_user = self._has_visited = False
         self._browser, self._choose = browser, choose
         browser.register(source.name, lambda asked_by_user: self._obstacle(asked_by_user) is None)
 
@@ -118,7 +92,11 @@ class Link:
     async def set_login(self, login: Login | None) -> None:
         async def keep(_client: object) -> None:
             await self._settings.keep_secret(self.source.name, login.secret if login else None)
-            await self._update(account_name=login.account_name if login else "", login_expired=False)
+            await self._update(
+                account_name=login.account_name if login else "",
+                login_number=self.standing.value.login_number + 1,
+                login_expired=False,
+            )
 
         await self.use(object, keep, asked_by_user=True)
 
@@ -157,15 +135,18 @@ class Link:
         )
 
     @property
+    def why_idle(self) -> Text | None:
+        """Why no request can be made now: it is off, cooling down or has spent its allowance."""
+        refusal = self._obstacle(asked_by_user=False) or self._spent(self.world.now(), slow=False)
+        return refusal.text if refusal else None
+
+    @property
     def problem(self) -> Text | None:
         standing, now_s = self.standing.value, self.world.now()
         if now_s < standing.cool_until_s:
             return cooling_down(self.source, standing, now_s)
         if standing.login_expired:
-            expired = Text(
-                "{source}的登录已过期，请重新登录。", "Your {source} login has expired. Log in again."
-            )
-            return standing.problem or expired.fill(source=self.source.label)
+            return standing.problem or login_expired(self.source)
         return standing.problem
 
     async def get(
@@ -196,6 +177,7 @@ class Link:
         if not self.has_browser:
             raise NoBrowser
         await self.pace(slow=slow)
+        self._has_visited = True
         visit = await self._browser.visit(self.source.name, task, asked_by_user=self._asked_by_user)
         if visit.ending is Ending.CHALLENGE:
             raise Blocked(_CHALLENGED.fill(source=label), self.source.pacing.challenge_cool_down_s)
@@ -232,7 +214,7 @@ class Link:
         self.standing.publish(await self.database.read(lambda db: notes.load(db, self._note, Standing)))
         started()
         async for job in self.mailbox:
-            self._asked_by_user = job.asked_by_user
+            self._asked_by_user, self._has_visited = job.asked_by_user, False
             await answer(job.reply, self._perform(job, client))
 
     def _obstacle(self, asked_by_user: bool) -> Refusal | None:
@@ -242,14 +224,14 @@ class Link:
         return Refusal(cooling_down(self.source, standing, now_s)) if now_s < standing.cool_until_s else None
 
     def _spent(self, now_s: float, *, slow: bool) -> Refusal | None:
-        standing, pacing = self.standing.value, self.source.pacing
-        is_spent = standing.requests_today(now_s) >= pacing.daily_requests or (
-            slow and not self.has_searches_left
-        )
-        return Trouble(_SPENT.fill(source=self.source.label)) if is_spent else None
+        if self.standing.value.requests_today(now_s) >= self.source.pacing.daily_requests:
+            return _Spent(spent(self.source, now_s))
+        if slow and not self.has_searches_left:
+            return _Spent(spent(self.source, now_s, only_searches=True))
+        return None
 
     async def _perform(self, job: _Job, client: object) -> object:
-        before, name = self.standing.value, job.operations.__name__
+        before = self.standing.value
         try:
             result = await job.work(client)
         except Blocked as blocked:
@@ -260,47 +242,42 @@ class Link:
             raise Refusal(cooling_down(self.source, self.standing.value, self.world.now())) from blocked
         except LoggedOut as logged_out:
             # The browser's own session is no login of ours, and comes back by itself.
-            is_ours = self.source.login_with is not None
-            await self._update(
-                **{"login_expired": True} if is_ours else {"problem": logged_out.text, "session_lost": True}
-            )
+            if self.source.login_with is None:
+                await self._note_trouble(job, logged_out)
+            else:
+                await self._update(login_expired=True)
             raise
         except Changed:
             changed = Changed(self.source.label)
-            await self._note_trouble(job, changed, changed=tuple(sorted({*before.changed, name})))
+            await self._note_trouble(job, changed)
             raise changed from None
+        except _Spent:
+            raise
         except Trouble as trouble:
             await self._note_trouble(job, trouble)
             raise
-        if (
-            before.problem or name in before.changed
-        ) and self.standing.value.last_request_s != before.last_request_s:
-            log.info("%s is working again", self.source.name)
-            others = tuple(other for other in before.changed if other != name)
-            await self._update(problem=None, strikes=0, changed=others, session_lost=False)
+        # A job that asked the site nothing shows nothing.
+        if (self.standing.value.day, self.standing.value.requests) != (before.day, before.requests):
+            if before.problem:
+                log.info("%s is working again", self.source.name)
+            await self._note_attempt(job, Attempt(self.world.now(), self._has_visited), strikes=0)
         return result
 
-    async def _note_trouble(self, job: _Job, trouble: Trouble, **changes: Any) -> None:
+    async def _note_trouble(self, job: _Job, trouble: Trouble) -> None:
         # A mistyped address or cookie is the asker's to hear, and says nothing about the source.
         if job.asked_by_user:
             return
         if trouble.text != self.standing.value.problem:
             log.warning("%s: %s", self.source.name, trouble)
-        await self._update(problem=trouble.text, **changes)
+        attempt = Attempt(self.world.now(), self._has_visited, Fault.of(trouble), trouble.text)
+        await self._note_attempt(job, attempt)
+
+    async def _note_attempt(self, job: _Job, attempt: Attempt, **changes: Any) -> None:
+        attempts = self.standing.value.attempts_after(job.operations.__name__, attempt)
+        await self._update(attempts=attempts, problem=attempt.why, **changes)
 
     async def _update(self, **changes: Any) -> None:
         self.standing.publish(evolve(self.standing.value, **changes))
         # Shielded, so that being stopped at this moment does not forget a cool-down.
         with trio.CancelScope(shield=True):
             await self.database.write(lambda db: notes.save(db, self._note, self.standing.value))
-
-
-def cooling_down(source: Source, standing: Standing, now_s: float) -> Text:
-    return Text(
-        "{why}为保护你的账号，{source}暂停 {minutes} 分钟后自动继续。",
-        "{why} To protect your account, {source} rests for {minutes} more minutes, then carries on.",
-    ).fill(
-        why=standing.problem or "",
-        source=source.label,
-        minutes=math.ceil((standing.cool_until_s - now_s) / 60),
-    )

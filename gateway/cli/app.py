@@ -197,11 +197,18 @@ def doctor(
         bool,
         typer.Option("--live", help=help_text("实际访问每个已打开的来源。", "Try each source that is on.")),
     ] = False,
+    report: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE",
+            help=help_text("写一份可以公开的报告。", "Write a report that is safe to publish."),
+        ),
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     from gateway.cli import doctor as checking
 
-    checking.doctor(context.obj, live=live, as_json=as_json)
+    checking.doctor(context.obj, live=live, report=report, as_json=as_json)
 
 
 @interests.command("list", help=help_text("列出兴趣和权重。", "List interests and their weights."))

@@ -1,8 +1,10 @@
 """`doctor`. It must still report when the settings or the database keep everything else from starting."""
 
 import os
+import platform
 import stat
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from importlib.metadata import version
 from pathlib import Path
 
 from gateway.cli.session import Session, in_session
@@ -15,7 +17,7 @@ from storage.wording import Refusal, Text
 from supervision.supervisor import GaveUp
 
 
-def doctor(chosen_home: Path | None, *, live: bool, as_json: bool) -> None:
+def doctor(chosen_home: Path | None, *, live: bool, report: Path | None, as_json: bool) -> None:
     home = Home.locate(chosen_home)
     terminal = Terminal(home, as_json)
     checks = [
@@ -34,9 +36,35 @@ def doctor(chosen_home: Path | None, *, live: bool, as_json: bool) -> None:
             checks.append({"name": "start", "ok": False, "detail": detail})
     failed = ", ".join(check["name"] for check in checks if not check["ok"])
     width = max(len(check["name"]) for check in checks) + 2
-    lines = [f"{'✓' if check['ok'] else '✗'} {check['name']:<{width}}{check['detail']}" for check in checks]
+    lines = [f"{_mark(check)} {check['name']:<{width}}{check['detail']}" for check in checks]
     failure = Text(f"需要处理：{failed}。", f"Needs attention: {failed}.") if failed else None
+    if report:
+        try:
+            report.write_text(_public_report(checks), encoding="utf-8")
+        except OSError as error:
+            unwritten = Text("无法写入 {file}：{why}。", "Could not write {file}: {why}.")
+            failure = unwritten.fill(file=report, why=error.strerror)
+        else:
+            written = Text(
+                "报告已写入 {file}，其中没有个人信息。", "Wrote {file}, which holds nothing personal."
+            )
+            terminal.tell(written.fill(file=report))
     terminal.finish(Outcome({"ok": not failed, "checks": checks}, lines, failure))
+
+
+def _mark(check: Json) -> str:
+    return "-" if check.get("skipped") else "✓" if check["ok"] else "✗"
+
+
+def _public_report(checks: Sequence[Json]) -> str:
+    """Details are left out whole, since any of them may hold a path, a name or an address."""
+    system = f"Python {platform.python_version()}, {platform.system()} {platform.machine()}"
+    lines = [f"OpenBiliClaw {version('openbiliclaw')}, {system}"]
+    for check in checks:
+        # The user names their models.
+        name = "llm" if check["name"].startswith("llm.") else check["name"]
+        lines.append(f"{_mark(check)} {name:<26}{check.get('facts', '')}".rstrip())
+    return "\n".join(lines) + "\n"
 
 
 def _check(terminal: Terminal, name: str, look: Callable[[Home], str | Text]) -> Json:

@@ -40,10 +40,20 @@ def remove(context: typer.Context, number: int, as_json: AsJson = False) -> None
 
 
 @sources.command(help=help_text("打开一个来源。", "Turn a source on."))
-def enable(context: typer.Context, name: str, as_json: AsJson = False) -> None:
+def enable(
+    context: typer.Context,
+    name: str,
+    use_program: Annotated[
+        bool | None,
+        typer.Option(
+            help=help_text("是否允许它运行你装的程序。", "Whether it may run your own program for the site.")
+        ),
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
     from gateway.cli import session, source_commands
 
-    session.run(context.obj, as_json, source_commands.switch, name, True)
+    session.run(context.obj, as_json, source_commands.enable, name, use_program)
 
 
 @sources.command(help=help_text("关闭一个来源。", "Turn a source off."))
@@ -54,23 +64,25 @@ def disable(context: typer.Context, name: str, as_json: AsJson = False) -> None:
 
 
 @sources.command(
-    help=help_text("扫码登录，并读取历史、收藏和关注。", "Log in by QR code, and read the account's lists.")
+    help=help_text("连接账号，并读取历史、收藏和关注。", "Connect an account, and read its lists.")
 )
 def login(
     context: typer.Context,
     name: str,
     cookie: Annotated[
-        bool, typer.Option("--cookie", help=help_text("改为粘贴 Cookie。", "Paste a cookie instead."))
+        bool,
+        typer.Option("--cookie", help=help_text("不扫码，改为粘贴。", "Paste instead of scanning a code.")),
     ] = False,
     as_json: AsJson = False,
 ) -> None:
-    from gateway.cli import session, source_commands
+    from gateway.cli import source_commands
 
-    pasted = source_commands.ask_cookie() if cookie else None
-    session.run(context.obj, as_json, source_commands.login, name, pasted)
+    source_commands.login(context.obj, name, would_paste=cookie, as_json=as_json)
 
 
-@sources.command(help=help_text("退出登录并删除 Cookie。", "Log out, and delete the cookie."))
+@sources.command(
+    help=help_text("断开账号，并删除保存的登录信息。", "Disconnect an account, and delete its login.")
+)
 def logout(context: typer.Context, name: str, as_json: AsJson = False) -> None:
     from gateway.cli import session, source_commands
 

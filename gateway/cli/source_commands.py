@@ -4,24 +4,34 @@ import io
 import os
 import sys
 from collections.abc import Iterator
+from itertools import groupby
 from pathlib import Path
 
 import trio
 import typer
 
-from gateway.cli.session import Session
-from gateway.cli.terminal import Json, Outcome
+from gateway.cli.session import Session, in_session
+from gateway.cli.terminal import Json, Outcome, Terminal
 from gateway.operations import table
+from storage.home import Home
 from storage.secrets import Secret
 from storage.wording import Refusal, Text
 
 POLL_EVERY_S = 2.0
 _FILE_ENDINGS = (".jsonl", ".ndjson", ".gz")
+_HEADINGS = {
+    "nothing": Text("打开就能用：", "Work now:"),
+    "extension": Text("需要浏览器扩展：", "Need the browser extension:"),
+    "address": Text("用 sources add 添加：", "Added with `sources add`:"),
+}
 
 
 async def listing(session: Session) -> Outcome:
     result = await session.call(table.SOURCES)
-    return Outcome(result, [line for source in result["items"] for line in _described(source)])
+    lines: list[str | Text] = []
+    for needs, sources in groupby(result["items"], lambda source: source["needs"]):
+        lines += [_HEADINGS[needs], *(line for source in sources for line in _described(source))]
+    return Outcome(result, lines)
 
 
 async def add(session: Session, url_or_file: str, platform: str) -> Outcome:
@@ -46,35 +56,56 @@ async def switch(session: Session, name: str, on: bool) -> Outcome:
     )
 
 
-def ask_cookie() -> Secret:
-    """From a hidden prompt or a pipe. As an argument it would show in the process list and shell history."""
-    return Secret(
-        typer.prompt("Cookie", hide_input=True, err=True) if sys.stdin.isatty() else sys.stdin.read()
-    )
+async def enable(session: Session, name: str, use_program: bool | None) -> Outcome:
+    if use_program is not None:
+        await session.call(table.SWITCH_PROGRAM, name=name, enabled=use_program)
+    return await switch(session, name, on=True)
 
 
-async def login(session: Session, name: str, cookie: Secret | None) -> Outcome:
-    state = await (
-        session.call(table.COOKIE_LOGIN, name=name, cookie=cookie.value) if cookie else _scan(session, name)
-    )
-    session.terminal.tell(Text("已登录：{account_name}。", "Logged in as {account_name}.").fill(**state))
-    synced = await sync(session, name)
-    return Outcome({**state, **synced.result}, synced.lines)
+def login(chosen_home: Path | None, name: str, *, would_paste: bool, as_json: bool) -> None:
+    """In two sessions, so that the home is not held while a person looks for what to paste."""
+
+    async def look(session: Session) -> Outcome:
+        return Outcome(await session.call(table.ACCOUNT, name=name))
+
+    terminal = Terminal(Home.locate(chosen_home), as_json)
+    with terminal.reporting_failure():
+        account = in_session(terminal, look).result
+        scans = account["has_qr_code"] and not would_paste
+        pasted = None if scans else _ask_for(account["login_with"])
+        outcome = in_session(terminal, lambda session: _connect(session, name, pasted))
+    terminal.finish(outcome)
 
 
 async def log_out(session: Session, name: str) -> Outcome:
     result = await session.call(table.LOG_OUT, name=name)
-    return Outcome(result, [Text("已退出登录，Cookie 已删除。", "Logged out. The cookie is deleted.")])
+    return Outcome(result, [Text("已断开，登录信息已删除。", "Logged out. The stored login is deleted.")])
 
 
 async def sync(session: Session, name: str) -> Outcome:
     result = await session.call_with_progress(table.SYNC_ACCOUNT, name=name)
-    complete = Text("读到 {imported} 条新记录。", "Read {imported} new records.")
-    partial = Text(
-        "读到 {imported} 条新记录，其余的下次继续。{problem}",
-        "Read {imported} new records; the rest will follow. {problem}",
-    )
-    return Outcome(result, [(partial if result["problem"] else complete).fill(**result)])
+    return Outcome(result, [result["sentence"]])
+
+
+def _ask_for(what: str | None) -> Secret:
+    """From a hidden prompt or a pipe. As an argument it would show in the process list and shell history."""
+    if what is None:
+        return Secret("")
+    return Secret(typer.prompt(what, hide_input=True, err=True) if sys.stdin.isatty() else sys.stdin.read())
+
+
+async def _connect(session: Session, name: str, pasted: Secret | None) -> Outcome:
+    if pasted is None:
+        state = await _scan(session, name)
+    else:
+        state = await session.call(table.COOKIE_LOGIN, name=name, cookie=pasted.value)
+    session.terminal.tell(Text("已登录：{account_name}。", "Logged in as {account_name}.").fill(**state))
+    try:
+        synced = await sync(session, name)
+    except Refusal as refusal:
+        # The login stands, and the account is read once it can be.
+        return Outcome(state, [refusal.text])
+    return Outcome({**state, **synced.result}, synced.lines)
 
 
 async def _scan(session: Session, name: str) -> Json:
@@ -107,17 +138,19 @@ def _as_file(url_or_file: str) -> Path | None:
 
 
 def _described(source: Json) -> Iterator[str | Text]:
+    health, account = source["health"], source["account"]
     on = Text(
-        "{name:<10}开  {available} 条待推荐，今天已请求 {requests_today}/{daily_requests} 次",
-        "{name:<10}on   {available} ready; {requests_today} of {daily_requests} requests used today",
+        "  {name:<13}{state}：{available} 条待推荐，今天已请求 {requests_today}/{daily_requests} 次",
+        "  {name:<13}{state}: {available} ready, {requests_today} of {daily_requests} requests used today",
     )
-    yield (on if source["enabled"] else Text("{name:<10}关  {summary}", "{name:<10}off  {summary}")).fill(
-        **source
-    )
-    if source["account"] and source["account"]["logged_in"]:
-        yield Text("    已登录：{name}", "    Logged in as {name}").fill(**source["account"])
-    if source["problem"]:
-        yield f"    {source['problem']}"
+    off = Text("  {name:<13}{state}：{summary}", "  {name:<13}{state}: {summary}")
+    yield (on if source["enabled"] else off).fill(**source, state=health["label"])
+    if not health["is_fine"]:
+        yield f"    {health['sentence']}"
+    if account and account["logged_in"]:
+        yield Text("    已登录：{name}", "    Logged in as {name}").fill(**account)
+    if account and account["last_sync"]:
+        yield f"    {account['last_sync']['sentence']}"
     for added in source["subscriptions"]:
         yield f"    {added['id']}. {added['title']}  {added['address']}"
         if added["problem"]:

@@ -308,101 +308,8 @@ class ExportPage:
 
 
 @frozen
-class SourceName:
-    name: str
-
-
-@frozen
-class SwitchRequest:
-    name: str
-    enabled: bool
-
-
-@frozen
-class SubscribeRequest:
-    address: str = field(validator=max_len(2048))
-    platform: str = ""
-
-
-@frozen
 class RowId:
     id: int = field(validator=_ROW_ID)
-
-
-@frozen
-class Subscribed:
-    source: str
-    title: str
-    address: str
-    added: bool
-
-
-@frozen
-class SubscriptionView:
-    id: int
-    title: str
-    address: str
-    problem: Text | None
-
-
-@frozen
-class AccountView:
-    logged_in: bool
-    name: str
-
-
-@frozen
-class SourceView:
-    name: str
-    label: Text
-    summary: Text
-    enabled: bool
-    share: int
-    available: int
-    requests_today: int
-    daily_requests: int
-    problem: Text | None
-    # "addresses", "files" or "", for what it subscribes to.
-    subscribes_to: str
-    subscriptions: list[SubscriptionView]
-    account: AccountView | None
-
-
-@frozen
-class Sources:
-    items: list[SourceView]
-
-
-@frozen
-class QrLogin:
-    key: str
-    url: str
-    image: str
-
-
-@frozen
-class QrPoll:
-    name: str
-    key: str = field(validator=max_len(200))
-
-
-@frozen
-class LoginState:
-    state: str
-    account_name: str = ""
-
-
-@frozen
-class CookieLogin:
-    name: str
-    cookie: str = field(repr=False)
-
-
-@frozen
-class SyncResult:
-    imported: int
-    status: Literal["complete", "partial", "empty"]
-    problem: Text | None
 
 
 @frozen
@@ -462,6 +369,9 @@ class Check:
     name: str
     ok: bool
     detail: Text
+    skipped: bool = False
+    # What may be published of the detail.
+    facts: str = ""
 
 
 @frozen

@@ -12,6 +12,7 @@ from gateway.operations import run_shapes as r
 from gateway.operations import saved_shapes as k
 from gateway.operations import shapes as s
 from gateway.operations import soul_shapes as p
+from gateway.operations import source_shapes as o
 from gateway.operations import usage_shapes as u
 
 
@@ -184,11 +185,12 @@ RULES = _get("rules.listing", "/rules", s.Nothing, s.Rules)
 ADD_RULE = _post("rules.add", "/rules", s.RuleRequest, s.RuleAdded)
 REMOVE_RULE = _post("rules.remove", "/rules/remove", s.RowId, s.Done, Effect.DELETES)
 
-SOURCES = _get("sources.listing", "/sources", s.Nothing, s.Sources)
-SWITCH_SOURCE = _post("sources.switch", "/sources/switch", s.SwitchRequest, s.Done)
-SUBSCRIBE = _post("sources.subscribe", "/subscriptions", s.SubscribeRequest, s.Subscribed)
+SOURCES = _get("sources.listing", "/sources", s.Nothing, o.Sources)
+SWITCH_SOURCE = _post("sources.switch", "/sources/switch", o.SwitchRequest, s.Done)
+SWITCH_PROGRAM = _post("sources.switch_program", "/sources/program", o.SwitchRequest, s.Done)
+SUBSCRIBE = _post("sources.subscribe", "/subscriptions", o.SubscribeRequest, o.Subscribed)
 SUBSCRIBE_FILE = _post(
-    "sources.subscribe_file", "/subscriptions/file", s.SubscribeRequest, s.Subscribed, needs_token=True
+    "sources.subscribe_file", "/subscriptions/file", o.SubscribeRequest, o.Subscribed, needs_token=True
 )
 UNSUBSCRIBE = _post("sources.unsubscribe", "/subscriptions/remove", s.RowId, s.Done, Effect.DELETES)
 
@@ -205,8 +207,9 @@ TASK_RESULT = _post(
     needs_token=True,
 )
 
-START_QR_LOGIN = _post("accounts.start_qr_login", "/accounts/qr", s.SourceName, s.QrLogin)
-POLL_QR_LOGIN = _post("accounts.poll_qr_login", "/accounts/qr/poll", s.QrPoll, s.LoginState)
-COOKIE_LOGIN = _post("accounts.cookie_login", "/accounts/cookie", s.CookieLogin, s.LoginState)
-LOG_OUT = _post("accounts.log_out", "/accounts/logout", s.SourceName, s.Done, Effect.DELETES)
-SYNC_ACCOUNT = _post("accounts.sync", "/accounts/sync", s.SourceName, s.SyncResult)
+ACCOUNT = _get("accounts.show", "/accounts", o.SourceName, o.AccountView)
+START_QR_LOGIN = _post("accounts.start_qr_login", "/accounts/qr", o.SourceName, o.QrLogin)
+POLL_QR_LOGIN = _post("accounts.poll_qr_login", "/accounts/qr/poll", o.QrPoll, o.LoginState)
+COOKIE_LOGIN = _post("accounts.cookie_login", "/accounts/cookie", o.CookieLogin, o.LoginState)
+LOG_OUT = _post("accounts.log_out", "/accounts/logout", o.SourceName, s.Done, Effect.DELETES)
+SYNC_ACCOUNT = _post("accounts.sync", "/accounts/sync", o.SourceName, o.SyncResult)

@@ -14,7 +14,6 @@ from attrs import evolve
 from actors.contracts.world import DAY_S
 from actors.forgetting.forgetter import RETRY_S
 from actors.soul.edits import Edit, apply_edit
-from actors.sources.account_sync import Synced
 from actors.taste.meaning import wording_of
 from gateway.operations import table
 from storage import claims, database, epoch, vectors
@@ -442,7 +441,7 @@ async def test_a_sync_does_not_bring_a_source_back(home, autojump_clock):
         account = await log_in(app, site)
         await account.sync()
         assert (await app.tree.forgetter.forget(Selection(source="bilibili"))).events >= len(TELLING)
-        assert await account.sync() == Synced(0, None)
+        assert (await account.sync()).status == "empty"
         assert files_holding(home, SECRET) == []
 
 
@@ -458,7 +457,8 @@ async def test_a_pause_stores_only_deliberate_acts_then_or_later(home, autojump_
         assert (await app.did("view", OTHERS[:1]))["rejected"][0]["reason"] == "paused"
         await app(table.CLICK, recommendation_id=card["id"], request_id="click")
         assert await app.cards(2)
-        assert "paused" in (await account.sync()).problem.en
+        with pytest.raises(Refusal, match="paused"):
+            await account.sync()
         await app.answer(card, "like")
         await app(table.ADD_INTERESTS, interests=["篮球"])
         await record(app, view(1, during))

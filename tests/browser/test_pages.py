@@ -77,6 +77,7 @@ def test_a_history_file_a_qr_login_and_the_language_switch_on_a_phone(tmp_path, 
             expect(page.locator("#imports li")).to_contain_text(["diary.txt", "b.html: 9 imported"])
             expect(page.locator("#gathered")).to_be_visible()
 
+            page.get_by_text("Bilibili", exact=True).click()
             page.get_by_role("button", name="Log in").click()
             expect(page.get_by_alt_text("Login QR code")).to_be_visible()
             site.scan()

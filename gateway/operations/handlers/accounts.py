@@ -4,11 +4,19 @@ import segno
 
 from actors.contracts.source import HasAccount, Login, QrState, ScansToLogIn
 from actors.sources.link import Link
-from actors.tree import Tree
-from gateway.operations import shapes
-from gateway.operations.handlers.sources import named_supply, switch
+from actors.tree import Supply, Tree
+from gateway.operations import source_shapes as shapes
+from gateway.operations.handlers.sources import account_view, named_supply, switch, sync_view
+from gateway.operations.shapes import Done
 from storage.secrets import Secret
 from storage.wording import Refusal, Text
+
+
+async def show(tree: Tree, request: shapes.SourceName) -> shapes.AccountView:
+    supply = named_supply(tree, request.name)
+    if (view := account_view(supply)) is None:
+        raise _no_account(supply)
+    return view
 
 
 async def start_qr_login(tree: Tree, request: shapes.SourceName) -> shapes.QrLogin:
@@ -34,23 +42,21 @@ async def cookie_login(tree: Tree, request: shapes.CookieLogin) -> shapes.LoginS
     )
 
 
-async def log_out(tree: Tree, request: shapes.SourceName) -> shapes.Done:
+async def log_out(tree: Tree, request: shapes.SourceName) -> Done:
     await named_supply(tree, request.name).link.set_login(None)
-    return shapes.Done()
+    return Done()
 
 
 async def sync(tree: Tree, request: shapes.SourceName) -> shapes.SyncResult:
     supply = named_supply(tree, request.name)
-    if supply.account is None or supply.link.login is None:
-        raise Refusal(
-            Text("还没有登录{source}。", "You are not logged in to {source}.").fill(
-                source=supply.link.source.label
-            )
-        )
-    synced = await supply.account.sync()
-    if synced.problem:
-        return shapes.SyncResult(synced.imported, "partial", synced.problem)
-    return shapes.SyncResult(synced.imported, "complete" if synced.imported else "empty", None)
+    if supply.account is None:
+        raise _no_account(supply)
+    return sync_view(await supply.account.sync(), tree.around.world.now())
+
+
+def _no_account(supply: Supply) -> Refusal:
+    none = Text("{source}没有可以连接的账号。", "{source} has no account to connect.")
+    return Refusal(none.fill(source=supply.link.source.label))
 
 
 async def _keep(tree: Tree, link: Link, login: Login) -> shapes.LoginState:

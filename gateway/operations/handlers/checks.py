@@ -2,13 +2,13 @@
 
 import trio
 
-from actors.contracts.source import Ranks, Searches, Subscribes
 from actors.llm.calls import Fault, ModelFailure
+from actors.sources.trials import try_operations
 from actors.tree import Supply, Tree
 from gateway.operations import shapes
 from gateway.operations.handlers.status import actors
 from storage import subscriptions
-from storage.wording import Refusal, Text
+from storage.wording import Text
 from supervision.supervisor import State
 
 
@@ -17,8 +17,7 @@ async def check(tree: Tree, request: shapes.CheckRequest) -> shapes.Checks:
     embedding = tree.embedder.state.value
     checks.append(shapes.Check("embedding", not embedding.failing, embedding.detail))
     checks += await _models(tree)
-    for name in tree.around.shares:
-        checks.append(await _source(tree, tree.supplies[name], live=request.live))
+    checks += await _sources(tree, live=request.live)
     return shapes.Checks(checks)
 
 
@@ -78,28 +77,38 @@ def _standing(tree: Tree) -> shapes.Check:
     return shapes.Check("models", not tree.model_faults, next(iter(tree.model_problems), fine))
 
 
-async def _source(tree: Tree, supply: Supply, *, live: bool) -> shapes.Check:
+async def _sources(tree: Tree, *, live: bool) -> list[shapes.Check]:
+    checks: dict[str, list[shapes.Check]] = {name: [] for name in tree.around.shares}
+
+    async def check_one(name: str) -> None:
+        tried = await _operations(tree, tree.supplies[name]) if live else []
+        checks[name] = [await _health(tree, tree.supplies[name]), *tried]
+
+    async with trio.open_nursery() as nursery:
+        for name in checks:
+            nursery.start_soon(check_one, name)
+    return [check for of_source in checks.values() for check in of_source]
+
+
+async def _health(tree: Tree, supply: Supply) -> shapes.Check:
     name = supply.link.source.name
-    try:
-        if live:
-            await _try_once(supply)
-    except Refusal as refusal:
-        return shapes.Check(name, False, refusal.text)
-    added = await tree.around.database.read(lambda db: subscriptions.load(db, name))
-    problem = supply.problem or next(filter(None, (subscription.problem for subscription in added)), None)
-    fine = (
-        Text("刚刚试过，正常。", "Answered just now.")
-        if live
-        else Text("没有已知问题。", "No known problem.")
+    health = supply.health(await tree.around.database.read(lambda db: subscriptions.load(db, name)))
+    requests = supply.link.standing.value.requests_today(tree.around.world.now())
+    return shapes.Check(
+        name, health.is_fine, health.sentence, facts=f"{health.state}, {requests} requests today"
     )
-    return shapes.Check(name, problem is None, problem or fine)
 
 
-async def _try_once(supply: Supply) -> None:
-    link, source = supply.link, supply.link.source
-    if source.offers(Searches):
-        await link.use(Searches, lambda client: client.search(source.label.zh, 1))
-    if source.offers(Ranks):
-        await link.use(Ranks, lambda client: client.ranking(source.ranking_sections[0]))
-    if source.offers(Subscribes):
-        await link.use(Subscribes, lambda client: client.browse(link.world.now()))
+async def _operations(tree: Tree, supply: Supply) -> list[shapes.Check]:
+    with tree.around.work.track() as report:
+        trials = await try_operations(supply.link, report)
+    return [
+        shapes.Check(
+            f"{supply.link.source.name}.{trial.operation}",
+            ok=trial.outcome != "failed",
+            detail=trial.detail,
+            skipped=trial.outcome == "skipped",
+            facts=trial.facts,
+        )
+        for trial in trials
+    ]

@@ -1,34 +1,51 @@
 """Listing sources, switching them, and subscribing."""
 
 from collections.abc import Sequence
+from typing import Literal
 
-from actors.contracts.source import Subscribes
+from actors.contracts.source import ScansToLogIn, Source, Subscribes
+from actors.sources.account_places import Synced
 from actors.sources.fetching import redacted
+from actors.sources.health import LABELS, lives_in_browser, needs_address
 from actors.sources.polling.failures import WrongKind
 from actors.tree import Supply, Tree
-from gateway.operations import shapes
+from gateway.operations import source_shapes as shapes
+from gateway.operations.handlers.cards import timestamp
+from gateway.operations.shapes import Done, Nothing, RowId
 from storage import subscriptions
 from storage.records import Subscription, clean_text
 from storage.wording import Cause, Refusal, Text
 from supervision.mailbox import ActorGone
 
+_NEEDS = ("nothing", "extension", "address")
 
-async def listing(tree: Tree, _: shapes.Nothing) -> shapes.Sources:
+
+async def listing(tree: Tree, _: Nothing) -> shapes.Sources:
     added = await tree.around.database.read(subscriptions.load)
     views = [
         _view(tree, supply, [s for s in added if s.source == name]) for name, supply in tree.supplies.items()
     ]
-    return shapes.Sources(sorted(views, key=lambda view: (view.subscribes_to, view.name)))
+    return shapes.Sources(sorted(views, key=lambda view: (_NEEDS.index(view.needs), -view.share, view.name)))
 
 
-async def switch(tree: Tree, request: shapes.SwitchRequest) -> shapes.Done:
+async def switch(tree: Tree, request: shapes.SwitchRequest) -> Done:
     supply = named_supply(tree, request.name)
     await tree.settings.switch_source(supply.link.source.name, on=request.enabled)
     if request.enabled:
         supply.producer.prompt()
     else:
         await tree.maintainer.sweep()
-    return shapes.Done()
+    return Done()
+
+
+async def switch_program(tree: Tree, request: shapes.SwitchRequest) -> Done:
+    supply = named_supply(tree, request.name)
+    source = supply.link.source
+    if not source.program:
+        raise Refusal(Text("{source}不使用任何程序。", "{source} uses no program.").fill(source=source.label))
+    await tree.settings.change(("sources", source.name, "use_program"), request.enabled)
+    supply.producer.prompt()
+    return Done()
 
 
 async def subscribe(tree: Tree, request: shapes.SubscribeRequest) -> shapes.Subscribed:
@@ -39,14 +56,14 @@ async def subscribe_file(tree: Tree, request: shapes.SubscribeRequest) -> shapes
     return await _subscribe(tree, tree.subscribers(files=True), request)
 
 
-async def unsubscribe(tree: Tree, request: shapes.RowId) -> shapes.Done:
+async def unsubscribe(tree: Tree, request: RowId) -> Done:
     if not await tree.around.database.write(lambda db: subscriptions.remove(db, request.id), urgent=True):
         raise Refusal(
             Text(f"没有编号为 {request.id} 的订阅。", f"There is no subscription {request.id}."),
             Cause.MISSING,
         )
     await tree.maintainer.sweep()
-    return shapes.Done()
+    return Done()
 
 
 def named_supply(tree: Tree, name: str) -> Supply:
@@ -87,6 +104,32 @@ async def _checked(supplies: Sequence[Supply], request: shapes.SubscribeRequest)
     raise Refusal(Text("".join(why.zh for why in reasons), " ".join(why.en for why in reasons if why.en)))
 
 
+def account_view(supply: Supply) -> shapes.AccountView | None:
+    if supply.account is None:
+        return None
+    link, last = supply.link, supply.account.last
+    return shapes.AccountView(
+        link.login is not None,
+        link.standing.value.account_name,
+        link.source.offers(ScansToLogIn),
+        link.source.login_with,
+        sync_view(last, link.world.now()) if last else None,
+    )
+
+
+def sync_view(synced: Synced, now_s: float) -> shapes.SyncResult:
+    return shapes.SyncResult(
+        synced.status,
+        timestamp(synced.at_s),
+        synced.imported,
+        synced.lists,
+        synced.unfinished,
+        synced.cut_short,
+        synced.problem,
+        synced.sentence(now_s),
+    )
+
+
 async def _subscribe(
     tree: Tree, supplies: Sequence[Supply], request: shapes.SubscribeRequest
 ) -> shapes.Subscribed:
@@ -101,6 +144,7 @@ async def _subscribe(
 def _view(tree: Tree, supply: Supply, added: Sequence[Subscription]) -> shapes.SourceView:
     link, source, now_s = supply.link, supply.link.source, tree.around.world.now()
     chosen, standing = tree.around.settings.value.source(source.name), link.standing.value
+    health = supply.health(added)
     subscribes_to = "files" if source.subscribes_to_files else "addresses"
     return shapes.SourceView(
         source.name,
@@ -111,8 +155,23 @@ def _view(tree: Tree, supply: Supply, added: Sequence[Subscription]) -> shapes.S
         tree.keeper.stock.value.by_source.get(source.name, 0),
         standing.requests_today(now_s),
         source.pacing.daily_requests,
-        supply.problem if chosen.enabled else None,
+        shapes.HealthView(
+            health.state.value,
+            LABELS[health.state],
+            health.sentence,
+            health.is_fine,
+            timestamp(health.until_s),
+        ),
+        _needs(source),
+        source.program,
+        chosen.use_program,
         subscribes_to if source.offers(Subscribes) else "",
         [shapes.SubscriptionView(s.id, s.title, redacted(s.address), s.problem) for s in added],
-        shapes.AccountView(link.login is not None, standing.account_name) if supply.account else None,
+        account_view(supply),
     )
+
+
+def _needs(source: Source) -> Literal["nothing", "extension", "address"]:
+    if lives_in_browser(source):
+        return "extension"
+    return "address" if needs_address(source) else "nothing"

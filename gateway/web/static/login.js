@@ -1,7 +1,7 @@
-// The login dialog: a QR code, or a pasted cookie.
+// The login dialog: a QR code, or whatever the source asks to have pasted.
 
 import { call, sentence } from "./api.js";
-import { find, part, showText } from "./dom.js";
+import { fill, find, part, showText } from "./dom.js";
 import { onSubmit } from "./shell.js";
 
 const POLL_EVERY_MS = 2000;
@@ -12,12 +12,21 @@ const state = part("#qr-state");
 let source = "";
 let attempts = 0;
 
-/** Resolves when the dialog closes, logged in or not. @param {string} name */
-export function openLogin(name) {
-  source = name;
+/**
+ * Resolves when the dialog closes, logged in or not.
+ * @param {import("./shapes.js").Source} chosen
+ * @param {import("./shapes.js").Account} account
+ */
+export function openLogin(chosen, { has_qr_code, login_with }) {
+  const pasting = find("#pasting", HTMLDetailsElement);
+  source = chosen.name;
+  part("#login-title").textContent = fill(part("#login-title").dataset.text, chosen);
+  part("#scanning").hidden = part("summary", pasting).hidden = pasting.open = !has_qr_code;
+  pasting.hidden = !login_with;
+  part("label", pasting).textContent = login_with;
   showText(part("#cookie-error"), null);
   dialog.showModal();
-  offerCode();
+  if (has_qr_code) offerCode();
   return new Promise((resolve) => dialog.addEventListener("close", resolve, { once: true }));
 }
 
@@ -48,6 +57,7 @@ async function offerCode() {
 part("#new-qr").addEventListener("click", offerCode);
 dialog.addEventListener("close", () => {
   cookie.value = "";
+  attempts++;
 });
 onSubmit(part("#cookie-form"), () =>
   call("/accounts/cookie", { name: source, cookie: cookie.value }).then(

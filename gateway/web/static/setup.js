@@ -10,6 +10,7 @@ const chooser = find("#file", HTMLInputElement);
 const progress = find("#import-progress", HTMLProgressElement);
 const suggestions = part("#suggestions").querySelectorAll("button");
 let importing = Promise.resolve();
+let wasSyncing = false;
 
 /** @param {{items: import("./shapes.js").Interest[]}} interests */
 function drawInterests({ items }) {
@@ -91,6 +92,11 @@ onPress(part("#finish"), async () => {
 listen((frame) => {
   const fraction = frame.work?.find((line) => line.kind === "import")?.fraction;
   if (fraction) progress.value = fraction;
+  if (frame.work) {
+    const isSyncing = frame.work.some((line) => line.kind === "account");
+    if (wasSyncing && !isSyncing) redraw();
+    wasSyncing = isSyncing;
+  }
   if (["profile_updated", "refresh.pool_updated", "refresh.failed"].includes(frame.type)) redraw();
 });
 redraw();

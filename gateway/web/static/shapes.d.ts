@@ -118,16 +118,26 @@ export interface Subscription {
   problem: string | null;
 }
 
+export type Account = {
+  logged_in: boolean;
+  name: string;
+  has_qr_code: boolean;
+  login_with: string | null;
+  last_sync: { sentence: string } | null;
+};
+
 export type Source = {
   name: string;
   label: string;
   summary: string;
   enabled: boolean;
   requests_today: number;
-  problem: string | null;
-  subscribes_to: string;
+  health: { state: string; label: string; sentence: string; is_fine: boolean };
+  needs: "nothing" | "extension" | "address";
+  program: string;
+  use_program: boolean;
   subscriptions: Subscription[];
-  account: { logged_in: boolean; name: string } | null;
+  account: Account | null;
 };
 
 export interface Rule {

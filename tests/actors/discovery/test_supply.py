@@ -99,18 +99,15 @@ async def test_an_account_becomes_signals_and_a_broken_sync_resumes(tmp_path, au
         async with trio.open_nursery() as nursery:
             nursery.start_soon(fail_once_something_is_in)
             broken = await app(table.SYNC_ACCOUNT, name="bilibili")
-        assert (broken["status"], broken["imported"]) == ("partial", 30)
+        assert (broken["status"], broken["imported"]) == ("partial", 71)
     async with product(tmp_path, bilibili_hosts(site)) as app:
-        assert await app(table.SYNC_ACCOUNT, name="bilibili") == {
-            "imported": 46,
-            "status": "complete",
-            "problem": None,
-        }
+        resumed = await app(table.SYNC_ACCOUNT, name="bilibili")
+        assert (resumed["status"], resumed["imported"], resumed["problem"]) == ("complete", 5, None)
         assert (await app(table.SYNC_ACCOUNT, name="bilibili"))["status"] == "empty"
         await app(table.DISCOVER)
         cards = await app.cards(20)
         # The following feed names no category.
-        categories = {video["id"]: video["category"] for video in site.videos}
+        categories = {video["id"]: video["category"] for video in site.videos.values()}
         assert {categories[card["bvid"]] for card in cards if not card["exploring"]} == {"美食"}
         assert "作者天文3" in [creator["name"] for creator in (await app(table.INTERESTS))["creators"]]
         assert not {card["bvid"] for card in cards} & {video["id"] for video in food[:75]}
