@@ -74,6 +74,10 @@ class Platforms:
     def hosts_covers(self, host: str | None) -> bool:
         return any(under(host, source.cover_hosts) for source in self.sources.values())
 
+    def cover_headers(self, host: str | None) -> dict[str, str]:
+        asking = (s for s in self.sources.values() if s.cover_referer and under(host, s.cover_hosts))
+        return next(({"Referer": source.cover_referer} for source in asking), {})
+
     def _find_source(self, netloc: str) -> Source | None:
         host = urlsplit(f"//{netloc}").hostname
         return next((source for source in self.sources.values() if under(host, source.hosts)), None)

@@ -259,6 +259,8 @@ class Source:
     # Its sites and their cover hosts, each matched with its subdomains.
     hosts: tuple[str, ...] = ()
     cover_hosts: tuple[str, ...] = ()
+    # The Referer without which those refuse a cover.
+    cover_referer: str = ""
     # Hosts whose links only redirect to what they name.
     short_hosts: tuple[str, ...] = ()
     # Whether those are in mainland China, and so never reached through a proxy.

@@ -10,7 +10,7 @@ from actors.contracts.source import Comment
 from actors.sources.importers.markup import unescape
 from actors.sources.json_fields import Fields
 from actors.sources.platforms.feeds.markup import Markup
-from storage.records import Item, clean_text
+from storage.records import Event, EventKind, Item, clean_text
 
 HEADLINE_LENGTH = 80
 # Well over what an item keeps.
@@ -77,4 +77,17 @@ def newest_first(items: Iterable[Item]) -> list[Item]:
 
 
 def best_first(comments: Iterable[Comment]) -> list[Comment]:
-    return sorted((comment for comment in comments if comment.text), key=lambda comment: -comment.likes)
+    """Cleaned too: a comment may end in half an emoji, which no prompt can be encoded with."""
+    cleaned = (
+        Comment(clean_text(one.text, 2000), clean_text(one.author, 100), one.likes) for one in comments
+    )
+    return sorted((comment for comment in cleaned if comment.text), key=lambda comment: -comment.likes)
+
+
+def undated_event(source: str, kind: EventKind, item: Item) -> Event:
+    """For a list that does not say when. Reading it again gives the same id."""
+    return Event(f"{source}:{kind}:{item.identity.content_id}", kind, source, None, item)
+
+
+def undated_follow(source: str, user_id: str, name: str) -> Event:
+    return Event(f"{source}:{EventKind.FOLLOW}:{user_id}", EventKind.FOLLOW, source, None, text=name)

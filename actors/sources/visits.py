@@ -5,9 +5,9 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from actors.contracts.browsing import Captured, Visit
-from actors.contracts.source import Blocked, LoggedOut, Trouble
+from actors.contracts.source import Access, Blocked, LoggedOut, Trouble
 from actors.sources.json_fields import Fields, parsed
-from storage.wording import Text
+from storage.wording import Cause, Refusal, Text
 
 T = TypeVar("T")
 
@@ -57,6 +57,17 @@ def page_state(text: str) -> Fields:
 def script_text(html: str) -> str:
     """What is inside one script element."""
     return html.partition(">")[2].rpartition("</")[0]
+
+
+def account_id(access: Access, form: re.Pattern[str], site: Text) -> str:
+    """The connected user's id. Checked again, because the file that it is kept in can be edited."""
+    if access.login is None or not form.fullmatch(access.login.value):
+        raise Refusal(Text("请先连接{site}账号。", "Connect your {site} account first.").fill(site=site))
+    return access.login.value
+
+
+def no_such_list(site: Text) -> Refusal:
+    return Refusal(Text("{site}没有这个列表。", "{site} has no such list.").fill(site=site), Cause.MISSING)
 
 
 def too_fast(site: Text, cool_down_s: float = COOL_DOWN_S) -> Blocked:

@@ -47,7 +47,8 @@ def add_image_proxy(app: Quart, tree: Tree) -> None:
             fetched = await fetch(
                 around.world,
                 url,
-                {"Accept": "image/*", "User-Agent": "OpenBiliClaw"},
+                {"Accept": "image/*", "User-Agent": "OpenBiliClaw"}
+                | around.platforms.cover_headers(parts.hostname),
                 trusted=named.__contains__,
                 redirects=True,
                 max_bytes=MAX_BYTES,

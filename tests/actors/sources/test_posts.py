@@ -1,7 +1,8 @@
 import pytest
 
+from actors.contracts.source import Comment
 from actors.sources.json_fields import Fields
-from actors.sources.posts import counters, first_cover, headline, plain_text, text_with_links
+from actors.sources.posts import best_first, counters, first_cover, headline, plain_text, text_with_links
 
 
 @pytest.mark.parametrize(
@@ -46,3 +47,8 @@ def test_a_cover_is_the_first_real_address():
     assert (
         first_cover(None, "a.png", "data:image/png,", "http://a.example/b?s=1") == "https://a.example/b?s=1"
     )
+
+
+def test_comments_are_cleaned_and_the_most_liked_comes_first():
+    comments = [Comment("好\ud83d", likes=1), Comment(" ", likes=9), Comment("更好", likes=2)]
+    assert best_first(comments) == [Comment("更好", likes=2), Comment("好", likes=1)]
