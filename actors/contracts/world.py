@@ -3,6 +3,7 @@
 import os
 import random
 import subprocess
+import sys
 import time
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from typing import TypeVar
@@ -48,8 +49,10 @@ async def _in_thread(work: Callable[[], T], /, *, abandon_on_cancel: bool = Fals
 
 
 async def _spawn(command: Sequence[str], variables: Mapping[str, str]) -> trio.Process:
+    # Someone else's program may print a cookie, and a service manager would keep that.
+    errors = None if command[0] == sys.executable else subprocess.DEVNULL
     return await trio.lowlevel.open_process(
-        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env={**os.environ, **variables}
+        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=errors, env={**os.environ, **variables}
     )
 
 

@@ -90,4 +90,11 @@ def undated_event(source: str, kind: EventKind, item: Item) -> Event:
 
 
 def undated_follow(source: str, user_id: str, name: str) -> Event:
-    return Event(f"{source}:{EventKind.FOLLOW}:{user_id}", EventKind.FOLLOW, source, None, text=name)
+    return Event(
+        f"{source}:{EventKind.FOLLOW}:{user_id}",
+        EventKind.FOLLOW,
+        source,
+        None,
+        text=name,
+        details={"author_id": user_id},
+    )

@@ -153,8 +153,9 @@ def favorite_event(row: Fields) -> Event | None:
 
 def follow_event(row: Fields) -> Event:
     at_s = row.time("mtime")
-    event_id = _event_id(EventKind.FOLLOW, str(required(row.count("mid"))), at_s)
-    return Event(event_id, EventKind.FOLLOW, NAME, at_s, text=required(row.text("uname")))
+    author_id, name = str(required(row.count("mid"))), required(row.text("uname"))
+    event_id = _event_id(EventKind.FOLLOW, author_id, at_s)
+    return Event(event_id, EventKind.FOLLOW, NAME, at_s, text=name, details={"author_id": author_id})
 
 
 def _event_id(kind: EventKind, subject: str, at_s: int | None) -> str:

@@ -73,7 +73,7 @@ def follow_event(row: Fields) -> Event | None:
         return None
     name, handle = _names(user)
     event_id = f"{NAME}:{EventKind.FOLLOW}:{required(user.text('rest_id'))}"
-    return Event(event_id, EventKind.FOLLOW, NAME, None, text=name or handle)
+    return Event(event_id, EventKind.FOLLOW, NAME, None, text=name or handle, details={"author_id": handle})
 
 
 def hides_posts(profile: object) -> bool:
