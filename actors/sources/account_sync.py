@@ -33,6 +33,7 @@ PAGES_PER_LIST = 10
 # The rest of the day's requests are for finding things.
 SHARE_OF_ALLOWANCE = 0.5
 SYNC_TIMEOUT_S = 1800.0
+MOST_WAITING = 4
 
 _PAUSED = Text(
     "学习已暂停，所以没有读取账号记录。恢复学习后会继续。",
@@ -43,6 +44,7 @@ _SHARE_SPENT = Text(
     "今天用于读取{source}账号的请求已用完，明天继续。",
     "Reading your {source} account has used its share of today's requests, and will carry on tomorrow.",
 )
+_RESTING = Text("{source}暂停了，恢复后会继续。", "{source} had to rest, and this carries on when it does.")
 _TOO_SLOW = Text("{source}迟迟没有回应。", "{source} took too long to answer.")
 _READING = Text(
     "正在读取你在{source}的记录（{count} 条）…", "Reading your {source} account ({count} so far)…"
@@ -67,7 +69,7 @@ class _Sync:
 
 class AccountSync:
     def __init__(self, around: Surroundings, link: Link, journal: Journal) -> None:
-        self.mailbox = Mailbox[_Sync](4)
+        self.mailbox = Mailbox[_Sync](MOST_WAITING)
         self._around, self._link, self._journal = around, link, journal
         self._label, self._now = link.source.label, around.world.now
         self._note_name = f"account:{link.source.name}"
@@ -95,7 +97,7 @@ class AccountSync:
             if self._around.scheduled:
                 nursery.start_soon(self._schedule)
             async for message in self.mailbox:
-                await answer(message.reply, self._sync())
+                await answer(message.reply, self._sync_for_all())
 
     async def _schedule(self) -> None:
         wakers = (self._link.standing, self._around.settings)
@@ -134,6 +136,14 @@ class AccountSync:
             return _SHARE_SPENT.fill(source=self._label)
         return link.why_idle
 
+    async def _sync_for_all(self) -> Synced:
+        """Whoever asked meanwhile gets this result too. Another sync would only report that nothing is new."""
+        synced = await self._sync()
+        if not self._login_changed:
+            for message in self.mailbox.take_queued(MOST_WAITING):
+                message.reply(synced)
+        return synced
+
     async def _sync(self) -> Synced:
         if obstacle := self._obstacle:
             raise Refusal(obstacle, Cause.CONFLICT)
@@ -150,6 +160,9 @@ class AccountSync:
             else:
                 places = self._note.places.begun(names, self._journal.position.value)
                 synced = await self._read_lists(evolve(synced, lists=len(names)), places, report)
+        if synced.problem and not synced.has_failed and self._link.why_idle:
+            # The link's own sentence counts minutes, and so cannot be kept.
+            synced = evolve(synced, problem=_RESTING.fill(source=self._label))
         if self._obstacle:
             # It carries on as soon as it may.
             wait_s, retry_s = 0.0, self._note.retry_s

@@ -62,9 +62,11 @@ _OPERATIONS = {
 
 _OFF = Text("{source}已关闭。", "{source} is turned off.")
 _UNTRIED = Text("{source}已打开，还没有用到。", "{source} is on, and has not been needed yet.")
-_NO_SUBSCRIPTIONS = Text("{source}里还没有内容，请先添加。", "{source} is empty, so add something to it.")
-_WORKING = Text("{source}一切正常。", "{source} is working.")
-_PARTIAL = Text("{source}的{parts}出了问题，其余正常。{why}", "{source} works, except for {parts}. {why}")
+_NO_SUBSCRIPTIONS = Text("{source}里还没有内容，请先添加。", "Nothing is in {source} yet, so add something.")
+_WORKING = Text("{source}一切正常。", "All is well with {source}.")
+_PARTIAL = Text(
+    "{source}的{parts}出了问题，其余正常。{why}", "Everything in {source} works except for {parts}. {why}"
+)
 _SOME_SUBSCRIPTIONS = Text(" {failing} 个订阅（共 {count} 个）", "{failing} of {count} subscriptions")
 _CHECK_THEM = Text(
     "会自动重试；如果地址已失效，请删除它。", "They will be tried again; remove any that is gone for good."

@@ -20,7 +20,7 @@ from storage.wording import Refusal, Text
 POLL_EVERY_S = 2.0
 _FILE_ENDINGS = (".jsonl", ".ndjson", ".gz")
 _HEADINGS = {
-    "nothing": Text("打开就能用：", "Work now:"),
+    "nothing": Text("打开就能用：", "Ready to use:"),
     "extension": Text("需要浏览器扩展：", "Need the browser extension:"),
     "address": Text("用 sources add 添加：", "Added with `sources add`:"),
 }

@@ -67,14 +67,14 @@ function create(source) {
 function update(box, source) {
   const { account, health } = source;
   const usage = part(".usage", box);
-  // The box for addresses stands for all of these, until one has something in it.
-  box.hidden = source.needs === "address" && !source.subscriptions.length && !source.enabled;
+  // The box for addresses stands for all of these, until one has something in it. But an address may need a program.
+  box.hidden = source.needs === "address" && !(source.subscriptions.length || source.enabled || source.program);
   box.dataset.state = health.state;
   if (!unsaved) {
     find(".switch", HTMLInputElement, box).checked = source.enabled;
     find(".program input", HTMLInputElement, box).checked = source.use_program;
   }
-  showText(part(".badge", box), source.enabled ? health.label : null);
+  showText(part(".health", box), source.enabled ? health.label : null);
   showText(part(".notice", box), health.is_fine ? null : health.sentence);
   showText(usage, source.enabled || source.requests_today ? fill(usage.dataset.text, source) : null);
   if (account) updateAccount(box, account);

@@ -196,3 +196,12 @@ async def test_another_account_is_read_from_the_start(tmp_path, autojump_clock):
         assert (await listed(app))["account"]["last_sync"] is None
         await sync(app)
         assert len(site.asked) == 6
+
+
+async def test_asking_during_a_scheduled_sync_gives_its_result(tmp_path, autojump_clock):
+    site = Site(likes=12)
+    async with site.running(tmp_path, scheduled=True) as app:
+        await connect(app)
+        assert await sync(app) == ("complete", 12)
+        await trio.sleep(HOUR_S)
+        assert (len(site.asked), (await listed(app))["account"]["last_sync"]["imported"]) == (6, 12)

@@ -45,7 +45,7 @@ OFFLINE, LOGGED_OUT = ("Searches", Fault.UNREACHABLE), ("Searches", Fault.LOGGED
     [
         (DIRECT, after(CHANGED), {"is_on": False}, "off", "turned off"),
         (DIRECT, after(), {}, "untried", "not been needed"),
-        (DIRECT, after(WORKED), {}, "working", "is working"),
+        (DIRECT, after(WORKED), {}, "working", "All is well"),
         (DIRECT, after(WORKED), {"has_crashed": True}, "broken", "openbiliclaw.log"),
         (DIRECT, after(CHANGED), {}, "changed", "Update"),
         (DIRECT, after(CHANGED, WORKED), {}, "partial", "except for search"),
