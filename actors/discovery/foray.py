@@ -5,6 +5,8 @@ from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 from typing import TypeVar
 
+import trio
+
 from actors.contracts.news import NewUploads, Progress
 from actors.contracts.source import (
     Changed,
@@ -33,6 +35,8 @@ C = TypeVar("C")
 T = TypeVar("T")
 
 QUERIES_PER_ROUND = 6
+# Nothing gets into the pool until a round ends, and a site that is read in the browser is slow.
+LONGEST_S = 120.0
 MOST_PER_STRATEGY = 3
 MOST_DUE_PER_STRATEGY = 3
 # A strategy whose request failed in a way of its own, while others may still work, sits out this long.
@@ -79,7 +83,8 @@ class Foray:
         self.has_more_due = any(len(some) > MOST_DUE_PER_STRATEGY for some in due.values())
         ahead = deque((name, query) for name, some in due.items() for query in some[:MOST_DUE_PER_STRATEGY])
         failure, limit = None, 0 if only_due else max(QUERIES_PER_ROUND, len(ahead) + 1)
-        while ahead or (able and self.sent < limit):
+        ends_s = trio.current_time() + LONGEST_S
+        while ahead or (able and self.sent < limit and trio.current_time() < ends_s):
             arms = {name: (one.promise, records[name]) for name, one in able.items()}
             self._strategy, query = (
                 ahead.popleft() if ahead else (bandit.draw(arms, self._around.world.random), None)

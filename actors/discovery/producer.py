@@ -25,7 +25,8 @@ TURNOVER = 1 / 3
 REST_S = 30 * 60.0
 FIRST_RETRY_S = 30.0
 ROUNDS_PER_RUN = 20
-RUN_TIMEOUT_S = 900.0
+# No further round is begun after this long. Each request has a time limit of its own.
+LONGEST_RUN_S = 600.0
 TRACK_EVERY_S = 60 * 60.0
 # How many new uploads may contest places in a full pool at one look.
 TRACKED_PLACES = 5
@@ -49,7 +50,7 @@ class Producer:
 
     async def supply(self) -> Harvest:
         """Run rounds now, until the demand is met or the source has no more."""
-        return await self.mailbox.ask(partial(_Supply, False), RUN_TIMEOUT_S)
+        return await self.mailbox.ask(partial(_Supply, False), math.inf)
 
     def want_fresh(self, since_s: float) -> None:
         """Have the next rounds read every feed that was last read before then, however full the pool is."""
@@ -106,8 +107,8 @@ class Producer:
             await wait_until(
                 lambda: abs(self._around.world.now() - presence.active_s.value) < DAY_S, presence.active_s
             )
-            with suppress(Refusal, trio.TooSlowError):
-                await self.mailbox.ask(partial(_Supply, True), RUN_TIMEOUT_S)
+            with suppress(Refusal):
+                await self.mailbox.ask(partial(_Supply, True), math.inf)
 
     async def _track(self) -> Harvest:
         if not (self._on and await self.rounds.has_due_queries()):
@@ -143,7 +144,7 @@ class Producer:
         self._prompted.publish(False)
         fresh_since_s, self._fresh_since_s = self._fresh_since_s, 0.0
         contesting = bool(fresh_since_s) or self._sees_anew or await self.rounds.has_new_subscription()
-        total, barren = Harvest(), 0
+        total, barren, ends_s = Harvest(), 0, trio.current_time() + LONGEST_RUN_S
         # The keeper may not have seen the switch that turned this source on yet.
         await wait_until(
             lambda: self._source.name in self._keeper.stock.value.demand or not self._on,
@@ -152,7 +153,7 @@ class Producer:
         )
         with self._around.work.track() as report:
             for _ in range(ROUNDS_PER_RUN):
-                if not (self._on and (self._demand or contesting)):
+                if not (self._on and (self._demand or contesting)) or trio.current_time() > ends_s:
                     break
                 missing = self._demand * self._keeper.stock.value.candidates_per_place
                 wanted = max(missing, math.ceil(TURNOVER * self._part) if contesting else 0)

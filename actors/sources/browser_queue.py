@@ -25,8 +25,8 @@ T = TypeVar("T")
 
 LEASE_S = 100.0
 MOST_CLAIMS = 2
-# For a turn in the queue and both leases, within the time that a link allows a job.
-PATIENCE_S = 260.0
+# For a turn behind the other sources' visits, and then both leases.
+PATIENCE_S = 600.0
 # A task or a result that nobody came back for, as after a restart.
 KEPT_FOR_S = 30 * 60.0
 # The extension asks at least this often while it is connected.

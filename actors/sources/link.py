@@ -32,6 +32,8 @@ C = TypeVar("C")
 T = TypeVar("T")
 
 JOB_TIMEOUT_S = 300.0
+# A job may take several visits, each of which waits for its pace and then for the one tab.
+BROWSER_JOB_TIMEOUT_S = 40 * 60.0
 # Each block in a row lengthens the cool-down, up to this multiple.
 MOST_STRIKES = 6
 
@@ -86,7 +88,8 @@ class Link:
             raise Refusal(
                 Text("{source}不支持这个操作。", "{source} cannot do that.").fill(source=self.source.label)
             )
-        result: T = await self.mailbox.ask(partial(_Job, operations, work, asked_by_user), JOB_TIMEOUT_S)
+        timeout_s = BROWSER_JOB_TIMEOUT_S if self.source.uses_browser else JOB_TIMEOUT_S
+        result: T = await self.mailbox.ask(partial(_Job, operations, work, asked_by_user), timeout_s)
         return result
 
     async def set_login(self, login: Login | None) -> None:

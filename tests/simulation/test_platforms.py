@@ -3,6 +3,7 @@
 import random
 import tempfile
 from collections import Counter
+from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -11,11 +12,13 @@ from attrs import evolve
 
 from actors.contracts.world import DAY_S, HOUR_S
 from actors.discovery import bandit
+from actors.sources.platforms import built_in_sources
 from gateway.operations import table
 from storage.queries import Record
 from tests.in_process import bilibili_hosts, product
 from tests.samples import TOPICS, videos
 from tests.standins.bilibili import StandInBilibili
+from tests.standins.browser import extension_on
 from tests.standins.network import virtual_world
 from tests.standins.platform import StandInPlatform, source_for
 from tests.virtual_time import run_virtually
@@ -116,3 +119,28 @@ def test_the_floor_lets_a_strategy_with_a_bad_record_be_tried_again():
     arms = {"good": (3, Record(50, 900, 500, 400, 200)), "bad": (3, Record(50, 900, 5, 5, 0, 5))}
     chance = random.Random(1)
     assert 70 < [bandit.draw(arms, chance) for _ in range(1000)].count("bad") < 130
+
+
+async def browse_a_while(folder):
+    """Every source that is read in the browser, at its real pace, through the one tab."""
+    names = [source.name for source in built_in_sources() if source.uses_browser and source.share == 1]
+    cases = {name: import_module(f"tests.actors.sources.cases.{name}").case(folder) for name in names}
+    hosts = {host: app for case in cases.values() for host, app in case.hosts.items()}
+    sites = {name: case.browser for name, case in cases.items()}
+    async with product(folder, hosts, settings=settings_for(names, 140), scheduled=True) as app:
+        await app(table.ADD_INTERESTS, interests=[case.query for case in cases.values()])
+        await trio.sleep(HOUR_S)
+        async with extension_on(app.tree.browser, sites) as browser:
+            await app.stay(2 * HOUR_S)
+            await app(table.SWITCH_SOURCE, name=names[0], enabled=False)
+            switched_s = trio.current_time()
+            await app(table.ADD_INTERESTS, interests=["something new"])
+            await app.stay(HOUR_S)
+        assert not [at_s for at_s, name, _ in browser.visits if name == names[0] and at_s > switched_s]
+        assert not any(actor["restarts"] for actor in (await app(table.ACTORS))["items"])
+        return names[1:], dict(app.tree.keeper.stock.value.by_source)
+
+
+def test_every_browser_source_fills_the_pool_once_the_extension_connects(tmp_path):
+    names, pool = run_virtually(browse_a_while, tmp_path)
+    assert len(names) >= 6 and sorted(pool) == sorted(names)

@@ -8,7 +8,7 @@ import trio
 from actors.contracts.browsing import Captured, Visit
 from supervision.groups import ungrouped
 
-POLL_S = 1
+POLL_S = 5
 
 
 def saw(task, *responses, **others):

@@ -118,6 +118,10 @@ async def subject_for(name, folder):
         yield subject
 
 
+def test_every_source_has_a_case():
+    assert sorted(PLATFORMS.sources) == NAMES
+
+
 @pytest.mark.parametrize("name", NAMES)
 def test_every_spelling_of_a_link_has_one_identity(name, tmp_path):
     links = Subject(name, tmp_path).case.links
