@@ -15,7 +15,7 @@ from actors.contracts.world import HOUR_S
 from actors.journal.recorder import Journal
 from actors.sources.importers.files import read_file
 from actors.sources.importers.reading import Feed, Reading, Record, Skipped, Unfinished
-from storage import subscriptions
+from storage import page_cache, subscriptions
 from storage.records import Event, Subscription
 from storage.wording import Text
 from supervision.mailbox import Mailbox, Reply
@@ -26,6 +26,8 @@ from supervision.supervisor import Started
 RECORDS_PER_STEP = 100
 SHORT_STEPS = 500
 RECORDS_PER_LONG_STEP = 1000
+# When a command has the home to itself, nobody waits.
+RECORDS_PER_STEP_ALONE = 25_000
 
 _FORGOTTEN = Text("你已要求忘掉这些记录", "you asked for these to be forgotten")
 
@@ -64,7 +66,12 @@ class Importer:
     async def _import(self, path: Path, name: str, report: Callable[[Progress], None]) -> Tally:
         tally, message = Tally(), Text(f"正在导入 {name}…", f"Importing {name}…")
         report(Progress("import", message, 0.0))
-        next_step = partial(next, _steps(giving_way(read_file(path, name, self._around.platforms))))
+        long_step = RECORDS_PER_LONG_STEP
+        if not self._around.scheduled:
+            long_step = RECORDS_PER_STEP_ALONE
+            await self._around.database.write(page_cache.enlarge)
+        records = giving_way(read_file(path, name, self._around.platforms))
+        next_step = partial(next, _steps(records, long_step))
         while step := await self._around.world.blocking(next_step, abandon_on_cancel=True):
             await self._store([record for record, _ in step], tally)
             report(Progress("import", message, step[-1][1]))
@@ -83,7 +90,7 @@ class Importer:
         tally.unfinished += [record.reason for record in records if isinstance(record, Unfinished)]
 
 
-def _steps(records: Reading) -> Iterator[list[tuple[Record, float]]]:
+def _steps(records: Reading, long_step: int) -> Iterator[list[tuple[Record, float]]]:
     """They are empty once the records have run out."""
-    for size in chain(repeat(RECORDS_PER_STEP, SHORT_STEPS), repeat(RECORDS_PER_LONG_STEP)):
+    for size in chain(repeat(RECORDS_PER_STEP, SHORT_STEPS), repeat(long_step)):
         yield list(islice(records, size))
