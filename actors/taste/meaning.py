@@ -6,8 +6,9 @@ unrelated texts score about 0, whatever the model. docs/meaning.md has the measu
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from enum import StrEnum
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -66,7 +67,11 @@ class Script(StrEnum):
 
 def wording_of(item: Item) -> str:
     """The title alone, since a history often has nothing else. Scrubbing would not recognise it afterwards."""
-    return " ".join(_ORNAMENT.sub(" ", normalise(scrub(item.title))).split())[:LONGEST_WORDING]
+    return _wording(item.title)
+
+
+def _wording(title: str) -> str:
+    return " ".join(_ORNAMENT.sub(" ", normalise(scrub(title))).split())[:LONGEST_WORDING]
 
 
 def script_of(text: str) -> Script:
@@ -105,30 +110,31 @@ def echoes(items: Sequence[Item], vectors: Floats, known: int = 0) -> Rows:
     """For each item after the first `known`, an earlier one that it repeats under another title, or -1."""
     cosines, nearest = _nearest(vectors[known:], vectors, ECHOES_EXAMINED)
     earlier = nearest < np.arange(known, len(items))[:, None]
-    original = np.full(len(cosines), -1, np.intp)
+    original, instalment = np.full(len(cosines), -1, np.intp), cache(_instalment)
     for row, rank in np.argwhere(earlier & (cosines >= ECHO)):
         if original[row] < 0 and _same_thing(
-            items[known + row], items[nearest[row, rank]], cosines[row, rank]
+            items[known + row], items[nearest[row, rank]], cosines[row, rank], instalment
         ):
             original[row] = nearest[row, rank]
     return original
 
 
-def _same_thing(item: Item, other: Item, cosine: float) -> bool:
+def _same_thing(item: Item, other: Item, cosine: float, instalment: Callable[[str], set[str]]) -> bool:
     one_channel = (item.author, item.identity.platform) == (other.author, other.identity.platform)
-    if item.key == other.key or one_channel or _instalment(item) != _instalment(other):
+    if item.key == other.key or one_channel:
         return False
-    if item.duration_s and other.duration_s:
-        if abs(item.duration_s - other.duration_s) > SAME_LENGTH_S:
-            return False
-        if item.duration_s >= TELLING_LENGTH_S:
-            return True
+    if item.duration_s and other.duration_s and abs(item.duration_s - other.duration_s) > SAME_LENGTH_S:
+        return False
+    if instalment(item.title) != instalment(other.title):
+        return False
+    if other.duration_s and (item.duration_s or 0) >= TELLING_LENGTH_S:
+        return True
     return cosine >= ECHO_UNTIMED and bool(fingerprint(item.title) and fingerprint(other.title))
 
 
-def _instalment(item: Item) -> set[str]:
+def _instalment(title: str) -> set[str]:
     """The numbers and marks that tell one episode from the next, which a model hardly notices."""
-    return {_NUMBER_OF.get(mark, mark).lstrip("0") for mark in _INSTALMENT.findall(wording_of(item))}
+    return {_NUMBER_OF.get(mark, mark).lstrip("0") for mark in _INSTALMENT.findall(_wording(title))}
 
 
 def _ramp(values: Floats, low: float, high: float) -> Floats:

@@ -1,7 +1,7 @@
 """`init` and the `interests` commands."""
 
+import re
 from collections.abc import Awaitable, Callable
-from functools import partial
 from pathlib import Path
 
 import typer
@@ -53,12 +53,13 @@ def guided(chosen_home: Path | None) -> None:
             question,
             lambda session, path: data.import_files(session, [Path(path.strip("\"'")).expanduser()]),
         )
-        for source in sources:
-            offer = Text("打开{label}吗？{summary}", "Turn on {label}? {summary}").fill(**source)
-            if not (source["enabled"] or source["subscribes_to"]) and typer.confirm(terminal.said(offer)):
-                terminal.finish(
-                    in_session(terminal, partial(source_commands.switch, name=source["name"], on=True))
-                )
+        if ready := [one for one in sources if one["needs"] == "nothing" and not one["enabled"]]:
+            for source in ready:
+                terminal.tell(f"{source['name']}: {source['summary']}")
+            question = Text(
+                "打开哪些来源？写名字，用逗号分开", "Which to turn on? Give their names, with commas"
+            )
+            _ask(terminal, question, _turn_on)
         question = Text("想订阅的网站或订阅源", "A site or feed to follow")
         _ask(terminal, question, lambda session, address: source_commands.add(session, address, ""))
     terminal.finish(Outcome({}, [_NEXT]))
@@ -70,6 +71,12 @@ async def list_interests(session: Session) -> Outcome:
 
 async def remove_interest(session: Session, text: str) -> Outcome:
     return _listed(await session.call(table.REMOVE_INTERESTS, interests=[text]))
+
+
+async def _turn_on(session: Session, typed: str) -> Outcome:
+    names = filter(None, re.split(r"[,，、\s]+", typed))
+    outcomes = [await source_commands.switch(session, name=name, on=True) for name in names]
+    return Outcome({}, [line for outcome in outcomes for line in outcome.lines])
 
 
 async def _add_interests(session: Session, typed: str) -> Outcome:

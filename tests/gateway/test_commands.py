@@ -69,7 +69,7 @@ def test_guided_set_up_with_a_feed(tmp_path):
     site = StandInSite("A blog")
     site.publish("Baking sourdough in winter")
     with on_socket(site) as url:
-        guided = run(tmp_path, "init", typed=f"sourdough, cats\nmissing.html\n\nn\n{url}\n")
+        guided = run(tmp_path, "init", typed=f"sourdough, cats\nmissing.html\n\n\n{url}\n")
         assert (guided.returncode, "missing.html" in guided.stderr) == (0, True)
         [card] = run_json(tmp_path, "recommend")["items"]
     assert (card["title"], card["evidence"]["subject"]) == ("Baking sourdough in winter", "sourdough")

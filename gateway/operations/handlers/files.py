@@ -21,7 +21,7 @@ async def import_file(tree: Tree, request: shapes.ImportRequest) -> shapes.Impor
         tree.supplies[feeds].producer.prompt()
     await tree.profiler.current()
     await tree.keeper.restock()
-    left_out = Text("跳过 {count} 条：{reason}", "Skipped {count}: {reason}")
+    left_out = Text("跳过 {count} 条：{reason}。", "Skipped {count}: {reason}.")
     return shapes.Imported(
         tally.imported,
         tally.duplicates,
