@@ -37,9 +37,11 @@ async def test_only_the_best_slice_is_judged_and_only_what_passes_is_served(
     model = Critic()
     async with running(tmp_path, model, scheduled=scheduled) as app:
         discovered = await set_up(app, interests=["天文", "园艺"])
+        # Serving starts a refill.
+        judged = len(model.titles["evaluation"])
         cards = await app.cards(30)
     assert discovered["admitted"] == discovered["available"] >= 54
-    assert len(model.titles["evaluation"]) <= 150
+    assert judged <= 150
     assert "天文; 园艺" in model.calls[0].system or "园艺; 天文" in model.calls[0].system
     assert all(passes_half(card["title"]) for card in cards)
     assert all("my friend" in card["expression"] and "gave it 8" in card["why"][-2] for card in cards)
