@@ -6,8 +6,9 @@ from playwright.sync_api import expect
 from tests.browser.test_model_pages import fits, stock
 from tests.browser.test_profile import button
 from tests.running import daemon
-from tests.standins.companion import CALMS, TEAMS, calling, companion_for, give_cause_to_wonder
+from tests.standins.friend import calls, in_turn
 from tests.standins.llm import Hold, Reply
+from tests.wondering import CALMS, TEAMS, friend_for, give_cause_to_wonder
 
 MARKUP = '<img src=x onerror="document.title=1"> **not bold**'
 ONE_TURN = re.compile(r"/api/chat/turns/[^/]+$")
@@ -15,8 +16,8 @@ ONE_TURN = re.compile(r"/api/chat/turns/[^/]+$")
 
 @pytest.fixture
 def model(tmp_path):
-    with companion_for(tmp_path) as companion:
-        yield companion
+    with friend_for(tmp_path) as friend:
+        yield friend
 
 
 @pytest.fixture
@@ -59,7 +60,7 @@ def test_a_reply_streams_as_text_and_a_change_that_comes_later_can_be_undone(mod
     page, hold = open_page(f"{running.url}/chat"), Hold()
     expect(button(page, "What do you make of my taste?")).to_be_visible()
     expect(page.get_by_text("Without a model")).to_be_hidden()
-    model.replies.append(Reply(f"{MARKUP}\nFirst half,", hold=hold, rest=" second half."))
+    model.talk = in_turn(Reply(f"{MARKUP}\nFirst half,", hold=hold, rest=" second half."))
     reading = model.hold_next_reading("less", "food")
     turn = say(page, "My evenings have become one long recipe")
     expect(turn.locator(".reply")).to_contain_text("First half,")
@@ -95,7 +96,7 @@ def test_a_failed_turn_is_retried_at_the_end_and_an_offer_waits_for_the_user(mod
     expect(failed.locator(".failure")).to_contain_text("content")
     expect(say(page, "remember I cycle").locator(".deed")).to_contain_text("I cycle")
     model.risky_text = None
-    model.replies += [calling("edit", action="block_word", subject="spoilers"), "Well, thank you."]
+    model.talk = in_turn(calls(("edit", {"action": "block_word", "subject": "spoilers"})), "Well, thank you.")
     button(failed, "Retry").click()
     expect(failed.locator(".reply")).to_have_text("Well, thank you.")
     expect(failed.locator(".failure")).to_be_hidden()

@@ -9,8 +9,9 @@ import pytest
 
 from tests.running import COMMAND, daemon, run, run_json, write_catalogue
 from tests.samples import videos
-from tests.standins.companion import CALMS, TEAMS, calling, companion_for, give_cause_to_wonder, wishing
+from tests.standins.friend import calls, in_turn
 from tests.standins.llm import Hold, Reply
+from tests.wondering import CALMS, TEAMS, friend_for, give_cause_to_wonder
 
 ESCAPES = "\x1b]0;title\x07\x1b[2J\x9b31m\r\u202e"
 
@@ -63,10 +64,10 @@ def test_one_message_works_by_rule_with_no_daemon_and_no_model(tmp_path):
 
 
 def test_one_message_is_learned_from_fails_with_its_reason_and_sends_no_escapes(tmp_path):
-    with companion_for(tmp_path) as model:
-        model.replies += [f"[bold]Hello{ESCAPES}\nthere"] * 2
-        model.readings.append(wishing("block_word", "spoilers"))
-        said = run(tmp_path, "chat", "They keep giving away the endings").stdout
+    with friend_for(tmp_path) as model:
+        model.talk = in_turn(f"[bold]Hello{ESCAPES}\nthere")
+        model.read = in_turn([("block_word", "spoilers")], [])
+        said = run(tmp_path, "chat", "Their titles are full of spoilers").stdout
         assert said.startswith("[bold]Hello") and "\nthere\n✓ Block whatever mentions “spoilers”" in said
         said += run(tmp_path, "chat", "Say that again", "--json").stdout
         assert said.count("[bold]Hello") >= 2 and not set(said) & set("\x1b\x07\x9b\u202e")
@@ -76,24 +77,25 @@ def test_one_message_is_learned_from_fails_with_its_reason_and_sends_no_escapes(
         assert failed.returncode == 1 and "API key" in failed.stderr
         assert json.loads(failed.stdout)["status"] == "failed"
         model.key = None
-        model.replies.append("Better now.")
+        model.talk = in_turn("Better now.")
         retried = run(tmp_path, "chat", typed="/retry\n/retry\n")
     assert retried.returncode == 0 and retried.stderr == "There is nothing to retry.\n"
     assert "(/retry tries again)" in retried.stdout and "> How are you\nBetter now.\n" in retried.stdout
 
 
 def test_the_loop_lets_a_daemon_start_and_then_streams_and_settles_through_it(tmp_path):
-    with companion_for(tmp_path) as model, chatting(tmp_path) as chat:
+    with friend_for(tmp_path) as model, chatting(tmp_path) as chat:
         chat.until("/quit\n\n> ")
         assert "✓ Remembered (#1): I cycle" in chat.say("remember I cycle")
         with daemon(tmp_path) as running:
             give_cause_to_wonder(running, with_surprise=True)
             streaming, reading = Hold(), model.hold_next_reading("block_word", "spoilers")
-            model.replies += [
-                calling("recall", query="sky"),
+            model.talk = in_turn(
+                calls(("recall", {"query": "sky"})),
                 Reply("First half,", hold=streaming, rest=" and more."),
-            ]
-            chat.type("What a week it has been")
+                "I see.",
+            )
+            chat.type("What a week of spoilers it has been")
             chat.until("First half,")
             streaming.release()
             assert chat.until("\n\n> ") == " and more.\n\n> "
@@ -126,10 +128,10 @@ def test_the_loop_lets_a_daemon_start_and_then_streams_and_settles_through_it(tm
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot send Ctrl+C to one process")
 @pytest.mark.parametrize("mid_reply", [False, True])
 def test_ctrl_c_leaves_the_loop_quietly(tmp_path, mid_reply):
-    with companion_for(tmp_path) as model, chatting(tmp_path) as chat:
+    with friend_for(tmp_path) as model, chatting(tmp_path) as chat:
         chat.until("/quit\n\n> ")
         if mid_reply:
-            model.replies.append(Reply("Let me see", hold=Hold()))
+            model.talk = in_turn(Reply("Let me see", hold=Hold()))
             chat.type("How are you")
             chat.until("Let me see")
         chat.process.send_signal(signal.SIGINT)

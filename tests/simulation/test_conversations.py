@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 
 from actors.contracts.world import HOUR_S
 from gateway.operations import table
+from storage import turns
 from storage.wording import Refusal
 from supervision.mailbox import ActorGone
 from supervision.supervisor import GaveUp
@@ -23,6 +24,7 @@ from tests.standins.friend import Friend, calls, results
 from tests.virtual_time import run_virtually
 
 HYPOTHESES = ("You watch to unwind.", "You admire craft.", "You like a puzzle.")
+VERDICTS = {"yes": "confirmed", "confirm": "confirmed", "no": "rejected", "reject": "rejected"}
 ACTORS = ("settler", "conversation", "profiler", "keeper", "gate", "settings", "rulebook", "learner")
 
 
@@ -164,6 +166,7 @@ async def live(talks, folder, script):
     talks.model.behave()
     async with talker(folder, talks.model) as person:
         await send_everything_again(talks, person)
+        await each_reply_counts_for_its_own_card(talks, person)
         await each_card_has_one_verdict(talks, person)
         await nothing_learned_is_lost_or_doubled(talks, person)
 
@@ -174,12 +177,28 @@ async def send_everything_again(talks, person):
         turn = await person.answered(await person.app(table.SEND_TURN, turn_id=turn_id, message=message))
         await person.answered(await person.app(table.RETRY_TURN, turn_id=turn["turn_id"]))
     await trio.sleep(HOUR_S)
-    for number, actions in list(talks.pressed.items()):
-        for action in sorted(actions):
-            await talks.press(person, number, action)
+
+
+async def each_reply_counts_for_its_own_card(talks, person):
+    """Before any button is pressed again, which would hide a verdict that was lost."""
+    anchored = await person.app.tree.around.database.read(
+        lambda db: [turn for turn in turns.every(db) if turn.anchor]
+    )
+    # After talk of something else, a reply rightly settles nothing.
+    left = {turn.anchor for turn in anchored if turn.message not in ("yes", "no")}
+    for number, card in enumerate(talks.cards):
+        replies = [t for t in anchored if t.anchor.ref == card["subject_id"] and t.message in ("yes", "no")]
+        asked_for = {VERDICTS[words] for words in (*talks.pressed[number], *(t.message for t in replies))}
+        if (state := await person.state(card)) in VERDICTS.values():
+            assert state in asked_for
+        else:
+            assert {turn.anchor for turn in replies} <= left
 
 
 async def each_card_has_one_verdict(talks, person):
+    for number, actions in talks.pressed.items():
+        for action in sorted(actions):
+            await talks.press(person, number, action)
     for number, (card, text) in enumerate(zip(talks.cards, HYPOTHESES, strict=True)):
         state, answers = await person.state(card), talks.answers[number]
         logged = [
@@ -235,3 +254,15 @@ def test_whoever_dies_at_whichever_checkpoint_of_a_change(actor):
         for checkpoints in range(0, 120, 6)
     ]
     run(deaths, seed=1)
+
+
+def test_the_anchor_moves_during_a_reply_and_the_process_ends_during_a_reading():
+    run(
+        [
+            ([Reply(0, "yes")], 1.5, False),
+            ([Press(1, "discuss")], 70, False),
+            ([Press(1, "defer")], 5, False),
+            ([Tell("I have fallen for")], 3, True),
+        ],
+        seed=1,
+    )

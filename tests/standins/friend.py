@@ -4,7 +4,7 @@ import inspect
 import json
 
 from tests.standins.critic import Critic
-from tests.standins.llm import Reply, error
+from tests.standins.llm import Hold, Reply, error
 
 _OPENINGS = {
     "You are this person's content friend": "agent",
@@ -46,6 +46,18 @@ class Friend(Critic):
 
     def _refusal(self, call):
         return error(500, "Down.") if part_of(call) in self.down else super()._refusal(call)
+
+    def hold_next_reading(self, kind="remember", subject="nothing much"):
+        """The settlement worker is then busy from the hold's `reached` to its `release`."""
+        hold, usual = Hold(), self.read
+
+        async def read_once(message):
+            self.read = usual
+            await hold.wait()
+            return [(kind, subject)]
+
+        self.read = read_once
+        return hold
 
     def asked(self, part):
         return [call for call in self.calls if part_of(call) == part]
