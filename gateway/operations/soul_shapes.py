@@ -36,6 +36,8 @@ class Topic:
     type: str
     edited: bool
     statements: list[Said]
+    # Of a proposal: what opens it in the conversation.
+    ref: str = ""
 
 
 @frozen
@@ -98,6 +100,8 @@ class Insight:
     confidence: float
     validated: bool
     created_at: str
+    # What opens it in the conversation. Empty if it does not wait for a verdict.
+    ref: str
 
 
 @frozen

@@ -5,6 +5,9 @@ from functools import partial
 from sqlite3 import Connection
 from typing import Any
 
+from attrs import evolve
+
+from actors.dialogue import topics
 from actors.soul.preferences import Branch
 from actors.soul.profile import CREATORS, Profile
 from actors.soul.statements import LABELS, LISTS, MBTI, PORTRAIT, SCALARS, TEXTS, Statement, stated
@@ -58,7 +61,9 @@ async def summary(tree: Tree, request: shapes.SummaryRequest) -> shapes.Summary:
         learning=tree.around.settings.value.learning,
         topics=[_topic(target, statements, edited=target in edited) for target, statements in said.items()],
         proposals=[
-            _topic(claim.details["target"], [Statement.of(claim)], edited=False)
+            evolve(
+                _topic(claim.details["target"], [Statement.of(claim)], edited=False), ref=topics.ref_of(claim)
+            )
             for claim in profile.of_kind(Kind.FACET)
             if claim.state is State.PROPOSED
         ],
@@ -131,6 +136,7 @@ def _insight(claim: Claim, cited: Mapping[int, shapes.Happening]) -> shapes.Insi
         claim.confidence,
         is_validated,
         timestamp(claim.from_s),
+        topics.ref_of(claim) if topics.is_open(claim) else "",
     )
 
 

@@ -21,18 +21,13 @@ function show(state) {
 }
 
 async function draw() {
-  /** @type {[import("./shapes.js").Summary, import("./shapes.js").Timeline, import("./shapes.js").Config, {items: import("./shapes.js").Confirmation[]}]} */
-  const [summary, timeline, config, toTalkAbout] = await Promise.all([
-    readSummary(),
-    call("/profile/timeline"),
-    call("/config"),
-    call("/chat/pending-confirmations"),
-  ]);
+  /** @type {[import("./shapes.js").Summary, import("./shapes.js").Timeline, import("./shapes.js").Config]} */
+  const [summary, timeline, config] = await Promise.all([readSummary(), call("/profile/timeline"), call("/config")]);
   const isFirst = !part("#loading").hidden;
   showTopics(summary.topics);
   showInterests(summary);
   showTimeline(timeline);
-  showQuestions(summary, toTalkAbout.items);
+  showQuestions(summary);
   showChanges(summary);
   part("#portrait").classList.toggle("has-model", config.llm.chain.length > 0);
   part("#paused").hidden = summary.learning;

@@ -89,12 +89,12 @@ function waiting({ proposals, active_insights, speculative_interests, speculativ
   const guesses = (kind, probes) =>
     probes.map(({ domain, reason, events }) => ({ kind, name: domain, reason, events }));
   const kinds = [
-    proposals.map(({ label, statements: [{ text, events, claim }] }) => {
-      return { kind: "proposal", name: `${label} · ${text}`, reason: "", events, claim };
+    proposals.map(({ label, ref, statements: [{ text, events, claim }] }) => {
+      return { kind: "proposal", name: `${label} · ${text}`, reason: "", events, claim, ref };
     }),
     active_insights
       .filter(({ validated }) => !validated)
-      .map(({ hypothesis, events, claim }) => ({ kind: "insight", name: hypothesis, reason: "", events, claim })),
+      .map(({ hypothesis: name, events, claim, ref }) => ({ kind: "insight", name, reason: "", events, claim, ref })),
     guesses("interest", speculative_interests),
     guesses("avoidance", speculative_avoidances),
   ];
@@ -102,10 +102,9 @@ function waiting({ proposals, active_insights, speculative_interests, speculativ
   return turns.sort((one, other) => one.turn - other.turn).map(({ question }) => question);
 }
 
-/** @param {import("./shapes.js").Summary} summary @param {import("./shapes.js").Confirmation[]} toTalkAbout */
-export function showQuestions(summary, toTalkAbout) {
+/** @param {import("./shapes.js").Summary} summary */
+export function showQuestions(summary) {
   const all = waiting(summary);
-  for (const question of all) question.ref = toTalkAbout.find(({ title }) => title === question.name)?.ref;
   // Those in view stay where they are, whatever has arrived.
   const staying = asked.flatMap((key) => all.filter((one) => keyOf(one) === key));
   const shown = [...new Set([...staying, ...all])].slice(0, room);

@@ -177,6 +177,7 @@ export interface Topic {
   type: string;
   edited: boolean;
   statements: Said[];
+  ref: string;
 }
 
 export interface Specific {
@@ -199,6 +200,7 @@ export interface Probe {
 }
 
 export interface Insight {
+  ref: string;
   claim: number;
   hypothesis: string;
   events: number[];

@@ -90,6 +90,8 @@ async def test_a_deep_change_on_one_days_evidence_waits_at_an_enforcing_gate(
         assert (bool(summary["life_stage"]), len(summary["proposals"])) == (applied, not applied)
         assert ("would have held" in change(summary, "new parent")["reasoning"]) == (gate == "shadow")
         if not applied:
+            card = await app(table.OPEN_TOPIC, ref=summary["proposals"][0]["ref"])
+            assert "A new parent" in card["subject_title"]
             await app(table.VERDICT, claim=summary["proposals"][0]["statements"][0]["claim"], agrees=True)
             summary = await again(app)
             assert (summary["life_stage"], summary["proposals"]) == ("A new parent", [])
