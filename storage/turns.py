@@ -156,6 +156,8 @@ class Turn:
     position: int | None = None
     cited: tuple[int, ...] = ()
     learning: Learning = Learning.NOT_DUE
+    # What it says of its anchor has been acted on, though the rest of it may still be due.
+    is_anchor_read: bool = False
     # How often answering it, and then reading it, has been begun.
     runs: int = 0
     readings: int = 0
@@ -214,7 +216,8 @@ def numbered(db: Connection, numbers: Sequence[int]) -> list[Turn]:
 def spoken(db: Connection, before: int, limit: int) -> list[Turn]:
     """The last completed exchanges, oldest first: no cards, and of commands only those that showed any picks."""
     condition = (
-        "number < ? AND status = 'completed' AND ref IS NULL AND json_extract(turn, '$.position') IS NOT NULL"
+        "number < ? AND status = 'completed' AND ref IS NULL "
+        "AND (json_extract(turn, '$.is_command') IS NULL OR json_extract(turn, '$.picks') IS NOT NULL)"
     )
     return list(_where(db, f"{condition} ORDER BY number DESC LIMIT ?", before, limit))[::-1]
 

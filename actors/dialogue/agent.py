@@ -9,7 +9,7 @@ import trio
 from attrs import evolve, field, frozen
 
 from actors.contracts.surroundings import Surroundings
-from actors.dialogue import watchdog
+from actors.dialogue import fitting, watchdog
 from actors.dialogue.jobs import Decision
 from actors.dialogue.reading import Reader
 from actors.dialogue.settlement import Settler
@@ -111,7 +111,7 @@ class AgentRun:
             heard += piece
             self._outfit.stage.show(Draft(self._turn.turn_id, before + heard))
 
-        pack = await self._outfit.models.preview(Job.DIALOGUE, prompt)
+        prompt, pack = await fitting.with_results_cut(self._outfit.models, prompt)
         trims: dict[Trim, None] = dict.fromkeys((*self.trace.trims, *pack.trims))
         self.trace = evolve(self.trace, trims=tuple(trims), calls=self.trace.calls + 1)
         completion = await self._outfit.models.ask(Job.DIALOGUE, Priority.DIALOGUE, prompt, hear)

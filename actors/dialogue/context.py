@@ -7,9 +7,10 @@ from sqlite3 import Connection
 from attrs import frozen
 
 from actors.contracts.surroundings import Surroundings
-from actors.dialogue import memories, summary, topics
+from actors.dialogue import fitting, memories, summary, topics
 from actors.dialogue.learning import PROBE_KINDS
 from actors.llm.calls import Message, Tool
+from actors.llm.models import Models
 from actors.llm.orders import reads_like_orders
 from actors.llm.packs import Pack, Prompt, Section, instructions
 from actors.memory.recall import Recall
@@ -44,8 +45,10 @@ class Context:
 
 
 class Briefer:
-    def __init__(self, around: Surroundings, profile: Latest[Profile], recall: Recall) -> None:
-        self._around, self._profile, self._recall = around, profile, recall
+    def __init__(
+        self, around: Surroundings, profile: Latest[Profile], recall: Recall, models: Models
+    ) -> None:
+        self._around, self._profile, self._recall, self._models = around, profile, recall, models
 
     async def context(self, turn: Turn, tools: Sequence[Tool]) -> Context:
         def look_back(db: Connection) -> tuple[summary.Past, list[Message]]:
@@ -72,6 +75,7 @@ class Briefer:
             Section("now", "\n".join([f"Today is {today}.", *_situation(turn, profile)]), stable=True),
         )
         prompt = Prompt(sections, REPLY_TOKENS, tools=tools, history=[*tail, Message("user", turn.message)])
+        prompt = await fitting.with_tools_if_room(self._models, prompt)
         return Context(prompt, [position for hit in hits for position in hit.cited])
 
 
@@ -135,5 +139,5 @@ def _exchange(db: Connection, turn: Turn) -> list[Message]:
     shown = filter(None, (recommendations.get(db, number) for number in turn.picks))
     cards = [line_of(number, card.item) for number, card in enumerate(shown, 1)]
     notes = [*_changes(turn.deeds, "Changed"), *(["Cards shown:", *cards] if cards else [])]
-    reply = shortened(turn.reply.en, TAIL_WIDTH) + ("\n[" + "\n".join(notes) + "]" if notes else "")
+    reply = shortened(summary.reply_in(turn), TAIL_WIDTH) + ("\n[" + "\n".join(notes) + "]" if notes else "")
     return [Message("user", shortened(turn.message, TAIL_WIDTH)), Message("assistant", reply.strip() or "…")]

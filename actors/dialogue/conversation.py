@@ -59,6 +59,8 @@ class Conversation:
 
     async def run(self, started: Started) -> None:
         started()
+        # It is stopped for a forgetting, which may have taken turns that someone is watching or waiting for.
+        self._stage.moved()
         async with trio.open_nursery() as nursery:
             nursery.start_soon(self._keep_answering)
             if self._around.scheduled:

@@ -67,7 +67,7 @@ class Learner:
         if turn.readings < MOST_READINGS:
             await self._update(turn, readings=turn.readings + 1)
             faults = []
-            for step in (self._settle_anchor, self._take_lesson):
+            for step in (self._read_anchor_once, self._take_lesson):
                 try:
                     await step(turn)
                 except ModelFailure as failure:
@@ -99,11 +99,15 @@ class Learner:
             lambda db: turns.update(db, turn.turn_id, now_s, **changes), urgent=True
         )
 
-    async def _settle_anchor(self, turn: Turn) -> None:
+    async def _read_anchor_once(self, turn: Turn) -> None:
+        """Or a second reading would bring back a verdict that the user has undone since."""
+        if turn.anchor and not turn.is_anchor_read:
+            await self._settle_anchor(turn, turn.anchor)
+            await self._update(turn, is_anchor_read=True)
+
+    async def _settle_anchor(self, turn: Turn, anchor: Anchor) -> None:
         """Only ever the anchor that was frozen with the turn, whatever is being talked about by now."""
-        anchor, profile = turn.anchor, self._hands.profile
-        if anchor is None:
-            return
+        profile = self._hands.profile
         if anchor.kind in PROBE_KINDS:
             if probe := probes.find_probe(profile.of_kind(PROBE_KINDS[anchor.kind]), anchor.ref):
                 await self._settle_probe(turn, anchor, probe)
@@ -173,7 +177,9 @@ class Learner:
     async def _take_lesson(self, turn: Turn) -> None:
         request = understand(turn.message)
         is_plain = stance_of(turn.message) or (isinstance(request, Wishes) and request.whole)
-        if is_plain or not (self._reader.has_model and self._around.settings.value.learning):
+        # A turn from a pause has no event.
+        may_learn = turn.position is not None and self._around.settings.value.learning
+        if is_plain or not (may_learn and self._reader.has_model):
             return
         lesson = await self._reader.lesson(turn, Priority.CORRECTION)
         for wish in lesson.wishes:

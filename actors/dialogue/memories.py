@@ -1,16 +1,17 @@
 """What the user asked to have remembered. Each is a claim in their own words, with a number that never changes."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from attrs import evolve, frozen
 
 from actors.soul.edits import Pen
 from actors.taste.words import folded
-from storage import claims, notes
+from storage import claims, notes, turns
 from storage.claims import Author, Claim, Kind, Revision
 from storage.forgetting import jobs
 from storage.forgetting.selection import Selection
 from storage.records import EventKind, clean_text
+from storage.turns import Action
 from storage.wording import Cause, Refusal, Text
 
 LONGEST = 500
@@ -79,8 +80,17 @@ def forget(pen: Pen, number: str) -> Text:
     claims.revise(
         pen.db, Revision(Author.USER, summary, _ASKED, closes=(memory.id,), listed=False), pen.now_s
     )
-    jobs.begin(pen.db, Selection(events=memory.cited), pen.now_s)
+    jobs.begin(pen.db, Selection(events=(*memory.cited, *_asked_for_at(pen, memory))), pen.now_s)
     return summary
+
+
+def _asked_for_at(pen: Pen, memory: Claim) -> Iterator[int]:
+    """If a model read the memory out of a message, the journal holds that message too."""
+    words = folded(memory.text.en)
+    for turn in turns.every(pen.db):
+        kept = (deed.wish.subject for deed in turn.deeds if deed.wish.action is Action.REMEMBER)
+        if turn.position and any(folded(clean_text(one, LONGEST)) == words for one in kept):
+            yield turn.position
 
 
 def _numbered(pen: Pen, number: str) -> Claim:

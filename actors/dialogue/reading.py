@@ -14,6 +14,7 @@ from actors.llm import replies
 from actors.llm.calls import Fault, Job, JsonSchema, ModelFailure, Priority
 from actors.llm.models import Models
 from actors.llm.packs import Prompt, Section, instructions
+from actors.taste.words import folded
 from storage.records import clean_text
 from storage.turns import Action, Turn, Wish
 from storage.wording import Text
@@ -73,9 +74,8 @@ class Reader:
             Section("instructions", instructions(__package__, "reading"), stable=True),
             Section("message", turn.message),
         )
-        said = (
-            await self._ask(sections, _Wishes, replies.schema_of(_Wishes), WISHES_TOKENS, priority)
-        ).wishes
+        read = await self._ask(sections, _Wishes, replies.schema_of(_Wishes), WISHES_TOKENS, priority)
+        said = [one for one in read.wishes if not _is_made_up(one, turn.message)]
         wishes = (as_wish(Action(one.kind), one.subject) for one in said[:MOST_WISHES] if one.kind != "guess")
         lesson = Lesson(tuple(wishes), next((one.subject for one in said if one.kind == "guess"), ""))
         self._last = (turn.turn_id, turn.message, lesson)
@@ -108,6 +108,12 @@ class Reader:
                 raise ModelFailure(Fault.UNUSABLE_REPLY, _UNREADABLE)
             return found
         raise ModelFailure(Fault.UNUSABLE_REPLY, _TOO_SLOW)
+
+
+def _is_made_up(said: _Said, message: str) -> bool:
+    """A weak model repeats its instructions. A hard rule needs the user's own word, and a topic may be reworded."""
+    needs_their_word = said.kind in ("block_word", "block_creator") or said.subject in tuple(Action)
+    return needs_their_word and folded(said.subject) not in folded(message)
 
 
 def as_wish(action: Action, words: str) -> Wish:

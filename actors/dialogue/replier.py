@@ -116,17 +116,21 @@ class Replier:
                 problems or not any(wish.action in _CONVERSATIONAL for wish in request.wishes)
             ):
                 return _Answer(Text.lines(problems), is_command=True)
-        if not self._outfit.reader.has_model:
+        if isinstance(request, Show) or not self._outfit.reader.has_model:
             return await self._without_model(turn, request, errand, problems)
         try:
-            return _Answer(Text.lines([*problems, await self._run_agent(turn, errand)]))
+            reply, trace = await self._run_agent(turn, errand)
         except ModelFailure as failure:
-            if request is None:
+            if request is None and not self._is_plain_answer(turn):
                 raise
-            fetched = (
-                [await self._clerk.fetch(turn, request, errand)] if isinstance(request, Show | Find) else []
-            )
-            return _Answer(Text.lines([_NO_CHAT.fill(why=failure.text), *problems, *fetched]))
+            lines = [_NO_CHAT.fill(why=failure.text), *problems]
+            if isinstance(request, Find):
+                lines.append(await self._clerk.fetch(turn, request, errand))
+            return _Answer(Text.lines(lines))
+        if isinstance(request, Find) and not trace.steps:
+            # A model that calls no tool can only have made its findings up.
+            reply = await self._clerk.fetch(turn, request, errand)
+        return _Answer(Text.lines([*problems, reply]))
 
     async def _without_model(
         self, turn: Turn, request: Request | None, errand: Errand, problems: list[Text]
@@ -140,17 +144,19 @@ class Replier:
             )
         if turn.anchor is None:
             return _Answer(_NEEDS_MODEL, needs_model=True)
-        stance, claim = (
-            stance_of(turn.message),
-            topics.by_ref(self._profile.value.claims).get(turn.anchor.ref),
-        )
-        is_read = bool(stance)
+        return _Answer(_NOTED) if self._is_plain_answer(turn) else _Answer(_USE_THE_BUTTONS, needs_model=True)
+
+    def _is_plain_answer(self, turn: Turn) -> bool:
+        if turn.anchor is None:
+            return False
+        stance = stance_of(turn.message)
+        claim = topics.by_ref(self._profile.value.claims).get(turn.anchor.ref)
         if claim and claim.kind is Kind.CONFUSION:
             # A question has other answers than yes and no.
-            is_read = stance == "later" or answer_named(claim, turn.message) is not None
-        return _Answer(_NOTED) if is_read else _Answer(_USE_THE_BUTTONS, needs_model=True)
+            return stance == "later" or answer_named(claim, turn.message) is not None
+        return stance is not None
 
-    async def _run_agent(self, turn: Turn, errand: Errand) -> Text:
+    async def _run_agent(self, turn: Turn, errand: Errand) -> tuple[Text, runs.Run]:
         turn = await self._around.database.read(partial(turns.get, turn_id=turn.turn_id))
         context = await self._briefer.context(turn, self._outfit.declared)
         errand.cited += context.cited
@@ -158,7 +164,7 @@ class Replier:
         try:
             reply = await run.converse(context.prompt)
             problem = ""
-            return reply
+            return reply, run.trace
         except ModelFailure as failure:
             problem = failure.text.en
             raise
@@ -176,7 +182,9 @@ class Replier:
 
     def _complete(self, turn: Turn, answer: _Answer, errand: Errand, db: Connection) -> list[Item]:
         now_s, position = self._around.world.now(), None
-        if errand.picks or not answer.is_command:
+        # In a pause, only a message that a card cites or a verdict may rest on is recorded.
+        is_noted = turn.anchor is not None or self._around.settings.value.learning
+        if errand.picks or (is_noted and not answer.is_command):
             # Reflection reads it with no conversation around it.
             about = turn.subject_title or (turn.subject_id if turn.scope in PROBE_KINDS else "")
             words = f"{about}: {turn.message}" if about else turn.message

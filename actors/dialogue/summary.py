@@ -52,13 +52,18 @@ def past(db: Connection, before: int) -> Past:
     return Past(summary, [turn for turn in spoken[:-TAIL] if turn.number > summary.until], spoken[-TAIL:])
 
 
+def reply_in(turn: Turn) -> str:
+    """A model is not shown the pointer to settings as words of its own."""
+    return "" if turn.needs_model else turn.reply.en
+
+
 async def sum_up_if_due(around: Surroundings, models: Models) -> None:
     """Raises `Refusal`."""
     known = await around.database.read(partial(past, before=LARGEST_INTEGER))
     if len(known.unsummed) < SUM_UP_AFTER or not models.standing.value.usable(Job.DIALOGUE):
         return
     exchanges = (
-        f"They: {clean_text(turn.message, 300)} / Friend: {clean_text(turn.reply.en, 150)}"
+        f"They: {clean_text(turn.message, 300)} / Friend: {clean_text(reply_in(turn), 150)}"
         for turn in reversed(known.unsummed)
     )
     sections = (

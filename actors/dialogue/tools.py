@@ -9,6 +9,7 @@ from attrs import Factory, define, field, frozen
 from actors.contracts.surroundings import Surroundings
 from actors.dialogue.context import line_of
 from actors.dialogue.finder import MOST_CARDS, Finder
+from actors.dialogue.fitting import CUT
 from actors.dialogue.reading import LONGEST_SUBJECT, as_wish
 from actors.dialogue.workspace import Workspace
 from actors.llm.orders import reads_like_orders
@@ -123,7 +124,8 @@ def built_in_tools(
     async def read_file(_: Errand, asked: _Path) -> str:
         if not asked.path:
             return "\n".join(await around.world.blocking(workspace.listing))
-        return shortened(await around.world.blocking(partial(workspace.read, asked.path)), FILE_WIDTH)
+        whole = await around.world.blocking(partial(workspace.read, asked.path))
+        return whole if (start := shortened(whole, FILE_WIDTH)) == whole else start + CUT
 
     changing, writing = Text("正在调整…", "Making the change…"), Text("正在写文件…", "Writing the file…")
     return [

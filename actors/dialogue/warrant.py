@@ -4,6 +4,7 @@ The agent reads titles and files, which anyone may have written. So its word is 
 if it matches one that was read from the user's own message. Any other is offered to them, and waits for their yes.
 """
 
+import re
 from collections.abc import Iterable
 
 from attrs import evolve
@@ -19,8 +20,7 @@ def warranted(wish: Wish, asked: Iterable[Wish], message: str) -> Wish | None:
     for one in asked:
         if wish.action in _FILES and one.action in _FILES:
             # Only a file that the user named may be overwritten.
-            is_named = folded(wish.subject) in folded(message)
-            return wish if is_named else evolve(wish, action=Action.CREATE_FILE)
+            return wish if _names(message, wish.subject) else evolve(wish, action=Action.CREATE_FILE)
         if wish.action is not one.action:
             continue
         if wish.action is Action.REMEMBER:
@@ -29,3 +29,9 @@ def warranted(wish: Wish, asked: Iterable[Wish], message: str) -> Wish | None:
         if is_any_card or folded(wish.subject) == folded(one.subject):
             return wish
     return None
+
+
+def _names(message: str, path: str) -> bool:
+    """So data.md and old/a.md do not name a.md. Chinese has no spaces, so its characters may touch a name."""
+    whole = rf"(?<![\w./-]){re.escape(folded(path))}(?![\w/-]|\.\w)"
+    return re.search(whole, folded(message), re.ASCII) is not None

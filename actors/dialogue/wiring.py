@@ -54,7 +54,7 @@ class Dialogue:
         finder = Finder(around, others.keeper, others.links)
         tools = built_in_tools(around, finder, others.recall, workspace)
         outfit = Outfit(around, others.models, reader, self.settler, self.stage, tools)
-        briefer = Briefer(around, profile, others.recall)
+        briefer = Briefer(around, profile, others.recall, others.models)
         reach = Reach(profile, briefer, finder, workspace, partial(look_up, around, others.links))
         self.conversation = Conversation(outfit, Replier(outfit, reach, others.keeper, home.runs))
         self._host = Host(around, profile, self.settler)

@@ -28,7 +28,9 @@ _BAD_LENGTH = Text(
     f"消息需要是 1 到 {shapes.LONGEST_MESSAGE} 个字。",
     f"A message is 1 to {shapes.LONGEST_MESSAGE} characters.",
 )
-_BAD_ID = Text("turn_id 里不能有“/”。", "A turn_id may not contain “/”.")
+_BAD_ID = Text(
+    "turn_id 里不能有“/”，也不能是“.”或“..”。", "A turn_id may not contain “/”, or be “.” or “..”."
+)
 
 
 async def send(tree: Tree, request: shapes.NewTurn) -> shapes.Turn:
@@ -104,7 +106,7 @@ async def _admit(tree: Tree, request: shapes.NewTurn) -> Turn:
     message = _CONTROLS.sub("", request.message.replace("\r\n", "\n")).strip()
     if not 0 < len(message) <= shapes.LONGEST_MESSAGE:
         raise Refusal(_BAD_LENGTH, code="invalid_message")
-    if "/" in request.turn_id:
+    if "/" in request.turn_id or request.turn_id in (".", ".."):
         raise Refusal(_BAD_ID, code="invalid_turn_id")
     world = tree.around.world
     turn = Turn(

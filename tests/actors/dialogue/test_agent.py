@@ -98,6 +98,9 @@ async def test_files_stay_in_the_workspace_and_only_a_named_one_is_overwritten(t
         assert notes.read_text() == "mine" and (tmp_path / "workspace/list.md").read_text() == "new"
         assert (tmp_path / "config.toml").read_bytes() == settings
         model.talk = writing("notes.md")
+        await person.say("Put it in footnotes.md or old/notes.md")
+        assert notes.read_text() == "mine"
+        model.talk = writing("notes.md")
         turn = await person.say("Put it in notes.md then")
         notes.write_text("edited by hand")
         with pytest.raises(Refusal, match="changed since"):

@@ -1,8 +1,10 @@
 """What works with no model, and what forgetting takes from the conversation."""
 
 import pytest
+import trio
 
 from gateway.operations import table
+from storage.wording import Refusal
 from tests.actors.dialogue.talking import Talker, deeds, talker
 from tests.actors.soul.people import LOCAL
 from tests.in_process import bilibili_hosts, product
@@ -100,3 +102,25 @@ async def test_forgetting_takes_turns_replies_summaries_and_traces(tmp_path, aut
         assert (await person.say("Quixotry again"))["status"] == "completed"
         await person.app(table.FORGET, source="chat")
         assert await person.history() == []
+
+
+async def test_forgetting_a_memory_takes_the_message_that_a_model_read_it_from(tmp_path, autojump_clock):
+    model = Friend(read=lambda message: [("remember", "Their cat is Zyx")] if "Zyx" in message else [])
+    async with talker(tmp_path, model, history=False) as person:
+        await person.say("Do bear in mind that we call the cat Zyx")
+        assert "Forgot memory #1" in (await person.say("forget 1"))["reply"]
+        assert not is_on_disk(tmp_path, "Zyx")
+
+
+async def test_whoever_waits_for_a_turn_that_is_forgotten_is_told(tmp_path, autojump_clock):
+    async def wait_in_vain():
+        with trio.fail_after(100), pytest.raises(Refusal, match="no such turn"):
+            await person.app(table.SAY, message="I keep thinking of Quixotry")
+
+    async with talker(tmp_path, model := Friend()) as person:
+        model.misbehave("hang", times=None)
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(wait_in_vain)
+            await trio.sleep(1)
+            await person.app(table.FORGET, matching="quixotry")
+        assert not is_on_disk(tmp_path, "Quixotry")

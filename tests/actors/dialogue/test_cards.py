@@ -77,6 +77,42 @@ async def test_a_short_reply_settles_the_card_with_no_model(tmp_path, autojump_c
         assert bool(await person.pending()) == (state == "deferred")
 
 
+async def test_a_plain_answer_settles_the_card_while_the_model_is_down(tmp_path, autojump_clock):
+    async with talker(tmp_path, model := Friend()) as person:
+        await person.suppose(UNWIND)
+        card = await person.open("unwind")
+        model.misbehave(500, times=None)
+        assert (await person.say("yes"))["status"] == "completed"
+        assert await person.state(card) == "confirmed"
+
+
+async def test_reading_a_turn_again_does_not_bring_back_a_verdict_that_was_undone(tmp_path, autojump_clock):
+    async with talker(tmp_path, model := Friend()) as person:
+        await person.suppose(UNWIND)
+        card = await person.open("unwind")
+        model.choose, model.down = lambda call: "yes", {"reading"}
+        await person.say("There is something in that")
+        await trio.sleep(60)
+        assert await person.state(card) == "confirmed"
+        await person.app(table.UNDO, id=(await person.profile())["recent_cognition_updates"][0]["id"])
+        model.down = set()
+        await trio.sleep(DAY_S)
+        assert await person.app.rows("SELECT * FROM turns WHERE learning = 'due'") == []
+        assert (await person.state(card), len(model.asked("stance"))) == ("pending", 1)
+
+
+async def test_every_hypothesis_on_the_profile_opens_by_its_ref(tmp_path, autojump_clock):
+    async with talker(tmp_path) as person:
+        await person.suppose(UNWIND, CRAFT, "Third.", "Fourth.")
+        insights = (await person.profile())["active_insights"]
+        assert len(insights) == 4
+        for insight in insights:
+            card = await person.app(table.OPEN_TOPIC, ref=insight["ref"])
+            assert card["subject_title"] == insight["hypothesis"]
+            await person.act(card, "confirm")
+        assert {one["ref"] for one in (await person.profile())["active_insights"]} == {""}
+
+
 async def test_a_late_reply_settles_what_it_was_said_about(tmp_path, autojump_clock):
     async with talker(tmp_path, Friend(slowly("I see."))) as person:
         await person.suppose(UNWIND, CRAFT)

@@ -9,7 +9,7 @@ from actors.llm.packs import Prompt, Section
 from gateway.operations import table
 from storage.wording import Refusal
 from tests.actors.dialogue.talking import deeds, talker
-from tests.standins.friend import Friend, calls, in_turn, part_of
+from tests.standins.friend import Friend, calls, in_turn, part_of, results
 
 
 async def never(_):
@@ -63,6 +63,13 @@ async def test_a_message_of_no_use_is_refused(tmp_path, autojump_clock, message)
     async with talker(tmp_path, history=False) as person:
         with pytest.raises(Refusal, match="1 to 4000"):
             await person.say(message)
+
+
+@pytest.mark.parametrize("turn_id", ["a/b", ".."])
+async def test_an_id_that_no_address_could_name_is_refused(tmp_path, autojump_clock, turn_id):
+    async with talker(tmp_path, history=False) as person:
+        with pytest.raises(Refusal, match="turn_id may not"):
+            await person.say("hello", turn_id=turn_id)
 
 
 @pytest.mark.parametrize("ending", ["error", "timeout"])
@@ -197,3 +204,64 @@ async def test_a_model_that_takes_no_tools_still_talks_and_learns(tmp_path, auto
     async with talker(tmp_path, model) as person:
         turn = await person.say("Enough dumplings for one lifetime")
         assert (turn["payload"]["text"], person.avoided) == ("Why is that?", {"food"})
+
+
+async def with_window(person, model, tokens):
+    model.window = tokens
+    await person.app(table.SAVE_CONFIG, llm={"instances": {"main": {"context_tokens": tokens}}})
+    await trio.sleep(5)
+
+
+async def test_a_window_too_small_for_tools_still_talks_searches_and_learns(tmp_path, autojump_clock):
+    model = Friend(read=lambda message: [("less", "food")] if "dumplings" in message else [])
+    async with talker(tmp_path, model) as person:
+        await with_window(person, model, 2048)
+        await person.say("remember my cat is called Mochi")
+        turn = await person.say("Enough dumplings for one lifetime")
+        assert (turn["payload"]["text"], person.avoided) == ("Why is that?", {"food"})
+        [sent] = model.asked("agent")
+        assert "Mochi" in sent.system and "Into:" in sent.system and "tools" not in sent.body
+        assert len((await person.say("recommend something"))["payload"]["items"]) == 3
+        assert len(model.asked("agent")) == 1
+        assert "Why is that?" not in (await person.say("search for black holes"))["reply"]
+
+
+@pytest.mark.parametrize("window", [4096, 32_000])
+async def test_a_long_file_is_cut_to_fit_and_the_model_is_told(tmp_path, autojump_clock, window):
+    (tmp_path / "workspace").mkdir()
+    (tmp_path / "workspace/long.md").write_text("很长的笔记\n" * 900, encoding="utf-8")
+    model = Friend(in_turn(calls(("read_file", {"path": "long.md"})), "Notes."))
+    async with talker(tmp_path, model, history=False) as person:
+        await with_window(person, model, window)
+        assert (await person.say("What is in long.md?"))["reply"] == "Notes."
+        [result] = results(model.asked("agent")[-1])
+        assert result.startswith("很长的笔记") and result.endswith("cut off.)")
+
+
+async def test_a_model_that_is_added_later_is_not_sent_the_pointers_to_settings(tmp_path, autojump_clock):
+    async with talker(tmp_path, history=False) as person:
+        assert (await person.say("How was your day"))["payload"]["needs_model"]
+    (tmp_path / "config.toml").unlink()
+    async with talker(tmp_path, model := Friend(), history=False) as person:
+        await person.say("And now?")
+        [sent] = model.asked("agent")
+        assert "How was your day" in sent.text and "Model page" not in sent.text
+
+
+async def test_talk_during_a_pause_is_followed_but_never_learned_from(tmp_path, autojump_clock):
+    model = Friend(read=lambda message: [("more", "pottery")] if "pottery" in message else [])
+    async with talker(tmp_path, model) as person:
+        await person.app(table.SET_LEARNING, on=False)
+        await person.say("My niece has fallen for pottery")
+        await person.say("less food")
+        assert "My niece" in model.asked("agent")[-1].text and person.avoided == {"food"}
+        await person.app(table.SET_LEARNING, on=True)
+        await trio.sleep(60)
+        assert await person.app.rows("SELECT * FROM events WHERE text LIKE '%pottery%'") == []
+
+
+async def test_what_a_weak_model_makes_up_is_not_learned(tmp_path, autojump_clock):
+    read = [("block_word", "stars"), ("block_creator", "Nobody"), ("less", "block_word")]
+    async with talker(tmp_path, Friend(read=lambda message: read), history=False) as person:
+        turn = await person.say("Could you keep Stars away from me somehow?")
+        assert deeds(turn) == [("Block whatever mentions “stars”", "done")]
