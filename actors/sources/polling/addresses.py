@@ -69,3 +69,9 @@ def without_secrets(url: str) -> str:
     """A relative link must not inherit its page's password or key."""
     parts = urlsplit(url)
     return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
+
+
+def without_password(url: str) -> str:
+    """For a page, whose query is part of what it shows. No relative link with a path inherits that."""
+    parts = urlsplit(url)
+    return parts._replace(netloc=parts.netloc.rpartition("@")[2]).geturl()

@@ -1,6 +1,8 @@
 """Why one address gave nothing, in words for the user."""
 
 import re
+from collections.abc import Mapping
+from typing import Any
 
 from actors.contracts.source import Fetched, Trouble
 from actors.contracts.world import DAY_S
@@ -12,9 +14,11 @@ from storage.wording import Refusal, Text
 class SiteFailure(Trouble):
     """The fault of one address, as opposed to a reason for the whole source to stop."""
 
-    def __init__(self, text: Text, wait_s: float = 0.0) -> None:
+    def __init__(self, text: Text, wait_s: float = 0.0, notes: Mapping[str, Any] | None = None) -> None:
         super().__init__(text)
         self.wait_s = wait_s
+        # What the poll learned all the same, and would cost something to learn again.
+        self.notes = notes
 
 
 class NoAnswer(SiteFailure):

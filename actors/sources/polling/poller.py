@@ -93,6 +93,7 @@ class Poller:
             state = evolve(
                 state, polled_s=now_s, next_poll_s=next_s, failures=failures, gone=isinstance(failure, Gone)
             )
+            state = evolve(state, notes=failure.notes or state.notes)
             return evolve(subscription, state=state.stored(), problem=failure.text), ()
         now_s, title = world.now(), subscription.title or read.title
         next_s = now_s + wait_after_success(read.answer, read.state.ttl_s, world.random)
