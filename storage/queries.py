@@ -18,7 +18,8 @@ PAGED_FOR_S = 3 * 86_400
 class Origin(StrEnum):
     RULE = "rule"
     MODEL = "model"
-    # Of inspiration mode: curated from real results, mended by its one repair, or filled in by rule.
+    # Of inspiration mode: tried for evidence, curated from that, mended by its one repair, or filled in by rule.
+    PROBE = "probe"
     INSPIRED = "inspired"
     REPAIRED = "repaired"
     BACKFILL = "backfill"
@@ -176,6 +177,14 @@ def records(db: Connection, rows: Sequence[Row]) -> list[tuple[Row, Record]]:
     }
     sent = (row for row in rows if row.state not in (State.PLANNED, State.EXPIRED))
     return [(row, Record(1, row.found, row.admitted, *responses.get(row.id, ()))) for row in sent]
+
+
+def source_records(db: Connection, since_s: float) -> dict[str, Record]:
+    """By source: how the user took the cards served since then, whether or not a query found them."""
+    rows = db.execute(
+        f"SELECT source, {_RESPONSE} FROM recommendations WHERE served_s >= ? GROUP BY source", (since_s,)
+    )
+    return {source: Record(0, 0, 0, *counts) for source, *counts in rows}
 
 
 def creator_records(db: Connection, platform: str) -> dict[str, Record]:

@@ -172,6 +172,25 @@ class SoulSettings:
 
 
 @frozen
+class KeyedSearchSettings:
+    api_key: str = field(default="", repr=False, converter=_trimmed, metadata=_KEY)
+
+
+@frozen
+class SearxngSettings:
+    base_url: str = field(default="", repr=False, metadata=_URL)
+
+
+@frozen
+class DiscoverySettings:
+    # Whether a model looks at real search results before it plans. The three services are only for that.
+    inspiration: bool = field(default=False, metadata=_SWITCH)
+    exa: KeyedSearchSettings = KeyedSearchSettings()
+    you: KeyedSearchSettings = KeyedSearchSettings()
+    searxng: SearxngSettings = SearxngSettings()
+
+
+@frozen
 class Settings:
     language: Literal["auto", "zh", "en"] = field(default="auto", metadata=_one_of("auto", "zh", "en"))
     # While this is off, only what the user does on purpose is recorded.
@@ -182,6 +201,7 @@ class Settings:
     embedding: EmbeddingSettings = EmbeddingSettings()
     llm: LlmSettings = LlmSettings()
     soul: SoulSettings = SoulSettings()
+    discovery: DiscoverySettings = DiscoverySettings()
     sources: Mapping[str, SourceSettings] = field(factory=dict, metadata={"each": SourceSettings})
 
     def language_or(self, guessed: Language) -> Language:

@@ -7,7 +7,7 @@ from functools import partial
 from sqlite3 import Connection
 
 import trio
-from attrs import field, frozen
+from attrs import evolve, field, frozen
 
 from actors.contracts.answering import answer
 from actors.contracts.news import Progress
@@ -15,8 +15,12 @@ from actors.contracts.source import Searches
 from actors.contracts.strategy import Outlook, Query
 from actors.contracts.surroundings import Surroundings
 from actors.contracts.world import HOUR_S
+from actors.discovery.foray import Foray
+from actors.discovery.grounding import Grounding
+from actors.discovery.inspiration import draft_inspired
 from actors.discovery.outlook import look_out
-from actors.discovery.planning import Draft, draft_plainly
+from actors.discovery.planning import Draft, Plan, draft_plainly, queries_for
+from actors.discovery.strategies import explore, search
 from actors.llm.calls import Fault, Job, ModelFailure, Priority
 from actors.llm.models import Models
 from actors.llm.shift import Shift
@@ -59,7 +63,13 @@ class Planner:
         self.shift = Shift(around, models, Job.DISCOVERY)
         self._around, self._models, self._profiler, self._keeper = around, models, profiler, keeper
         self.links: dict[str, Link] = {}
+        # Why any of the last plan's searches for evidence failed.
+        self.search_problems: list[Text] = []
         self._wanted = Latest(False)
+
+    @property
+    def is_inspired(self) -> bool:
+        return self._around.settings.value.discovery.inspiration
 
     def want(self) -> None:
         """A round has searched, so its source may be due."""
@@ -70,16 +80,33 @@ class Planner:
 
     async def outlooks(self) -> list[Outlook]:
         """Of the sources that are on, and can be searched now."""
-        profile, links = self._profiler.profile.value, (self.links[name] for name in self._around.shares)
-        searchable = [link for link in links if link.can(Searches) and not link.problem]
+        profile, searchable = self._profiler.profile.value, self._searchable()
         outlooks = [(await look_out(self._around, link, profile, self._keeper))[0] for link in searchable]
         return [outlook for outlook in outlooks if outlook.interests]
 
-    async def draft(self, due: Sequence[Outlook], priority: Priority) -> list[Draft]:
-        """Stores nothing. Raises `ModelFailure`."""
+    async def draft(self, due: Sequence[Outlook], priority: Priority, *, inspired: bool = False) -> Plan:
+        """Stores no plan. `inspired` overrides a setting that is off. Raises `ModelFailure`."""
         with self._around.work.track() as report:
             report(Progress("planning", _PLANNING))
-            return await draft_plainly(self._models, priority, due)
+            if not (inspired or self.is_inspired):
+                return await draft_plainly(self._models, priority, due)
+            grounding = Grounding(
+                self._around, self._searchable(), self._profiler.profile.value.epoch, report
+            )
+            plan = await draft_inspired(self._models, priority, due, grounding)
+        self.search_problems = [look.problem for probe in plan.probes for look in probe.looks if look.problem]
+        return plan
+
+    async def draft_by_rule(self, due: Sequence[Outlook]) -> Plan:
+        """What the searching strategies would ask first, had no model planned anything."""
+        drafts: list[Draft] = []
+        for outlook in (evolve(one, planned={}) for one in due):
+            name = outlook.source.name
+            scout = Foray(self._around, self.links[name], self._keeper.rulebook, outlook, lambda _: None)
+            searches = (await search.propose(outlook, scout))[: queries_for(outlook)]
+            proposed = (*searches, *await explore.propose(outlook, scout))
+            drafts += (Draft(name, query.text, query.interest, query.origin) for query in proposed)
+        return Plan(drafts)
 
     async def run(self, started: Started) -> None:
         self.shift.look()
@@ -90,6 +117,10 @@ class Planner:
                 nursery.start_soon(self._schedule)
             async for message in self.mailbox:
                 await answer(message.reply, self._plan())
+
+    def _searchable(self) -> list[Link]:
+        links = (self.links[name] for name in self._around.shares)
+        return [link for link in links if link.can(Searches) and not link.problem]
 
     async def _schedule(self) -> None:
         while True:
@@ -115,7 +146,8 @@ class Planner:
         if not (due := list(filter(is_due, await self.outlooks()))):
             return
         try:
-            if not (drafts := [draft for draft in await self.draft(due, Priority.SUPPLY) if not draft.flaw]):
+            plan = await self.draft(due, Priority.SUPPLY)
+            if not (drafts := [draft for draft in plan.drafts if not draft.flaw]):
                 raise ModelFailure(Fault.UNUSABLE_REPLY, _USELESS)
         except ModelFailure as failure:
             self.shift.failed(failure)

@@ -15,6 +15,7 @@ from actors.llm.packs import Prompt, Section, instructions
 from actors.taste.clipping import clipped
 from storage.queries import Origin
 from storage.records import How, clean_text
+from storage.wording import Text
 
 MOST_INTERESTS = 12
 # A platform with a larger share of the pool gets more, up to the second.
@@ -44,6 +45,35 @@ class Draft:
 
 
 @frozen
+class Look:
+    """One search for evidence."""
+
+    place: Text
+    titles: Sequence[str] = ()
+    problem: Text | None = None
+
+
+@frozen
+class Probe:
+    """A brainstormed search. One with a flaw is never tried."""
+
+    interest: str
+    text: str
+    flaw: Flaw | None
+    looks: Sequence[Look] = ()
+
+    @property
+    def titles(self) -> list[str]:
+        return [title for look in self.looks for title in look.titles]
+
+
+@frozen
+class Plan:
+    drafts: Sequence[Draft]
+    probes: Sequence[Probe] = ()
+
+
+@frozen
 class Written:
     platform: str
     interest: int
@@ -66,19 +96,23 @@ def recent_searches(outlook: Outlook) -> list[str]:
     return [*planned, *(key.partition(" ")[2] for key in searched)]
 
 
-def briefing(due: Sequence[Outlook], interests: Sequence[Liking]) -> list[Section]:
+def listed(interests: Sequence[Liking]) -> Section:
     total = sum(liking.weight for liking in interests)
-    listed = (
+    rows = (
         f"{number}|{clipped(one.name, 40)}|{one.field}{'|thin' if one.coverage < THIN * one.weight / total else ''}"
         for number, one in enumerate(interests, 1)
     )
+    return Section("interests", "\n".join(("Interests:", *rows)))
+
+
+def briefing(due: Sequence[Outlook], interests: Sequence[Liking]) -> list[Section]:
     platforms = (
         f"{one.source.name}: {queries_for(one)} in {_LANGUAGES[one.source.language]}. {one.source.query_style}"
         for one in due
     )
     recent = dict.fromkeys(text for one in due for text in recent_searches(one)[:RECENT_SHOWN])
     return [
-        Section("interests", "\n".join(("Interests:", *listed))),
+        listed(interests),
         Section("platforms", "\n".join(("Platforms:", *platforms))),
         Section("recent", "\n".join(("Recent queries:", *recent)) if recent else "", 200),
     ]
@@ -98,6 +132,7 @@ def checked(
     interests: Sequence[Liking],
     origin: Origin,
     not_to_copy: Sequence[str] = (),
+    earlier: Sequence[Draft] = (),
 ) -> list[Draft]:
     """Those for no platform or interest that was asked about, or beyond a platform's count, are dropped."""
     outlooks = {outlook.source.name: outlook for outlook in due}
@@ -107,7 +142,7 @@ def checked(
         if outlook is None or not 0 <= one.interest <= len(interests):
             continue
         name, text = outlook.source.name, clean_text(one.query, 200)
-        kept = [draft.text for draft in drafts if draft.source == name and not draft.flaw]
+        kept = [draft.text for draft in (*earlier, *drafts) if draft.source == name and not draft.flaw]
         titles = (seed.item.title for seed in outlook.seeds)
         flaw = flaw_of(
             text, outlook.source.language, (*kept, *recent_searches(outlook), *titles, *not_to_copy)
@@ -119,11 +154,11 @@ def checked(
     return drafts
 
 
-async def draft_plainly(models: Models, priority: Priority, due: Sequence[Outlook]) -> list[Draft]:
+async def draft_plainly(models: Models, priority: Priority, due: Sequence[Outlook]) -> Plan:
     """Raises `ModelFailure`."""
     interests = neediest(due[0])
     brief = Section("instructions", instructions(__package__, "planning"), stable=True)
     written = await ask_for_queries(
         models, priority, [brief, *briefing(due, interests)], sum(map(queries_for, due))
     )
-    return checked(written, due, interests, Origin.MODEL)
+    return Plan(checked(written, due, interests, Origin.MODEL))

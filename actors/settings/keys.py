@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 from attrs import asdict, evolve
 
 from storage.secrets import Secret
-from storage.settings import InstanceSettings, KeyPath, Settings
+from storage.settings import InstanceSettings, KeyedSearchSettings, KeyPath, Settings
 from storage.settings_edits import Changes
 from storage.settings_file import value_at
 
@@ -14,6 +14,8 @@ Secrets: TypeAlias = Mapping[str, Secret]
 
 _EMBEDDING = ("embedding",)
 _INSTANCES = ("llm", "instances")
+# Each has one address, which is not a setting.
+_SEARCHES = (("discovery", "exa"), ("discovery", "you"))
 
 
 def in_force(settings: Settings, secrets: Secrets) -> tuple[Settings, Secrets]:
@@ -23,8 +25,15 @@ def in_force(settings: Settings, secrets: Secrets) -> tuple[Settings, Secrets]:
         saved_for = secrets.get(_address_name(holder))
         if saved_for and saved_for.value != _address(table, holder):
             usable.pop(secret_name(holder), None)
-    key = settings.embedding.api_key or usable.get(secret_name(_EMBEDDING), Secret("")).value
-    return evolve(settings, embedding=evolve(settings.embedding, api_key=key)), usable
+
+    def key(holder: KeyPath) -> str:
+        return value_at(table, (*holder, "api_key")) or usable.get(secret_name(holder), Secret("")).value
+
+    exa, you = (KeyedSearchSettings(key(holder)) for holder in _SEARCHES)
+    embedding = evolve(settings.embedding, api_key=key(_EMBEDDING))
+    return evolve(
+        settings, embedding=embedding, discovery=evolve(settings.discovery, exa=exa, you=you)
+    ), usable
 
 
 def move_keys(
@@ -51,7 +60,7 @@ def instance_key(settings: Settings, secrets: Secrets, name: str) -> str:
 
 
 def secret_name(holder: KeyPath) -> str:
-    return "embedding" if holder == _EMBEDDING else f"llm.{holder[-1]}"
+    return f"llm.{holder[-1]}" if holder[:-1] == _INSTANCES else ".".join(holder)
 
 
 def _address_name(holder: KeyPath) -> str:
@@ -60,13 +69,15 @@ def _address_name(holder: KeyPath) -> str:
 
 def _holders(table: Mapping[str, Any]) -> Iterator[KeyPath]:
     """The sections that may have a key."""
-    yield _EMBEDDING
+    yield from (_EMBEDDING, *_SEARCHES)
     if isinstance(instances := value_at(table, _INSTANCES), dict):
         yield from ((*_INSTANCES, name) for name in instances)
 
 
 def _address(table: Mapping[str, Any], holder: KeyPath) -> str | None:
     """None for an instance that is not there. A provider's name stands for its usual address."""
+    if holder in _SEARCHES:
+        return holder[-1]
     given = str(value_at(table, (*holder, "base_url")) or "").rstrip("/")
     if holder == _EMBEDDING:
         return given or "nowhere"

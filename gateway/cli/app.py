@@ -8,7 +8,16 @@ from typing import Annotated, Literal
 
 import typer
 
-from gateway.cli import chat_app, memory_app, model_app, profile_app, rule_app, saved_app, source_app
+from gateway.cli import (
+    chat_app,
+    keyword_app,
+    memory_app,
+    model_app,
+    profile_app,
+    rule_app,
+    saved_app,
+    source_app,
+)
 from gateway.cli.declaring import AsJson, group, help_text
 
 app = group(
@@ -28,6 +37,7 @@ app.add_typer(rule_app.rules, name="rules")
 app.add_typer(saved_app.saved, name="saved")
 app.add_typer(memory_app.memory, name="memory")
 app.add_typer(source_app.sources, name="sources")
+app.add_typer(keyword_app.keywords, name="keywords")
 app.add_typer(interests, name="interests")
 
 Port = Annotated[

@@ -1,11 +1,10 @@
 """`usage` and `traces`."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from datetime import datetime
 
-from rich.cells import cell_len
-
+from gateway.cli.columns import aligned
 from gateway.cli.session import Session
 from gateway.cli.terminal import Json, Outcome
 from gateway.operations import table
@@ -36,13 +35,13 @@ async def usage(session: Session, days: int) -> Outcome:
         *([row["day"], row["job_label"], *_figures(row["spent"])] for row in result["items"]),
         [said(Text("合计", "Total")), "", *_figures(result["total"])],
     ]
-    return Outcome(result, [result["summary"], *(["", *_aligned(rows, 2)] if result["items"] else [])])
+    return Outcome(result, [result["summary"], *(["", *aligned(rows, 2)] if result["items"] else [])])
 
 
 async def latest_calls(session: Session, limit: int) -> Outcome:
     result = await session.call(table.TRACES, limit=limit)
     none_yet = Text("还没有向模型发送过任何内容。", "Nothing has been sent to a model yet.")
-    return Outcome(result, _aligned([_call(call) for call in result["items"]], 5) or [none_yet])
+    return Outcome(result, aligned([_call(call) for call in result["items"]], 5) or [none_yet])
 
 
 async def one_call(session: Session, number: int) -> Outcome:
@@ -68,7 +67,7 @@ async def report(session: Session, days: Mapping[str, str], strict: bool) -> Out
     has_failed = verdict == "FAIL" or (strict and verdict != "PASS")
     failure = Text(f"未通过：结论是 {verdict}。", f"Not passed: the verdict is {verdict}.")
     return Outcome(
-        result, [*_aligned(rows, 1), "", verdict, *result["reasons"]], failure if has_failed else None
+        result, [*aligned(rows, 1), "", verdict, *result["reasons"]], failure if has_failed else None
     )
 
 
@@ -87,14 +86,3 @@ def _call(call: Json) -> list[str]:
 def _figures(spent: Json) -> list[str]:
     counts = (spent[name] for name in ("calls", "input_tokens", "cached_tokens", "output_tokens"))
     return [*(f"{count:,}" for count in counts), f"{spent['cost']:.4f}" if spent["cost"] else "-"]
-
-
-def _aligned(rows: Sequence[Sequence[str]], text_columns: int) -> list[str]:
-    """Text to the left and figures to the right. A Chinese character takes two cells."""
-    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
-
-    def padded(column: int, cell: str) -> str:
-        room = " " * (widths[column] - cell_len(cell))
-        return cell + room if column < text_columns else room + cell
-
-    return ["  ".join(padded(column, cell) for column, cell in enumerate(row)) for row in rows]

@@ -32,6 +32,7 @@ class Config:
     embedding: dict[str, Any]
     llm: dict[str, Any]
     soul: dict[str, Any]
+    discovery: dict[str, Any]
     learning: bool
     sources: dict[str, Any]
     data_dir: str
@@ -50,6 +51,7 @@ class ConfigPatch:
     embedding: dict[str, Any] = field(factory=dict, repr=False)
     llm: dict[str, Any] = field(factory=dict, repr=False)
     soul: dict[str, Any] = field(factory=dict)
+    discovery: dict[str, Any] = field(factory=dict, repr=False)
     sources: dict[str, Any] = field(factory=dict)
 
 

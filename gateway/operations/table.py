@@ -8,6 +8,7 @@ from gateway.operations import browser_shapes as b
 from gateway.operations import chat_shapes as d
 from gateway.operations import config_shapes as c
 from gateway.operations import memory_shapes as m
+from gateway.operations import review_shapes as v
 from gateway.operations import run_shapes as r
 from gateway.operations import saved_shapes as k
 from gateway.operations import shapes as s
@@ -119,6 +120,10 @@ FEEDBACK = _post("feed.feedback", "/feedback", s.FeedbackRequest, s.FeedbackRece
 CLICK = _post("feed.click", "/recommendation-click", s.ClickRequest, s.ClickReceipt)
 REFRESH = _post("discovery.refresh", "/recommendations/refresh", s.Nothing, s.Refreshing)
 DISCOVER = _post("discovery.discover", "/discover", s.DiscoverRequest, s.Discovered)
+REVIEW = _get("review.show", "/discovery/review", s.Nothing, v.Review)
+UPLOADS = _get("review.new_uploads", "/discovery/uploads", s.Nothing, v.Uploads)
+UPLOADS_READ = _post("review.mark_read", "/discovery/uploads/read", s.Nothing, v.Uploads)
+DRY_RUN = _post("review.dry_run", "/discovery/dry-run", v.DryRunRequest, v.DryRun)
 
 EVENTS = _post("events.record", "/events", s.EventBatch, s.EventReceipts)
 INTERESTS = _get("profile.interests", "/interests", s.Nothing, s.Interests)

@@ -5,6 +5,8 @@ import mimetypes
 from quart import Blueprint, Quart, redirect, render_template, request
 from quart.typing import ResponseReturnValue
 
+from actors.discovery.grounding import MOST_SEARCHES
+from actors.discovery.review import FEWEST_CARDS
 from actors.llm.calls import Job
 from actors.llm.providers.presets import PRESETS
 from actors.tree import Tree
@@ -70,6 +72,13 @@ def add_pages(app: Quart, tree: Tree, *, samples: bool) -> None:
     @pages.get("/rules", strict_slashes=False)
     async def rules() -> str:
         return await render("rules")
+
+    @pages.get("/discovery", strict_slashes=False)
+    async def discovery() -> str:
+        has_model = tree.models.is_set_up_for(Job.DISCOVERY)
+        return await render(
+            "discovery", has_model=has_model, fewest_cards=FEWEST_CARDS, most_searches=MOST_SEARCHES
+        )
 
     @pages.get("/model", strict_slashes=False)
     async def model() -> str:

@@ -25,7 +25,7 @@ def rows_of(call):
 
 
 def job_of(call):
-    if '"query"' in call.system:
+    if '"query"' in call.system or '"probe"' in call.system:
         return "discovery"
     if '"cites"' in call.system:
         return "soul"
@@ -73,6 +73,8 @@ class Critic(StandInModel):
     ):
         super().__init__(self._answer, **options)
         self.score, self.say, self.think, self.plan = score, say, think, specific
+        # In inspiration mode: `probe` takes an interest's name, and `mend` is `plan` for the repair.
+        self.probe, self.mend = lambda name: [f"{name} 争议", f"{name} 器材"], specific
         # The titles that it was paid to answer for, by job.
         self.titles = {"evaluation": [], "expression": [], "soul": []}
 
@@ -83,8 +85,13 @@ class Critic(StandInModel):
         rows, job = rows_of(call), job_of(call)
         if job == "discovery":
             interests = {number: fields[0] for number, fields in rows.items()}
+            if '"probe"' in call.system:
+                ideas = [(number, text) for number, name in interests.items() for text in self.probe(name)]
+                items = [{"id": n, "interest": i, "probe": text} for n, (i, text) in enumerate(ideas, 1)]
+                return json.dumps({"items": items}, ensure_ascii=False)
+            plan = self.mend if "left gaps" in call.prompt else self.plan
             platforms = re.findall(r"(?m)^(\w+): \d+ in ", call.prompt)
-            planned = [(name, *one) for name in platforms for one in self.plan(name, interests)[:8]]
+            planned = [(name, *one) for name in platforms for one in plan(name, interests)[:8]]
             items = [
                 {"id": n, "platform": p, "interest": i, "query": q} for n, (p, i, q) in enumerate(planned, 1)
             ]

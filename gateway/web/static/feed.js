@@ -17,7 +17,7 @@ let looking = Promise.resolve();
 /** @param {"cards" | "loading" | "no-sources" | "dry" | "error"} state */
 function show(state) {
   for (const section of document.querySelectorAll("section")) section.hidden = section.dataset.state !== state;
-  part("#steering").hidden = part("#more").hidden = state !== "cards";
+  part("#steering").hidden = part("#more").hidden = part("#how-found").hidden = state !== "cards";
   // The stages say what is being done, and more exactly.
   part("#working").hidden = showStages(state === "cards");
 }
@@ -42,6 +42,12 @@ async function look() {
 
 async function showPause() {
   part("#paused").hidden = (await call("/config")).learning;
+}
+
+async function showUploads() {
+  const [{ unread }, words] = [await call("/discovery/uploads"), part("#uploads span")];
+  words.textContent = fill(words.dataset.text, { unread });
+  part("#uploads").hidden = !unread;
 }
 
 function lookAgain() {
@@ -85,6 +91,7 @@ listen((frame) => {
   hearProbe(frame);
   hearSaved(frame);
   if (["connected", "config_reloaded"].includes(frame.type)) showPause().catch(sentence);
+  if (["connected", "creator.uploaded"].includes(frame.type)) showUploads().catch(sentence);
   if (frame.type !== "activity.added") lookAgain();
 });
 lookAgain();

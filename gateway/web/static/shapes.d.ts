@@ -146,6 +146,44 @@ export interface Rule {
   hidden: { title: string; url: string }[];
 }
 
+export interface Tally {
+  label: string;
+  queries: number;
+  admitted: number;
+  served: number;
+  hits: number;
+  misses: number;
+  hit_rate: number | null;
+}
+
+export interface PastQuery {
+  at: string;
+  label: string;
+  source_label: string;
+  strategy_label: string;
+  origin_label: string;
+  state: string;
+  state_label: string;
+}
+
+export interface Review {
+  sources: Tally[];
+  strategies: Tally[];
+  queries: { source_label: string; origin_label: string; tally: Tally }[];
+  recent: PastQuery[];
+  creators: { source_label: string; every_hours: number; checked_at: string; tally: Tally }[];
+  inspiration_problems: string[];
+}
+
+export interface Upload {
+  title: string;
+  content_url: string;
+  up_name: string;
+  platform_label: string;
+  published_at: string;
+  is_read: boolean;
+}
+
 export interface Frame {
   type: string;
   work?: Work[];
