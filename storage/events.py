@@ -124,7 +124,7 @@ def _to_row(event: Event, now_s: float) -> tuple[object, ...]:
         event.item and event.item.key,
         event.text,
         event.verdict,
-        json.dumps(event.details),
+        json.dumps(event.details) if event.details else "{}",
     )
 
 

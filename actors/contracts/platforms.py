@@ -22,6 +22,9 @@ class Platforms:
         self.sources = {source.name: source for source in sources}
         self._names = {alias: s.name for s in self.sources.values() for alias in (s.name, *s.aliases)}
         self._names[WEB] = WEB
+        self._title_suffixes = {
+            s.name: re.compile(f"(?:{s.title_suffix})$") for s in self.sources.values() if s.title_suffix
+        }
         self._source_at = lru_cache(HOSTS_REMEMBERED)(self._find_source)
 
     def canonical_name(self, name: str) -> str | None:
@@ -65,11 +68,11 @@ class Platforms:
 
     def bare_title(self, identity: Identity, page_title: str) -> str:
         """A page's title without the site's name, which would make all its pages look alike."""
-        source = self.sources.get(identity.platform)
+        suffix = self._title_suffixes.get(identity.platform)
         title = clean_text(page_title, 400)
         if title.startswith(("http://", "https://")):
             return ""
-        return re.sub(f"(?:{source.title_suffix})$", "", title) if source and source.title_suffix else title
+        return suffix.sub("", title) if suffix else title
 
     def hosts_covers(self, host: str | None) -> bool:
         return any(under(host, source.cover_hosts) for source in self.sources.values())

@@ -1,5 +1,6 @@
 """`import` of a 100 MB Takeout, as a real process with an empty home. Linux only."""
 
+import argparse
 import json
 import os
 import random
@@ -15,20 +16,26 @@ from tests.running import COMMAND
 from tests.samples import TOPICS
 
 SIZE_BYTES = 100 * 1024 * 1024
+FORMATS = ("json", "zipped_json", "html")
 
 
-def measure():
+def measure(formats=FORMATS):
     with tempfile.TemporaryDirectory() as scratch:
-        as_json, as_html, as_zip = (Path(scratch, f"history.{form}") for form in ("json", "html", "zip"))
-        watches = _write(as_json, "[", _json, ",", "]")
-        with zipfile.ZipFile(as_zip, "w", zipfile.ZIP_DEFLATED) as archive:
-            archive.write(as_json, "Takeout/YouTube and YouTube Music/history/watch-history.json")
+        return {form: _import(*_history(Path(scratch), form)) for form in formats}
+
+
+def _history(folder, form):
+    """The file, and how many watches it holds."""
+    as_json, as_html, as_zip = (folder / f"history.{ending}" for ending in ("json", "html", "zip"))
+    if form == "html":
         head, tail = html_history("|").split("|")
-        return {
-            "json": _import(as_json, watches),
-            "zipped_json": _import(as_zip, watches),
-            "html": _import(as_html, _write(as_html, head, _html, "", tail)),
-        }
+        return as_html, _write(as_html, head, _html, "", tail)
+    watches = _write(as_json, "[", _json, ",", "]")
+    if form == "json":
+        return as_json, watches
+    with zipfile.ZipFile(as_zip, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.write(as_json, "Takeout/YouTube and YouTube Music/history/watch-history.json")
+    return as_zip, watches
 
 
 def _json(title, url, channel, moment):
@@ -75,3 +82,9 @@ def _import(path, watches):
         "cpu_seconds": round(usage.ru_utime + usage.ru_stime, 1),
         "peak_memory_mb": round(usage.ru_maxrss * 1024 / 1e6),
     }
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(prog="python -m tests.bench.imports")
+    parser.add_argument("formats", nargs="+", choices=FORMATS)
+    print(json.dumps(measure(parser.parse_args().formats), indent=2))

@@ -26,7 +26,7 @@ from supervision.supervisor import Started
 RECORDS_PER_STEP = 100
 SHORT_STEPS = 500
 RECORDS_PER_LONG_STEP = 1000
-# When a command has the home to itself, nobody waits.
+# When a command has the home to itself, nobody waits, and steps start short only so that progress shows.
 RECORDS_PER_STEP_ALONE = 25_000
 
 _FORGOTTEN = Text("你已要求忘掉这些记录", "you asked for these to be forgotten")
@@ -66,12 +66,11 @@ class Importer:
     async def _import(self, path: Path, name: str, report: Callable[[Progress], None]) -> Tally:
         tally, message = Tally(), Text(f"正在导入 {name}…", f"Importing {name}…")
         report(Progress("import", message, 0.0))
-        long_step = RECORDS_PER_LONG_STEP
         if not self._around.scheduled:
-            long_step = RECORDS_PER_STEP_ALONE
             await self._around.database.write(page_cache.enlarge)
         records = giving_way(read_file(path, name, self._around.platforms))
-        next_step = partial(next, _steps(records, long_step))
+        sizes = _sizes_beside_requests() if self._around.scheduled else _sizes_alone()
+        next_step = partial(next, _steps(records, sizes))
         while step := await self._around.world.blocking(next_step, abandon_on_cancel=True):
             await self._store([record for record, _ in step], tally)
             report(Progress("import", message, step[-1][1]))
@@ -90,7 +89,19 @@ class Importer:
         tally.unfinished += [record.reason for record in records if isinstance(record, Unfinished)]
 
 
-def _steps(records: Reading, long_step: int) -> Iterator[list[tuple[Record, float]]]:
+def _sizes_beside_requests() -> Iterator[int]:
+    return chain(repeat(RECORDS_PER_STEP, SHORT_STEPS), repeat(RECORDS_PER_LONG_STEP))
+
+
+def _sizes_alone() -> Iterator[int]:
+    """Keys are random, so a commit writes a page of every index for each record, until it has written them all."""
+    size = RECORDS_PER_STEP
+    while True:
+        yield size
+        size = min(2 * size, RECORDS_PER_STEP_ALONE)
+
+
+def _steps(records: Reading, sizes: Iterator[int]) -> Iterator[list[tuple[Record, float]]]:
     """They are empty once the records have run out."""
-    for size in chain(repeat(RECORDS_PER_STEP, SHORT_STEPS), repeat(long_step)):
+    for size in sizes:
         yield list(islice(records, size))

@@ -34,14 +34,15 @@ def _activity(value: dict[str, Any]) -> Activity:
     channel = next(_objects(value, "subtitles"), {})
     # A subtitle with no link is a remark, and not a channel.
     channel_url = string(channel, "url")
+    written_time = string(value, "time")
     return Activity(
         kind,
         title,
         url=string(value, "titleUrl"),
         channel=string(channel, "name") if channel_url else "",
         channel_url=channel_url,
-        at_s=times.from_iso(string(value, "time")),
-        written_time=string(value, "time"),
+        at_s=times.from_iso(written_time),
+        written_time=written_time,
         # "From Google Ads" is translated, but the company's name is not.
         advert=any("Google" in string(detail, "name") for detail in _objects(value, "details")),
     )

@@ -16,7 +16,7 @@ def from_iso(written: str) -> float | None:
         moment = datetime.fromisoformat(written.strip().upper())
     except ValueError:
         return None
-    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+    return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
 
 
 def from_unix(written: str) -> float | None:
