@@ -42,7 +42,8 @@ def add_image_proxy(app: Quart, tree: Tree) -> None:
             )
         # A mirror or a self-hosted feed that the user named may be on their own network, with its covers.
         mirrors = (chosen.base_url for chosen in around.settings.value.sources.values())
-        named = {origin(address) for address in (*mirrors, *(s.address for s in added))}
+        typed = (one.address for one in added if not one.state.get("public_only"))
+        named = {origin(address) for address in (*mirrors, *typed)}
         async with fetching:
             fetched = await fetch(
                 around.world,

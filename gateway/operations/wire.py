@@ -75,9 +75,9 @@ def _number(value: object, _: type) -> float:
 
 
 def _boolean(value: object, _: type) -> bool:
-    if value not in (True, False, "true", "false"):
+    if value not in (True, False, "true", "false", "1", "0"):
         raise _WrongType("expected true or false")
-    return value in (True, "true")
+    return value in (True, "true", "1")
 
 
 def _list(value: object, shape: Any) -> list[Any]:

@@ -121,4 +121,4 @@ async def test_talking_about_a_guess_is_answered_by_the_model_or_honestly_withou
 
     model = StandInModel(lambda call: "Because you cook. Do you bake?")
     assert await reply(tmp_path / "a", model) == "Because you cook. Do you bake?"
-    assert "No language model is set up" in await reply(tmp_path / "b", None)
+    assert "Without a language model" in await reply(tmp_path / "b", None)
