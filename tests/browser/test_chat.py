@@ -46,6 +46,8 @@ def messages(running):
 
 
 def dislikes(running):
+    # The page can see a commit a moment before the profile is drawn again. This request waits for that.
+    running.http.get("/interests").raise_for_status()
     return [domain["domain"].lower() for domain in running.http.get("/profile-summary").json()["dislikes"]]
 
 
