@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from urllib.parse import parse_qs
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from actors.contracts.platforms import Platforms, split_web_url, under
 from actors.sources.importers.event_ids import stable_id
@@ -70,7 +70,7 @@ def interpret(
         if query := clean_text(parse_qs(link.query).get("search_query", [""])[0], 500):
             return _event(activity, EventKind.SEARCH, text=query)
         if activity.kind is EventKind.FOLLOW:
-            return _event(activity, EventKind.FOLLOW, text=clean_text(activity.title, 500))
+            return _follow(activity, platforms)
         identity = platforms.identify(activity.url)
     if identity is None or identity.content_type != "video":
         return OTHER
@@ -83,6 +83,15 @@ def interpret(
     )
     kind = activity.kind or otherwise
     return _event(activity, kind, item) if kind else UNKNOWN_VERB
+
+
+def _follow(activity: Activity, platforms: Platforms) -> Event:
+    """With the channel's id, where the link gives it, so that its uploads can be tracked."""
+    event = _event(activity, EventKind.FOLLOW, text=clean_text(activity.title, 500))
+    channel_id, channel = _CHANNEL_LINK.search(activity.url), platforms.identify(activity.url)
+    if not (channel_id and channel):
+        return event
+    return evolve(event, details={"platform": channel.platform, "author_id": channel_id[1]})
 
 
 def _event(activity: Activity, kind: EventKind, item: Item | None = None, text: str = "") -> Event:

@@ -175,6 +175,10 @@ def test_subscriptions_are_undated_follows(read, table):
     ]
 
 
+def test_a_subscription_keeps_its_channels_id(read):
+    assert read(SUBSCRIPTIONS).records[0].details == {"platform": "youtube", "author_id": OWL_CHANNEL}
+
+
 def test_bad_subscription_rows_are_skipped_alone(read):
     imported = read(SUBSCRIPTIONS.replace("Title\n", f"Title\nx,y,z\n{OWL_CHANNEL},,\n"))
     assert len(imported.events) == 2
