@@ -19,6 +19,7 @@ from actors.settings.keeper import SettingsKeeper
 from actors.sources.browser_queue import BrowserQueue
 from actors.sources.fetching import fetch, origin
 from actors.sources.standing import Attempt, Fault, Standing, cooling_down, login_expired, spent
+from actors.sources.visits import logged_out
 from storage import notes
 from storage.secrets import Secret
 from storage.wording import Refusal, Text
@@ -44,7 +45,6 @@ _CHALLENGED = Text(
     "{source}要求人机验证，请自己打开网站看一下。",
     "{source} is asking for a captcha. Open the site yourself.",
 )
-_LOG_IN_THERE = Text("请先在浏览器里登录{source}。", "Log in to {source} in your browser first.")
 _NOT_OPENED = Text("浏览器没能打开{source}的页面。", "Your browser could not open the page on {source}.")
 
 
@@ -185,7 +185,7 @@ class Link:
         if visit.ending is Ending.CHALLENGE:
             raise Blocked(_CHALLENGED.fill(source=label), self.source.pacing.challenge_cool_down_s)
         if visit.ending is Ending.LOGGED_OUT:
-            raise LoggedOut(_LOG_IN_THERE.fill(source=label))
+            raise logged_out(label)
         if visit.ending is Ending.FAILED:
             raise self._obstacle(self._asked_by_user) or Trouble(_NOT_OPENED.fill(source=label))
         return visit
