@@ -1,5 +1,6 @@
 """Every setting, as one typed structure. Each key is optional."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, Literal, TypeAlias
 
@@ -55,6 +56,10 @@ _KEY = _rule(
 _NAMES = _rule(
     lambda value: isinstance(value, list) and all(isinstance(name, str) for name in value),
     Text('名称列表，如 ["main"]', 'a list of names, such as ["main"]'),
+)
+_TIME = _rule(
+    lambda value: isinstance(value, str) and bool(re.fullmatch(r"(([01][0-9]|2[0-3]):[0-5][0-9])?", value)),
+    Text('加引号的时间，如 "08:30"', 'a quoted time, such as "08:30"'),
 )
 _PRICE = _rule(
     lambda value: type(value) in (int, float) and 0 <= value < 10**6,
@@ -191,6 +196,16 @@ class DiscoverySettings:
 
 
 @frozen
+class DeliverySettings:
+    """Times are by this computer's clock. An empty one turns its feature off."""
+
+    picks_at: str = field(default="08:00", metadata=_TIME)
+    quiet_from: str = field(default="23:00", metadata=_TIME)
+    quiet_until: str = field(default="08:00", metadata=_TIME)
+    delights: bool = field(default=True, metadata=_SWITCH)
+
+
+@frozen
 class Settings:
     language: Literal["auto", "zh", "en"] = field(default="auto", metadata=_one_of("auto", "zh", "en"))
     # While this is off, only what the user does on purpose is recorded.
@@ -202,6 +217,7 @@ class Settings:
     llm: LlmSettings = LlmSettings()
     soul: SoulSettings = SoulSettings()
     discovery: DiscoverySettings = DiscoverySettings()
+    delivery: DeliverySettings = DeliverySettings()
     sources: Mapping[str, SourceSettings] = field(factory=dict, metadata={"each": SourceSettings})
 
     def language_or(self, guessed: Language) -> Language:

@@ -78,6 +78,11 @@ class SavedChanged:
 
 
 @frozen
+class FeedChanged:
+    """Cards were served, answered or restored."""
+
+
+@frozen
 class DialogueMoved:
     pass
 
@@ -96,6 +101,7 @@ News: TypeAlias = (
     | SetUpMoved
     | DialogueMoved
     | SavedChanged
+    | FeedChanged
 )
 
 

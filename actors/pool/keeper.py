@@ -9,6 +9,7 @@ import trio
 from attrs import evolve, frozen
 
 from actors.contracts.answering import answer
+from actors.contracts.news import FeedChanged
 from actors.contracts.surroundings import Surroundings
 from actors.journal.recorder import Journal
 from actors.journal.signals import REACTIONS
@@ -294,6 +295,8 @@ class _Keeping:
                 shelf = evolve(shelf, position=position)
             self._publish(shelf)
             self._journal.advance(position)
+        if served:
+            self._around.news.publish(FeedChanged())
         return served
 
     def _commit(
@@ -346,4 +349,5 @@ class _Keeping:
 
         receipt, self._counts = await self._database.write(record, urgent=True)
         self._journal.advance(receipt.position)
+        self._around.news.publish(FeedChanged())
         return receipt

@@ -13,6 +13,7 @@ from werkzeug.exceptions import HTTPException
 from actors.tree import Tree
 from gateway.api.replies import json_reply, language_of, refusal_reply
 from gateway.operations import table
+from gateway.operations.operation import Access, Operation
 from gateway.operations.performing import perform
 from storage.home import cannot_write
 from storage.wording import Cause, Refusal, Text
@@ -39,9 +40,11 @@ def add_routes(app: Quart, tree: Tree, token: str) -> None:
         return json_reply({"detail": error.name}, error.code or 500)
 
 
-async def _operate(operation: table.Operation, tree: Tree, token: str, **in_path: str) -> Response:
+async def _operate(operation: Operation, tree: Tree, token: str, **in_path: str) -> Response:
     offered = request.headers.get("Authorization", "").encode()
-    if operation.needs_token and not hmac.compare_digest(offered, f"Bearer {token}".encode()):
+    if operation.access in (Access.OWNER, Access.EXTENSION) and not hmac.compare_digest(
+        offered, f"Bearer {token}".encode()
+    ):
         return json_reply({"error": "local_only"}, 403)
     payload = request.args.to_dict() if operation.method == "GET" else await _json_body()
     payload = payload | in_path if isinstance(payload, dict) else payload

@@ -123,6 +123,8 @@ def _frame(
             }
         case news.SavedChanged():
             return {"type": "saved.changed"}
+        case news.FeedChanged():
+            return {"type": "feed.changed", **counts}
         case news.DialogueMoved():
             return {"type": "chat.updated"}
         case news.SetUpMoved():

@@ -15,7 +15,7 @@ from attrs import frozen
 
 from gateway.cli.terminal import Json, Outcome, Terminal, keep_log, progress_display
 from gateway.operations import table
-from gateway.operations.table import Operation
+from gateway.operations.operation import Operation
 from storage.home import Home
 from storage.ownership import DaemonAddress, claim
 from storage.wording import Cause, Refusal, Text

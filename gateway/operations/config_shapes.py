@@ -33,6 +33,7 @@ class Config:
     llm: dict[str, Any]
     soul: dict[str, Any]
     discovery: dict[str, Any]
+    delivery: dict[str, Any]
     learning: bool
     sources: dict[str, Any]
     data_dir: str
@@ -52,6 +53,7 @@ class ConfigPatch:
     llm: dict[str, Any] = field(factory=dict, repr=False)
     soul: dict[str, Any] = field(factory=dict)
     discovery: dict[str, Any] = field(factory=dict, repr=False)
+    delivery: dict[str, Any] = field(factory=dict)
     sources: dict[str, Any] = field(factory=dict)
 
 

@@ -9,7 +9,8 @@ import trio
 
 from actors.tree import Tree
 from gateway.operations import wire
-from gateway.operations.table import WHILE_DEGRADED, Effect, Operation
+from gateway.operations.operation import Effect, Operation
+from gateway.operations.table import WHILE_DEGRADED
 from storage.wording import Cause, Language, Refusal, Text
 from supervision.mailbox import ActorGone
 

@@ -159,6 +159,9 @@ class BatchRequest:
     limit: int = field(default=10, validator=[ge(1), le(100)])
     excluded_bvids: list[str] = field(factory=list, validator=max_len(5000))
     source_platform: str = ""
+    # What suits the moment: nothing longer than this many minutes, and nothing that takes effort.
+    minutes: int = field(default=0, validator=[ge(0), le(600)])
+    light: bool = False
 
 
 @frozen

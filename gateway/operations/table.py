@@ -1,12 +1,15 @@
 """The operation table. It loads without importing any actor."""
 
-from enum import StrEnum
-
-from attrs import frozen
+from typing import Any
 
 from gateway.operations import browser_shapes as b
 from gateway.operations import chat_shapes as d
+from gateway.operations import client_shapes as n
 from gateway.operations import config_shapes as c
+from gateway.operations import console_shapes as a
+from gateway.operations import delivery_shapes as y
+from gateway.operations import history_shapes as h
+from gateway.operations import install_shapes as i
 from gateway.operations import memory_shapes as m
 from gateway.operations import review_shapes as v
 from gateway.operations import run_shapes as r
@@ -15,85 +18,43 @@ from gateway.operations import shapes as s
 from gateway.operations import soul_shapes as p
 from gateway.operations import source_shapes as o
 from gateway.operations import usage_shapes as u
-
-
-class Effect(StrEnum):
-    READS = "reads"
-    WRITES = "writes"
-    DELETES = "deletes"
-
-
-@frozen
-class Operation:
-    # "module.function" under `handlers`.
-    name: str
-    method: str
-    # A part in braces is a field of the request.
-    path: str
-    request: type
-    response: type
-    effect: Effect
-    # It names a local file or hands over everything, so over HTTP it needs the home's own token.
-    needs_token: bool = False
-    # 202 where existing clients expect it.
-    status: int = 200
-    # What HTTP answers for a value that cannot be used.
-    invalid_status: int = 422
-    # Its clients read a refusal's code and sentence from an object under "detail".
-    has_coded_errors: bool = False
-
-    @property
-    def in_path(self) -> list[str]:
-        return [part.strip("{}") for part in self.path.split("/") if part.startswith("{")]
-
+from gateway.operations.operation import Access, Effect, Operation
 
 OPERATIONS: dict[str, Operation] = {}
 
 
+def _add(operation: Operation) -> Operation:
+    return OPERATIONS.setdefault(operation.name, operation)
+
+
 def _get(
-    name: str,
-    path: str,
-    request: type,
-    response: type,
-    effect: Effect = Effect.READS,
-    *,
-    needs_token: bool = False,
+    name: str, path: str, request: type, response: type, effect: Effect = Effect.READS, **more: Any
 ) -> Operation:
-    return OPERATIONS.setdefault(name, Operation(name, "GET", path, request, response, effect, needs_token))
+    return _add(Operation("GET", name, path, request, response, effect, **more))
 
 
 def _post(
-    name: str,
-    path: str,
-    request: type,
-    response: type,
-    effect: Effect = Effect.WRITES,
-    *,
-    needs_token: bool = False,
-    status: int = 200,
+    name: str, path: str, request: type, response: type, effect: Effect = Effect.WRITES, **more: Any
 ) -> Operation:
-    return OPERATIONS.setdefault(
-        name, Operation(name, "POST", path, request, response, effect, needs_token, status)
-    )
+    return _add(Operation("POST", name, path, request, response, effect, **more))
 
 
-def _put(
-    name: str, path: str, request: type, response: type, *, status: int, invalid_status: int
-) -> Operation:
-    operation = Operation(name, "PUT", path, request, response, Effect.WRITES, False, status, invalid_status)
-    return OPERATIONS.setdefault(name, operation)
+def _put(name: str, path: str, request: type, response: type, **more: Any) -> Operation:
+    return _add(Operation("PUT", name, path, request, response, Effect.WRITES, **more))
 
 
 def _chat(name: str, method: str, path: str, request: type, response: type) -> Operation:
     effect = Effect.READS if method == "GET" else Effect.WRITES
-    operation = Operation(name, method, f"/chat{path}", request, response, effect, has_coded_errors=True)
-    return OPERATIONS.setdefault(name, operation)
+    return _add(Operation(method, name, f"/chat{path}", request, response, effect, has_coded_errors=True))
 
 
-PING = _get("status.ping", "/ping", s.Nothing, s.Pong)
-HEALTH = _get("status.health", "/health", s.Nothing, s.Health)
+PING = _get("status.ping", "/ping", s.Nothing, s.Pong, access=Access.PUBLIC)
+HEALTH = _get("status.health", "/health", s.Nothing, s.Health, access=Access.PUBLIC)
 STATUS = _get("status.runtime_status", "/runtime-status", s.Nothing, s.RuntimeStatus)
 ACTORS = _get("status.actors", "/actors", s.Nothing, s.Actors)
+RESTART_ACTOR = _post("console.restart", "/actors/restart", a.ActorName, s.Done)
+LOAD = _get("console.load", "/console/load", s.Nothing, a.Load)
+FUNNEL = _get("console.funnel", "/console/funnel", a.FunnelRequest, a.Funnel)
 CHECK = _post("checks.check", "/checks", s.CheckRequest, s.Checks, Effect.READS)
 SET_LANGUAGE = _post("profile.set_language", "/language", s.Language, s.Done)
 ADVENTURE = _get("profile.adventure", "/adventure", s.Nothing, s.Adventure)
@@ -109,8 +70,34 @@ TRACES = _get("usage.latest_calls", "/traces", u.TracesRequest, u.Traces)
 TRACE = _get("usage.one_call", "/trace", s.RowId, u.Trace)
 RUNS_REPORT = _get("runs.report", "/traces/report", r.ReportRequest, r.Report)
 
+AUTOSTART = _get("autostart.status", "/autostart-status", s.Nothing, i.Autostart)
+SET_AUTOSTART = _post(
+    "autostart.apply", "/autostart/apply", i.AutostartSwitch, i.Autostart, access=Access.LOCAL
+)
+UPDATE_STATUS = _get("project.update_status", "/update-status", s.Nothing, n.UpdateStatus)
+CHECK_UPDATE = _post("project.check_update", "/update/check", s.Nothing, n.UpdateStatus, Effect.READS)
+APPLY_UPDATE = _post(
+    "project.apply_update", "/update/apply", s.Nothing, n.UpdateStatus, Effect.READS, status=409
+)
+PROJECT_STATS = _get("project.stats", "/project-stats", s.Nothing, n.ProjectStats, access=Access.PUBLIC)
 # What is answered while the settings are unreadable.
-WHILE_DEGRADED = (PING, HEALTH, STATUS, ACTORS, CONFIG, SAVE_CONFIG, MEND_CONFIG, TEST_MODEL, LIST_MODELS)
+WHILE_DEGRADED = (
+    PING,
+    HEALTH,
+    STATUS,
+    ACTORS,
+    CONFIG,
+    SAVE_CONFIG,
+    MEND_CONFIG,
+    TEST_MODEL,
+    LIST_MODELS,
+    AUTOSTART,
+    SET_AUTOSTART,
+    UPDATE_STATUS,
+    CHECK_UPDATE,
+    APPLY_UPDATE,
+    PROJECT_STATS,
+)
 
 CURRENT_PAGE = _get("feed.current_page", "/recommendations", s.PageRequest, s.Recs, Effect.WRITES)
 RESHUFFLE = _post("feed.reshuffle", "/recommendations/reshuffle", s.BatchRequest, s.Recs)
@@ -118,6 +105,22 @@ APPEND = _post("feed.append", "/recommendations/append", s.BatchRequest, s.Recs)
 AVAILABILITY = _get("feed.availability", "/recommendations/platform-availability", s.Nothing, s.Availability)
 FEEDBACK = _post("feed.feedback", "/feedback", s.FeedbackRequest, s.FeedbackReceipt)
 CLICK = _post("feed.click", "/recommendation-click", s.ClickRequest, s.ClickReceipt)
+SEARCH_CARDS = _post("history.search", "/recommendations/search", h.SearchRequest, h.Matches)
+HISTORY = _get("history.listing", "/content-history", h.HistoryRequest, h.History)
+RESTORE = _post("history.restore", "/content-history/restore", h.RestoreRequest, h.Restored)
+ACTIVITY = _get("activity.feed", "/activity-feed", n.ActivityRequest, n.Activity)
+
+DELIGHTS = _get("delights.pending", "/delight/pending-batch", y.DelightsRequest, y.Delights)
+ANSWER_DELIGHT = _post("delights.respond", "/delight/respond", y.DelightResponse, y.DelightAnswer)
+DELIGHT_SENT = _post("delights.mark_sent", "/delight/sent", y.DelightName, y.DelightAnswer)
+NOTIFICATION = _get("delights.notification", "/notifications/pending", s.Nothing, y.PendingNotification)
+PICKS = _get("picks.of_day", "/picks", y.PicksRequest, y.Picks)
+PICK_NOW = _post("picks.make_now", "/picks", s.Nothing, y.Picks)
+PICKS_FEED = _get("picks.feed_address", "/picks/feed", s.Nothing, y.FeedAddress)
+SWITCH_PICKS_FEED = _post("picks.switch_feed", "/picks/feed", y.FeedSwitch, y.FeedAddress)
+COLLECTIONS = _get("picks.collections", "/collections", s.Nothing, y.Collections)
+COLLECT_NOW = _post("picks.collect_now", "/collections", s.Nothing, y.Collections)
+
 REFRESH = _post("discovery.refresh", "/recommendations/refresh", s.Nothing, s.Refreshing)
 DISCOVER = _post("discovery.discover", "/discover", s.DiscoverRequest, s.Discovered)
 REVIEW = _get("review.show", "/discovery/review", s.Nothing, v.Review)
@@ -130,11 +133,11 @@ INTERESTS = _get("profile.interests", "/interests", s.Nothing, s.Interests)
 ADD_INTERESTS = _post("profile.add_interests", "/interests", s.InterestsRequest, s.Interests)
 REMOVE_INTERESTS = _post("profile.remove_interests", "/interests/remove", s.InterestsRequest, s.Interests)
 EVALUATE = _post("evaluation.evaluate", "/evaluate", s.Nothing, s.Evaluation, Effect.READS)
-IMPORT = _post("files.import_file", "/import", s.ImportRequest, s.Imported, needs_token=True)
-EXPORT = _post("files.export", "/export", s.ExportRequest, s.ExportPage, Effect.READS, needs_token=True)
+IMPORT = _post("files.import_file", "/import", s.ImportRequest, s.Imported, access=Access.OWNER)
+EXPORT = _post("files.export", "/export", s.ExportRequest, s.ExportPage, Effect.READS, access=Access.OWNER)
 
 INIT_STATUS = _get("set_up.status", "/init-status", s.Nothing, p.InitStatus)
-INIT = _post("set_up.start", "/init", p.InitRequest, p.InitStatus, status=202)
+INIT = _post("set_up.start", "/init", p.InitRequest, p.InitStatus, status=202, access=Access.LOCAL)
 
 PROFILE = _get("summary.summary", "/profile-summary", p.SummaryRequest, p.Summary)
 PENDING_UPDATE = _get("summary.pending_update", "/cognition-updates/pending", s.Nothing, p.PendingUpdate)
@@ -195,13 +198,17 @@ SWITCH_SOURCE = _post("sources.switch", "/sources/switch", o.SwitchRequest, s.Do
 SWITCH_PROGRAM = _post("sources.switch_program", "/sources/program", o.SwitchRequest, s.Done)
 SUBSCRIBE = _post("sources.subscribe", "/subscriptions", o.SubscribeRequest, o.Subscribed)
 SUBSCRIBE_FILE = _post(
-    "sources.subscribe_file", "/subscriptions/file", o.SubscribeRequest, o.Subscribed, needs_token=True
+    "sources.subscribe_file", "/subscriptions/file", o.SubscribeRequest, o.Subscribed, access=Access.OWNER
 )
 UNSUBSCRIBE = _post("sources.unsubscribe", "/subscriptions/remove", s.RowId, s.Done, Effect.DELETES)
 
 # These count as reads, since the extension's polling must not pass for the user being there.
 NEXT_TASK = _get(
-    "browser_tasks.next_task", "/sources/{source}/next-task", b.TaskRequest, b.NextTask, needs_token=True
+    "browser_tasks.next_task",
+    "/sources/{source}/next-task",
+    b.TaskRequest,
+    b.NextTask,
+    access=Access.EXTENSION,
 )
 TASK_RESULT = _post(
     "browser_tasks.task_result",
@@ -209,7 +216,7 @@ TASK_RESULT = _post(
     b.TaskResult,
     b.Accepted,
     Effect.READS,
-    needs_token=True,
+    access=Access.EXTENSION,
 )
 
 ACCOUNT = _get("accounts.show", "/accounts", o.SourceName, o.AccountView)

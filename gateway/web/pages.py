@@ -1,6 +1,7 @@
 """Routes for the pages. Each is a translated shell that its module fills from the API."""
 
 import mimetypes
+from functools import partial
 
 from quart import Blueprint, Quart, redirect, render_template, request
 from quart.typing import ResponseReturnValue
@@ -14,6 +15,21 @@ from gateway.api.replies import language_of
 from gateway.operations.chat_shapes import LONGEST_MESSAGE
 from gateway.operations.handlers.usage import JOB_LABELS
 from storage.wording import Text
+
+_PLAIN_PAGES = {
+    "/web": "feed",
+    "/m": "feed",
+    "/today": "today",
+    "/history": "history",
+    "/saved": "saved",
+    "/profile": "profile",
+    "/settings": "settings",
+    "/setup": "setup",
+    "/rules": "rules",
+    "/usage": "usage",
+    "/admin": "admin",
+    "/mend": "mend",
+}
 
 
 def add_pages(app: Quart, tree: Tree, *, samples: bool) -> None:
@@ -49,29 +65,12 @@ def add_pages(app: Quart, tree: Tree, *, samples: bool) -> None:
             return redirect("/mend")
         return redirect("/web" if tree.is_set_up and tree.around.shares else "/setup")
 
-    @pages.get("/web", strict_slashes=False)
-    async def feed() -> str:
-        return await render("feed")
+    for path, page in _PLAIN_PAGES.items():
+        pages.add_url_rule(path, path, partial(render, page), strict_slashes=False)
 
     @pages.get("/chat", strict_slashes=False)
     async def chat() -> str:
         return await render("chat", longest_message=LONGEST_MESSAGE)
-
-    @pages.get("/setup", strict_slashes=False)
-    async def setup() -> str:
-        return await render("setup")
-
-    @pages.get("/profile", strict_slashes=False)
-    async def profile() -> str:
-        return await render("profile")
-
-    @pages.get("/saved", strict_slashes=False)
-    async def saved() -> str:
-        return await render("saved")
-
-    @pages.get("/rules", strict_slashes=False)
-    async def rules() -> str:
-        return await render("rules")
 
     @pages.get("/discovery", strict_slashes=False)
     async def discovery() -> str:
@@ -84,13 +83,5 @@ def add_pages(app: Quart, tree: Tree, *, samples: bool) -> None:
     async def model() -> str:
         jobs = {job: JOB_LABELS[job] for job in Job}
         return await render("model", presets=PRESETS, jobs=jobs)
-
-    @pages.get("/usage", strict_slashes=False)
-    async def usage() -> str:
-        return await render("usage")
-
-    @pages.get("/mend", strict_slashes=False)
-    async def mend() -> str:
-        return await render("mend")
 
     app.register_blueprint(pages)

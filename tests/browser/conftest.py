@@ -10,7 +10,7 @@ expect.set_options(timeout=60_000)
 
 @pytest.fixture
 def open_page():
-    """Opens pages in real Chromium, and fails the test if a script on any of them threw."""
+    """Opens pages in real Chromium, and fails the test if a script on any of them threw or broke the content policy."""
     if not find_chromium():
         if os.environ.get("CI"):
             pytest.fail("CI must have Chromium")
@@ -18,8 +18,10 @@ def open_page():
     thrown = []
     with chromium() as browser:
 
-        def opened(url, locale="en-US", width=1280, height=800):
-            page = browser.new_context(locale=locale, viewport={"width": width, "height": height}).new_page()
+        def opened(url, locale="en-US", width=1280, height=800, **options):
+            viewport = {"width": width, "height": height}
+            page = browser.new_context(locale=locale, viewport=viewport, **options).new_page()
+            page.on("console", lambda said: "Content Security" in said.text and thrown.append(said.text))
             page.on("pageerror", lambda error: thrown.append(error))
             page.goto(url)
             return page

@@ -7,19 +7,23 @@ export class Refused extends Error {
   retryAfterS = 0;
 }
 
+/** For requests that may be sent twice. A page that a phone opens over plain HTTP has no `randomUUID`. */
+export const newId = () => [...crypto.getRandomValues(new Uint32Array(4))].map((n) => n.toString(36)).join("-");
+
 /** @param {number} seconds */
 export const pause = (seconds) => new Promise((resume) => setTimeout(resume, seconds * 1000));
 
 /**
  * @param {string} path
  * @param {object | File} [body] With none, this is a GET.
- * @param {"POST" | "PUT"} [method]
+ * @param {RequestInit} [options] Such as another `method`, or `keepalive` while the page is being left.
  * @returns {Promise<any>}
  */
-export async function call(path, body, method = "POST") {
+export async function call(path, body, options = {}) {
   const sent = body instanceof File ? body : JSON.stringify(body);
   const offline = () => Promise.reject(new Refused(document.body.dataset.offline));
-  const response = await fetch(`/api${path}`, body ? { method, body: sent } : {}).catch(offline);
+  const request = { headers: { "X-OBC-Auth": "1" }, ...(body && { method: "POST", body: sent }), ...options };
+  const response = await fetch(`/api${path}`, request).catch(offline);
   const answer = await response.json().catch(offline);
   if (response.ok) return answer;
   const detail = answer.detail ?? answer.error;

@@ -1,6 +1,6 @@
 // One card, and the feedback given on it. Its page includes card.html, and passes frames to `hearSaved`.
 
-import { call, sentence } from "./api.js";
+import { call, newId, sentence } from "./api.js";
 import { drawCover } from "./cover.js";
 import { fill, find, fromTemplate, part, showText } from "./dom.js";
 import { offerSaving } from "./saving.js";
@@ -82,7 +82,7 @@ function offerBlock(button, name) {
 /** @param {string} path @param {object} body @param {() => void} rollBack */
 function send(path, body, rollBack) {
   sending = sending
-    .then(() => call(path, { ...body, request_id: crypto.randomUUID() }))
+    .then(() => call(path, { ...body, request_id: newId() }))
     .catch((error) => {
       rollBack();
       toast(sentence(error));

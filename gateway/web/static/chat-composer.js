@@ -1,6 +1,6 @@
 // Writing and sending. The words stay in the box until the daemon has them.
 
-import { call, sentence } from "./api.js";
+import { call, newId, sentence } from "./api.js";
 import { take } from "./chat-history.js";
 import { toEnd } from "./chat-scroll.js";
 import { fill, find, part, showText } from "./dom.js";
@@ -28,7 +28,7 @@ function doubt(turn) {
 
 /** @param {string} message @returns {Promise<boolean>} Whether it arrived. */
 async function send(message) {
-  if (inDoubt?.message !== message) doubt({ message, turn_id: crypto.randomUUID() });
+  if (inDoubt?.message !== message) doubt({ message, turn_id: newId() });
   try {
     take(await call("/chat/turns", { ...inDoubt, session: "web" }));
   } catch (error) {

@@ -20,7 +20,7 @@ export function drawInspiration({ discovery }, some = controls(form)) {
 
 /** @param {object} discovery @param {HTMLInputElement[]} sent */
 async function save(discovery, sent) {
-  const { config, message } = await call("/config", { discovery }, "PUT");
+  const { config, message } = await call("/config", { discovery }, { method: "PUT" });
   drawInspiration(config, sent);
   tell(verdict, "done", message);
 }

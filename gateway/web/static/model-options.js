@@ -67,7 +67,7 @@ const serverKey = find("[name='embedding.api_key']", HTMLInputElement);
 serverKey.addEventListener("focus", () => serverKey.select());
 onSubmit(form, () =>
   telling(verdict, async () => {
-    const { config, message } = await call("/config", changes(), "PUT");
+    const { config, message } = await call("/config", changes(), { method: "PUT" });
     touched.clear();
     drawOptions(config);
     tell(verdict, "done", message);

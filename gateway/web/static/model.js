@@ -37,7 +37,7 @@ function edit(name) {
 }
 
 /** @param {object} llm */
-const save = async (llm) => draw((await call("/config", { llm }, "PUT")).config);
+const save = async (llm) => draw((await call("/config", { llm }, { method: "PUT" })).config);
 
 /** @param {string} name */
 function drawInstance(name) {

@@ -52,7 +52,7 @@ pause.addEventListener("change", async () => {
   pause.checked = !part("#paused").hidden;
 });
 gate.addEventListener("change", () =>
-  act(gate, async () => toast((await call("/config", { soul: { gate: gate.value } }, "PUT")).message)),
+  act(gate, async () => toast((await call("/config", { soul: { gate: gate.value } }, { method: "PUT" })).message)),
 );
 const forgetting = find("#forget", HTMLDetailsElement);
 forgetting.addEventListener("toggle", () => forgetting.open && act(part("summary", forgetting), offerSources));

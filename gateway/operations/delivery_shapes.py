@@ -1,0 +1,97 @@
+"""Delights, the day's picks, collections, and the private feed of picks."""
+
+from typing import Literal
+
+from attrs import field, frozen
+from attrs.validators import max_len
+
+from gateway.operations.shapes import Rec
+from storage.wording import Text
+
+
+@frozen
+class DelightsRequest:
+    limit: int = 20
+
+
+@frozen(kw_only=True)
+class Delight(Rec):
+    delight_reason: Text
+    delight_hook: Text
+    delight_score: float
+    state: Literal["pending", "liked"]
+
+
+@frozen
+class Delights:
+    items: list[Delight]
+
+
+@frozen
+class DelightName:
+    bvid: str = field(validator=max_len(400))
+
+
+@frozen
+class DelightResponse:
+    bvid: str = field(validator=max_len(400))
+    response: Literal["view", "like", "dislike", "chat", "dismiss"] = field()
+    message: str = ""
+    request_id: str = field(default="", validator=max_len(400))
+
+
+@frozen
+class DelightAnswer:
+    bvid: str
+    action: str = ""
+    reply: str = ""
+    ok: bool = True
+
+
+@frozen
+class Notification:
+    recommendation_id: int
+    bvid: str
+    title: str
+    reason: Text
+
+
+@frozen
+class PendingNotification:
+    item: Notification | None
+
+
+@frozen
+class PicksRequest:
+    day: str = ""
+
+
+@frozen
+class Picks:
+    day: str
+    items: list[Rec]
+
+
+@frozen
+class Collection:
+    id: int
+    title: Text
+    introduction: Text
+    items: list[Rec]
+
+
+@frozen
+class Collections:
+    items: list[Collection]
+
+
+@frozen
+class FeedAddress:
+    # Under the daemon's own address, with its key. Empty while the feed is off.
+    path: str
+
+
+@frozen
+class FeedSwitch:
+    # Turning it on again makes a new key, so the old address stops working.
+    enabled: bool
