@@ -76,7 +76,7 @@ def test_models_are_added_ordered_and_read_about_on_a_phone(tmp_path, open_page)
         page.get_by_role("button", name="Remove").last.click()
         expect(page.locator(".instance strong")).to_have_text(["small"])
 
-        page.get_by_role("link", name="Usage and privacy").click()
+        page.get_by_role("link", name="Usage", exact=True).click()
         expect(page.locator("#today-words")).to_contain_text("of 9,000 tokens")
         page.locator(".call summary").first.click()
         expect(page.locator(".sent").first).to_contain_text("Fixing a bicycle chain")

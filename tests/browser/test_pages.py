@@ -128,6 +128,7 @@ def test_rules_from_a_card_the_page_and_the_command_line(tmp_path, open_page):
         page.get_by_role("button", name="Not for me").first.click()
         page.get_by_role("button", name="Block 作者").click()
         expect(page.get_by_role("alert")).to_contain_text("is blocked")
+        page.get_by_role("link", name="Settings").click()
         page.get_by_role("link", name="Rules").click()
         page.wait_for_url("**/rules")
         page.get_by_label("Hide").select_option("topic")

@@ -42,12 +42,6 @@ export function onSubmit(form, action) {
   });
 }
 
-const language = find("#language", HTMLButtonElement);
-onPress(language, async () => {
-  await call("/language", { language: language.value });
-  location.reload();
-});
-
 async function countTopics() {
   const badge = part("#to-talk-about");
   const { count } = await call("/chat/pending-confirmations?count_only=true");
@@ -55,8 +49,13 @@ async function countTopics() {
   badge.ariaLabel = fill(badge.dataset.text, { count });
 }
 
-// The navigation is hidden while the settings are unreadable.
-if (!part(".masthead nav").hidden) {
+// There is no navigation before logging in or while the settings are unreadable, when these calls would be refused.
+if (document.querySelector(".masthead nav")) {
+  const language = find("#language", HTMLButtonElement);
+  onPress(language, async () => {
+    await call("/language", { language: language.value });
+    location.reload();
+  });
   const recount = () => countTopics().catch(sentence);
   for (const type of ["connected", "chat.updated", "profile_updated"]) overheard.addEventListener(type, recount);
   recount();

@@ -2,8 +2,8 @@
 
 import { call } from "./api.js";
 import { fill, find, fromTemplate, part, showText } from "./dom.js";
-import { openLogin } from "./login.js";
 import { act, onPress, onSubmit } from "./shell.js";
+import { openLogin } from "./source-login.js";
 
 /** @type {Map<string, HTMLElement>} */
 const drawn = new Map();

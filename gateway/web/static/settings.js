@@ -1,0 +1,3 @@
+// The General settings page.
+
+import "./shell.js";
