@@ -35,6 +35,7 @@ _PLAIN_PAGES = {
 def add_pages(app: Quart, tree: Tree, *, samples: bool) -> None:
     # Windows may have registered .js as plain text, which browsers refuse to run as a module.
     mimetypes.add_type("text/javascript", ".js")
+    mimetypes.add_type("application/manifest+json", ".webmanifest")
     pages = Blueprint("pages", __name__, template_folder="templates", static_folder="static")
 
     @pages.before_request
