@@ -49,8 +49,9 @@ def test_set_up_feed_like_reshuffle_and_restart_against_bilibili(tmp_path, open_
             second = titles(page)
             assert (len(second), set(first) & set(second)) == (12, set())
             assert any(liked_title in why for why in page.locator(".why").all_inner_texts())
+            page.get_by_role("button", name="不喜欢").first.click()
             with page.expect_response("**/api/feedback"):
-                page.get_by_role("button", name="不喜欢").first.click()
+                page.evaluate("dispatchEvent(new Event('pagehide'))")
 
         with daemon(tmp_path, port=httpx.URL(running.url).port):
             page.reload()
@@ -103,6 +104,7 @@ def test_markup_stays_text_and_the_page_says_when_it_is_dry_or_cut_off(tmp_path,
         expect(page.get_by_role("alert")).to_contain_text("No more for now")
     like = page.get_by_role("button", name="Like")
     like.click()
+    page.get_by_role("button", name="Reshuffle").click()
     expect(page.get_by_role("alert")).to_contain_text("not answering")
     expect(like).to_have_attribute("aria-pressed", "false")
 

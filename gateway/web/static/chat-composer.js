@@ -1,6 +1,7 @@
 // Writing and sending. The words stay in the box until the daemon has them.
 
 import { call, newId, sentence } from "./api.js";
+import { sendHeld } from "./barrier.js";
 import { take } from "./chat-history.js";
 import { toEnd } from "./chat-scroll.js";
 import { fill, find, part, showText } from "./dom.js";
@@ -29,6 +30,8 @@ function doubt(turn) {
 /** @param {string} message @returns {Promise<boolean>} Whether it arrived. */
 async function send(message) {
   if (inDoubt?.message !== message) doubt({ message, turn_id: newId() });
+  // The reply may bring cards, which should reflect the answers just given.
+  await sendHeld();
   try {
     take(await call("/chat/turns", { ...inDoubt, session: "web" }));
   } catch (error) {
@@ -79,5 +82,7 @@ for (const example of part("#examples").querySelectorAll("button")) {
     if (example.dataset.opening || (await send(example.textContent))) startWriting(example.dataset.opening);
   });
 }
-box.value = sessionStorage.getItem("chat-draft") ?? "";
+// A link may bring words along. They join the draft, and are never sent by themselves.
+const written = [sessionStorage.getItem("chat-draft"), new URLSearchParams(location.search).get("ask")];
+box.value = [...new Set(written)].filter(Boolean).join("\n");
 noteWriting();

@@ -1,9 +1,9 @@
 // The feed page: cards if there are any, and otherwise what is happening and what to do.
 
 import { call, listen, sentence } from "./api.js";
-import { drawCard, feedbackSent } from "./card.js";
+import { sendHeld } from "./barrier.js";
+import { drawCard } from "./card.js";
 import { fill, find, part } from "./dom.js";
-import { hearProbe } from "./probe.js";
 import { hearSaved } from "./saving.js";
 import { act, onPress, toast } from "./shell.js";
 import { readStages, showStages } from "./stages.js";
@@ -60,7 +60,7 @@ function lookAgain() {
 
 /** @param {"reshuffle" | "append"} how */
 async function nextBatch(how) {
-  await feedbackSent();
+  await sendHeld();
   const { items } = await call(`/recommendations/${how}`, { limit: BATCH });
   if (!items.length) {
     toast(part("#more").dataset.dry);
@@ -88,7 +88,7 @@ onPress(part("#more"), () => nextBatch("append"));
 onPress(part("#retry"), lookAgain);
 onPress(part("#look-again"), () => call("/recommendations/refresh", {}));
 listen((frame) => {
-  hearProbe(frame);
+  if (/^(interest|avoidance)\./.test(frame.type)) import("./probe.js").then(({ hearProbe }) => hearProbe(frame));
   hearSaved(frame);
   if (["connected", "config_reloaded"].includes(frame.type)) showPause().catch(sentence);
   if (["connected", "creator.uploaded"].includes(frame.type)) showUploads().catch(sentence);

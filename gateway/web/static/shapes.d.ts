@@ -12,7 +12,11 @@ export interface Rec {
   up_name: string;
   platform_label: string;
   published_at: string;
+  content_type: string;
   duration: number;
+  view_count: number;
+  like_count: number;
+  comment_count: number;
   expression: string;
   why: string[];
   exploring: boolean;
@@ -40,6 +44,8 @@ export interface Work {
 }
 
 export interface Status {
+  recommendation_count: number;
+  unread_count: number;
   pool_available_count: number;
   last_refresh_at: string;
   sources_on: string[];
