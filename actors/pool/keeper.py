@@ -6,7 +6,7 @@ from sqlite3 import Connection
 from typing import TypeAlias, assert_never
 
 import trio
-from attrs import evolve, frozen
+from attrs import Factory, evolve, frozen
 
 from actors.contracts.answering import answer
 from actors.contracts.news import FeedChanged
@@ -15,6 +15,7 @@ from actors.journal.recorder import Journal
 from actors.journal.signals import REACTIONS
 from actors.pool.admission import CANDIDATES_PER_PASS, ceiling
 from actors.pool.diversity import FATIGUE_WINDOW
+from actors.pool.moment import Moment
 from actors.pool.picking import Pick, Reader, pick
 from actors.pool.rulebook import Rulebook
 from actors.pool.shelf import Shelf
@@ -40,6 +41,7 @@ class Order:
     count: int
     platform: str = ""
     excluded: Collection[str] = ()
+    moment: Moment = Factory(Moment)
     new_page: bool = False
     # A reshuffle is recorded, as one neutral event.
     reshuffle: bool = False
@@ -277,6 +279,7 @@ class _Keeping:
         while len(served) < order.count:
             shelf = self._shelf.value.from_sources(self._around.shares).without(order.excluded)
             shelf = shelf.on_platform(order.platform) if order.platform else shelf
+            shelf = shelf.suiting(order.moment).at(self._now())
             if not (picks := pick(shelf, order.count - len(served), keeper.reader)):
                 break
             if hidden := [c.item.key for c, _ in picks if keeper.rulebook.hides(c.item, c.source)]:

@@ -12,6 +12,8 @@ from actors.pool.admission import admit
 from actors.pool.calibration import filling, places_by_topic
 from actors.pool.diversity import topic_shares
 from actors.pool.exploration import Afield, Reserve
+from actors.pool.moment import Moment, Traits
+from actors.pool.rhythm import Pattern, patterns_in
 from actors.taste.features import Floats
 from actors.taste.ranker import Appraisal, Taste
 from storage.records import PASS_MARK, Candidate, Entry
@@ -21,6 +23,8 @@ Mask: TypeAlias = NDArray[np.bool_]
 
 # What a model's top mark adds, as a share of the best merit on the shelf. A bare pass adds nothing.
 MODEL_GAIN = 0.5
+# What suiting the user's habits at this time adds, as a share of an entry's own merit.
+HABIT_GAIN = 0.3
 
 
 @frozen(eq=False)
@@ -55,11 +59,14 @@ class Shelf:
     platforms: _Labels
     appraisal: Appraisal
     afield: Afield
+    traits: Traits
+    # The user's habits, each with the rows that it favours.
+    rhythm: Mapping[Pattern, Mask]
     # Whether each is by a creator that the user already knows.
     familiar: Mask
     # Whether each is here for an interest that the user has only just confirmed.
     tentative: Mask
-    # The local ranker's view with the latest reactions, and what a model's judgement adds to it.
+    # The local ranker's view with the latest reactions, and what a model's judgement and the time add to it.
     merit: Floats
     endorsement: Floats
     # Every row, from the most worth a place in the pool to the least.
@@ -85,6 +92,7 @@ class Shelf:
         reserved[filling(places_by_topic(taste, chosen.target), candidates, appraisal, merit)] = True
         scores = np.array([candidate.score for candidate in candidates], np.float32)
         above_pass = np.nan_to_num(scores - PASS_MARK) / (1 - PASS_MARK)
+        traits = Traits.of([candidate.item for candidate in candidates])
         return cls(
             position=taste.position,
             taste=taste,
@@ -95,6 +103,8 @@ class Shelf:
             platforms=_Labels.of([candidate.item.identity.platform for candidate in candidates]),
             appraisal=appraisal,
             afield=afield,
+            traits=traits,
+            rhythm={pattern: pattern.covers(traits) for pattern in patterns_in(taste.signals)},
             familiar=np.array([candidate.item.author in creators for candidate in candidates], bool),
             tentative=np.isin(
                 appraisal.group, [n for n, anchor in enumerate(taste.anchors) if anchor.is_tentative]
@@ -139,6 +149,16 @@ class Shelf:
 
     def on_platform(self, platform: str) -> "Shelf":
         return self.only(self.platforms.among([platform]))
+
+    def suiting(self, moment: Moment) -> "Shelf":
+        return self.only(moment.allows(self.traits))
+
+    def at(self, now_s: float) -> "Shelf":
+        """Leaning towards what the user goes for at this time of day and of the week."""
+        if not (favoured := [rows for pattern, rows in self.rhythm.items() if pattern.holds_at(now_s)]):
+            return self
+        lift = np.float32(HABIT_GAIN) * np.maximum(self.merit, 0) * np.any(favoured, axis=0)
+        return evolve(self, endorsement=self.endorsement + lift)
 
     def best(self, among: Mask, count: int) -> NDArray[np.intp]:
         """The rows worth most to the user now, best first."""

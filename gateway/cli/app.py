@@ -140,11 +140,18 @@ def recommend(
     refresh: Annotated[
         bool, typer.Option("--refresh", help=help_text("先去找新内容。", "Discover first."))
     ] = False,
+    minutes: Annotated[
+        int,
+        typer.Option(min=0, max=600, help=help_text("每条不超过这么多分钟。", "Nothing longer than this.")),
+    ] = 0,
+    light: Annotated[
+        bool, typer.Option("--light", help=help_text("只要轻松的。", "Only what takes no effort."))
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
     from gateway.cli import cards, session
 
-    session.run(context.obj, as_json, cards.recommend, limit, refresh)
+    session.run(context.obj, as_json, cards.recommend, limit, refresh, minutes, light)
 
 
 @app.command(help=help_text("按编号评价一条推荐。", "Say what you made of a recommendation, by its number."))

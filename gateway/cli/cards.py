@@ -20,19 +20,24 @@ async def discover(session: Session, source: str) -> Outcome:
     return Outcome(result, [*problems, summary])
 
 
-async def recommend(session: Session, limit: int, refresh: bool) -> Outcome:
+async def recommend(session: Session, limit: int, refresh: bool, minutes: int, light: bool) -> Outcome:
     if (await session.call(table.STATUS))["sources_on"]:
         discovered = await session.call_with_progress(
             table.DISCOVER, unless_ready=0 if refresh else limit, hurried=True
         )
         for problem in discovered["problems"]:
             session.terminal.tell(problem)
-    result = await session.call(table.APPEND, limit=limit)
+    result = await session.call(table.APPEND, limit=limit, minutes=minutes, light=light)
     nothing = Text(
         "暂时没有可推荐的。可以添加兴趣（init --interest），或打开一个来源（sources list）。",
         "Nothing to recommend yet. Add an interest (init --interest) or turn on a source (sources list).",
     )
-    return Outcome(result, [_card(card) for card in result["items"]] or [nothing])
+    if (minutes or light) and (await session.call(table.STATUS))["pool_available_count"]:
+        nothing = Text(
+            "现在没有合适的。试试放宽 --minutes，或者去掉 --light。",
+            "Nothing that is ready suits that. Allow more --minutes, or leave out --light.",
+        )
+    return Outcome(result, [in_lines(card) for card in result["items"]] or [nothing])
 
 
 async def feedback(session: Session, number: int, verdict: str) -> Outcome:
@@ -51,7 +56,7 @@ async def adventure(session: Session, level: int | None) -> Outcome:
     return Outcome(result, [share.fill(**result)])
 
 
-def _card(card: Json) -> str:
+def in_lines(card: Json) -> str:
     byline = " · ".join(filter(None, (card["up_name"], card["platform_label"], card["topic_label"])))
     details = filter(None, (byline, card["expression"], card["content_url"]))
     return "\n".join((f"{card['id']:>4}  {card['title']}", *(f"      {line}" for line in details), ""))

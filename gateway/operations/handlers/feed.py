@@ -3,13 +3,15 @@
 from attrs import evolve
 
 from actors.pool.keeper import Order
+from actors.pool.moment import Moment
+from actors.pool.rhythm import habits_behind
 from actors.tree import Tree
 from gateway.operations import shapes
 from gateway.operations.handlers.cards import legacy_handle, named_identity, rec
 from gateway.operations.handlers.events import watch_details
 from gateway.operations.handlers.sources import known_platform
 from storage import recommendations
-from storage.records import Event, EventKind, Item, Recommendation, Verdict
+from storage.records import Basis, Event, EventKind, Item, Recommendation, Verdict
 from storage.wording import Refusal, Text
 
 UNANSWERED_LIMIT = 20
@@ -19,15 +21,15 @@ async def current_page(tree: Tree, request: shapes.PageRequest) -> shapes.Recs:
     page = await tree.keeper.current_page(request.limit)
     if not request.include_answered:
         page = [card for card in page if card.verdict is None][-UNANSWERED_LIMIT:]
-    return _recs(tree, page)
+    return shapes.Recs([rec(card, tree.around.platforms) for card in page])
 
 
 async def reshuffle(tree: Tree, request: shapes.BatchRequest) -> shapes.Recs:
-    return _recs(tree, await tree.keeper.serve(evolve(_order(tree, request), new_page=True, reshuffle=True)))
+    return await _serve(tree, evolve(_order(tree, request), new_page=True, reshuffle=True))
 
 
 async def append(tree: Tree, request: shapes.BatchRequest) -> shapes.Recs:
-    return _recs(tree, await tree.keeper.serve(_order(tree, request)))
+    return await _serve(tree, _order(tree, request))
 
 
 async def availability(tree: Tree, _: shapes.Nothing) -> shapes.Availability:
@@ -73,10 +75,17 @@ def _order(tree: Tree, request: shapes.BatchRequest) -> Order:
     handles = request.excluded_bvids
     excluded = {*handles, *(f"{platform}:{handle}" for handle in handles for platform in platforms)}
     named = request.source_platform
-    return Order(
-        request.limit, named if not named or named in platforms else known_platform(tree, named), excluded
-    )
+    platform = named if not named or named in platforms else known_platform(tree, named)
+    return Order(request.limit, platform, excluded, Moment(request.minutes, request.light))
 
 
-def _recs(tree: Tree, cards: list[Recommendation]) -> shapes.Recs:
-    return shapes.Recs([rec(card, tree.around.platforms) for card in cards])
+async def _serve(tree: Tree, order: Order) -> shapes.Recs:
+    return shapes.Recs([_in_context(tree, card, order.moment) for card in await tree.keeper.serve(order)])
+
+
+def _in_context(tree: Tree, card: Recommendation, moment: Moment) -> shapes.Rec:
+    """What the moment added to a card's reasons is said as it is served, and is not kept."""
+    view, lines = rec(card, tree.around.platforms), moment.why(card.item)
+    if not (card.evidence.exploring or card.evidence.basis is Basis.EXPLORING):
+        lines += habits_behind(list(tree.keeper.shelf.value.rhythm), card.item, card.served_s)
+    return evolve(view, why=[*view.why, *lines]) if lines else view
