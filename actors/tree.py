@@ -6,6 +6,7 @@ from functools import partial
 
 from attrs import frozen
 
+from actors.access.doorkeeper import Doorkeeper
 from actors.contracts.news import News, WorkBoard
 from actors.contracts.platforms import Platforms
 from actors.contracts.source import HasAccount, Source, Subscribes
@@ -99,6 +100,7 @@ class Tree:
         # Starting is the user's doing too.
         around.presence.note_activity(around.world.now())
         self.settings = SettingsKeeper(around, home)
+        self.access = Doorkeeper(around, home)
         self.hold = Hold(self.settings)
         self.journal = Journal(around)
         self.learner = Learner(around, self.journal)
@@ -138,6 +140,7 @@ class Tree:
             "core",
             [
                 Child("settings", self.settings.run, self.settings.mailbox),
+                Child("doorkeeper", self.access.run, self.access.mailbox),
                 *self.models.children(),
                 *self.hold.children(),
                 Child("journal", self.journal.run, self.journal.mailbox),

@@ -35,6 +35,10 @@ class Home:
         return self.root / "secrets.json"
 
     @property
+    def access(self) -> Path:
+        return self.root / "access.json"
+
+    @property
     def database(self) -> Path:
         return self.root / "openbiliclaw.db"
 

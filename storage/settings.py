@@ -1,5 +1,6 @@
 """Every setting, as one typed structure. Each key is optional."""
 
+import ipaddress
 import re
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, Literal, TypeAlias
@@ -45,6 +46,28 @@ def _trimmed(text: str) -> str:
     return text.strip()
 
 
+def is_origin(value: object) -> bool:
+    return isinstance(value, str) and bool(
+        re.fullmatch(r"https?://([a-z0-9.-]+|\[[0-9a-f:]+\])(:[0-9]+)?", value)
+    )
+
+
+def _is_network(value: object) -> bool:
+    try:
+        return isinstance(value, str) and bool(ipaddress.ip_network(value))
+    except ValueError:
+        return False
+
+
+def _list_of(accepts: Callable[[object], bool], example: str) -> dict[str, Any]:
+    return _rule(
+        lambda value: isinstance(value, list) and all(map(accepts, value)),
+        Text(f'地址列表，如 ["{example}"]', f'a list of addresses, such as ["{example}"]'),
+    )
+
+
+_ORIGINS = _list_of(is_origin, "http://127.0.0.1:3080")
+_NETWORKS = _list_of(_is_network, "127.0.0.1")
 _SWITCH = _rule(lambda value: isinstance(value, bool), Text("true 或 false", "true or false"))
 _HOST = _rule(lambda value: isinstance(value, str) and value != "", Text("加引号的地址", "a quoted address"))
 _TEXT = _rule(lambda value: isinstance(value, str), Text("加引号的文字", "text in quotes"))
@@ -71,6 +94,14 @@ _PRICE = _rule(
 class ServerSettings:
     host: str = field(default="127.0.0.1", metadata=_HOST)
     port: int = field(default=8420, metadata=_whole_number(0, 65535))
+    # Whether this computer's own pages get in without the password.
+    trust_loopback: bool = field(default=True, metadata=_SWITCH)
+    # How long a login lasts. Zero is until it is ended.
+    session_hours: int = field(default=0, metadata=_whole_number(0, 9600))
+    allowed_origins: tuple[str, ...] = field(default=(), converter=tuple, metadata=_ORIGINS)
+    trusted_proxies: tuple[str, ...] = field(default=(), converter=tuple, metadata=_NETWORKS)
+    # Whether extensions on other computers may connect.
+    device_keys: bool = field(default=False, metadata=_SWITCH)
 
 
 @frozen

@@ -68,6 +68,11 @@ class ProbeAnswered:
 
 
 @frozen
+class AccessChanged:
+    pass
+
+
+@frozen
 class SetUpMoved:
     pass
 
@@ -98,6 +103,7 @@ News: TypeAlias = (
     | NewUploads
     | ProbeRaised
     | ProbeAnswered
+    | AccessChanged
     | SetUpMoved
     | DialogueMoved
     | SavedChanged

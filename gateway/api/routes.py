@@ -1,6 +1,5 @@
 """A route for every operation in the table, and the upload that feeds the import operation."""
 
-import hmac
 import json
 import shutil
 from contextlib import suppress
@@ -11,9 +10,10 @@ from quart import Quart, Response, request
 from werkzeug.exceptions import HTTPException
 
 from actors.tree import Tree
+from gateway.api.guard import as_told_to_caller
 from gateway.api.replies import json_reply, language_of, refusal_reply
 from gateway.operations import table
-from gateway.operations.operation import Access, Operation
+from gateway.operations.operation import Operation
 from gateway.operations.performing import perform
 from storage.home import cannot_write
 from storage.wording import Cause, Refusal, Text
@@ -22,11 +22,11 @@ MAX_JSON_BYTES = 8 * 2**20
 MAX_UPLOAD_BYTES = 512 * 2**20
 
 
-def add_routes(app: Quart, tree: Tree, token: str) -> None:
+def add_routes(app: Quart, tree: Tree) -> None:
     # Anything here was left by a daemon that was killed during an upload.
     shutil.rmtree(tree.home.uploads, ignore_errors=True)
     for operation in table.OPERATIONS.values():
-        view = partial(_operate, operation, tree, token)
+        view = partial(_operate, operation, tree)
         rule = operation.path.replace("{", "<").replace("}", ">")
         app.add_url_rule(f"/api{rule}", operation.name, view, methods=[operation.method])
     app.add_url_rule("/api/import/upload", "upload", partial(_upload, tree), methods=["POST"])
@@ -40,22 +40,19 @@ def add_routes(app: Quart, tree: Tree, token: str) -> None:
         return json_reply({"detail": error.name}, error.code or 500)
 
 
-async def _operate(operation: Operation, tree: Tree, token: str, **in_path: str) -> Response:
-    offered = request.headers.get("Authorization", "").encode()
-    if operation.access in (Access.OWNER, Access.EXTENSION) and not hmac.compare_digest(
-        offered, f"Bearer {token}".encode()
-    ):
-        return json_reply({"error": "local_only"}, 403)
-    payload = request.args.to_dict() if operation.method == "GET" else await _json_body()
+async def _operate(operation: Operation, tree: Tree, **in_path: str) -> Response:
+    payload = request.args.to_dict() if operation.method == "GET" else await json_body()
     payload = payload | in_path if isinstance(payload, dict) else payload
     try:
         answer = await perform(operation, tree, payload, language_of(tree, request))
     except Refusal as refusal:
         return refusal_reply(tree, refusal, operation.invalid_status, coded=operation.has_coded_errors)
-    return json_reply(answer, 202 if answer.get("outcome") == "processing" else operation.status)
+    return json_reply(
+        as_told_to_caller(answer), 202 if answer.get("outcome") == "processing" else operation.status
+    )
 
 
-async def _json_body() -> object:
+async def json_body() -> object:
     body = bytearray()
     async for chunk in request.body:
         body += chunk

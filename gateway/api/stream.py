@@ -7,6 +7,7 @@ from quart import Quart, websocket
 
 from actors.contracts import news
 from actors.tree import Tree
+from gateway.api.guard import until_closing
 from gateway.api.replies import language_of
 from gateway.operations import table, wire
 from gateway.operations.handlers.cards import timestamp
@@ -18,7 +19,6 @@ from supervision.latest import Latest, values_of, wait_for_change
 
 HEARTBEAT_S = 20.0
 MERGE_FOR_S = 0.25
-GOING_AWAY = 1001
 _PROBE_FAMILIES = {Kind.PROBE: "interest", Kind.AVOIDANCE: "avoidance"}
 
 
@@ -35,9 +35,9 @@ def add_stream(app: Quart, tree: Tree, stopping: trio.Event) -> None:
                 nursery.start_soon(_relay, tree, heard, language_of(tree, websocket))
                 nursery.start_soon(_relay_standing, tree)
                 nursery.start_soon(_discard_incoming)
-                await stopping.wait()
+                code = await until_closing(tree, stopping)
                 nursery.cancel_scope.cancel()
-        await websocket.close(GOING_AWAY)
+        await websocket.close(code)
 
 
 async def _discard_incoming() -> None:
@@ -121,6 +121,8 @@ def _frame(
                 "type": f"{_PROBE_FAMILIES[kind]}.{action.replace('defer_exhausted', 'deferred')}",
                 "domain": name,
             }
+        case news.AccessChanged():
+            return {"type": "access.changed"}
         case news.SavedChanged():
             return {"type": "saved.changed"}
         case news.FeedChanged():

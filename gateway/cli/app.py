@@ -9,6 +9,7 @@ from typing import Annotated, Literal
 import typer
 
 from gateway.cli import (
+    access_app,
     chat_app,
     keyword_app,
     memory_app,
@@ -38,6 +39,7 @@ app.add_typer(saved_app.saved, name="saved")
 app.add_typer(memory_app.memory, name="memory")
 app.add_typer(source_app.sources, name="sources")
 app.add_typer(keyword_app.keywords, name="keywords")
+app.add_typer(access_app.access, name="access")
 app.add_typer(interests, name="interests")
 
 Port = Annotated[
@@ -63,7 +65,10 @@ def start(
 @app.command(help=help_text("启动后台服务并打开页面。", "Run the daemon and open its page."))
 def serve(
     context: typer.Context,
-    host: Annotated[str | None, typer.Option(help=help_text("本机地址。", "A loopback address."))] = None,
+    host: Annotated[
+        str | None,
+        typer.Option(help=help_text("本机以外的地址需要密码。", "Beyond loopback, it needs a password.")),
+    ] = None,
     port: Port = None,
     no_browser: NoBrowser = False,
 ) -> None:

@@ -19,8 +19,10 @@ class Access(StrEnum):
     USER = "user"
     # The paired extension, since these carry what the user's browser sees.
     EXTENSION = "extension"
-    # It changes who can get in, or what this computer runs.
+    # A page on this computer, ours or one that the user listed.
     LOCAL = "local"
+    # Our own page on this computer, since it lets something new in.
+    OWN_PAGE = "own_page"
     # It names a local file or hands over everything, so it needs the home's own token.
     OWNER = "owner"
 

@@ -1,7 +1,8 @@
 """Runs one operation of the table against a tree."""
 
 import importlib
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
@@ -19,11 +20,19 @@ async def perform(operation: Operation, tree: Tree, payload: object, language: L
     request: object = wire.read(payload, operation.request)
     if operation.effect is not Effect.READS:
         tree.around.presence.note_activity(tree.around.world.now())
-    try:
+    with telling_when_busy():
         await tree.settings.notice_edits()
         if operation not in WHILE_DEGRADED:
             await tree.hold.released()
         response = await _handler(operation.name)(tree, request)
+    assert isinstance(response, operation.response)
+    return wire.write(response, language)
+
+
+@contextmanager
+def telling_when_busy() -> Iterator[None]:
+    try:
+        yield
     except (ActorGone, trio.TooSlowError) as error:
         raise Refusal(
             Text(
@@ -32,8 +41,6 @@ async def perform(operation: Operation, tree: Tree, payload: object, language: L
             ),
             Cause.UNAVAILABLE,
         ) from error
-    assert isinstance(response, operation.response)
-    return wire.write(response, language)
 
 
 @cache

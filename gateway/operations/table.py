@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from gateway.operations import access_shapes as x
 from gateway.operations import browser_shapes as b
 from gateway.operations import chat_shapes as d
 from gateway.operations import client_shapes as n
@@ -39,6 +40,10 @@ def _post(
     return _add(Operation("POST", name, path, request, response, effect, **more))
 
 
+def _letting_in(name: str, path: str, request: type) -> Operation:
+    return _post(name, path, request, x.Network, access=Access.OWN_PAGE)
+
+
 def _put(name: str, path: str, request: type, response: type, **more: Any) -> Operation:
     return _add(Operation("PUT", name, path, request, response, Effect.WRITES, **more))
 
@@ -65,6 +70,22 @@ SAVE_CONFIG = _put("config.save", "/config", c.ConfigPatch, c.ConfigSaved, statu
 MEND_CONFIG = _post("config.mend", "/config/mend", c.MendRequest, c.Config)
 TEST_MODEL = _post("models.try_out", "/config/probe-service", c.Draft, c.Trial, Effect.READS)
 LIST_MODELS = _post("models.on_offer", "/config/discover-models", c.Draft, c.ModelsOnOffer, Effect.READS)
+LAN_ADDRESS = _get("access.lan_address", "/qr-info", s.Nothing, x.LanAddress, access=Access.PUBLIC)
+NETWORK = _get("access.show", "/network", s.Nothing, x.Network, access=Access.OWN_PAGE)
+SWITCH_PASSWORD = _post(
+    "access.switch_password",
+    "/auth/admin",
+    x.PasswordSwitch,
+    x.PasswordState,
+    access=Access.LOCAL,
+    invalid_status=400,
+)
+SWITCH_NETWORK = _letting_in("access.switch_network", "/network", x.NetworkSwitch)
+SWITCH_ORIGIN = _letting_in("access.switch_origin", "/network/origins", x.OriginSwitch)
+END_SESSION = _letting_in("access.end_session", "/network/sessions/end", x.SessionChoice)
+PAIR = _letting_in("access.pair", "/extension/pair", x.Named)
+ADD_KEY = _post("access.add_key", "/extension/keys", x.KeyRequest, x.NewKey, access=Access.OWNER)
+REVOKE_KEY = _letting_in("access.revoke_key", "/extension/keys/revoke", x.Named)
 USAGE = _get("usage.by_day", "/usage", u.UsageRequest, u.Usage)
 TRACES = _get("usage.latest_calls", "/traces", u.TracesRequest, u.Traces)
 TRACE = _get("usage.one_call", "/trace", s.RowId, u.Trace)
@@ -97,6 +118,8 @@ WHILE_DEGRADED = (
     CHECK_UPDATE,
     APPLY_UPDATE,
     PROJECT_STATS,
+    LAN_ADDRESS,
+    SWITCH_PASSWORD,
 )
 
 CURRENT_PAGE = _get("feed.current_page", "/recommendations", s.PageRequest, s.Recs, Effect.WRITES)

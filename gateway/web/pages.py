@@ -1,9 +1,10 @@
 """Routes for the pages. Each is a translated shell that its module fills from the API."""
 
 import mimetypes
+import re
 from functools import partial
 
-from quart import Blueprint, Quart, redirect, render_template, request
+from quart import Blueprint, Quart, Response, redirect, render_template, request
 from quart.typing import ResponseReturnValue
 
 from actors.discovery.grounding import MOST_SEARCHES
@@ -11,6 +12,7 @@ from actors.discovery.review import FEWEST_CARDS
 from actors.llm.calls import Job
 from actors.llm.providers.presets import PRESETS
 from actors.tree import Tree
+from gateway.api.caller import caller
 from gateway.api.replies import language_of
 from gateway.operations.chat_shapes import LONGEST_MESSAGE
 from gateway.operations.handlers.usage import JOB_LABELS
@@ -27,8 +29,11 @@ _PLAIN_PAGES = {
     "/setup": "setup",
     "/rules": "rules",
     "/usage": "usage",
+    "/phone": "phone",
+    "/extension": "extension",
     "/admin": "admin",
     "/mend": "mend",
+    "/offline": "offline",
 }
 
 
@@ -46,7 +51,7 @@ def add_pages(app: Quart, tree: Tree, *, samples: bool) -> None:
 
     async def render(page: str, **shown: object) -> str:
         language, degraded = language_of(tree, request), tree.settings.is_degraded
-        page = "mend" if degraded else page
+        page = "mend" if degraded and page not in ("login", "offline") else page
         return await render_template(
             f"{page}.html",
             page=page,
@@ -54,9 +59,10 @@ def add_pages(app: Quart, tree: Tree, *, samples: bool) -> None:
             t=lambda zh, en: Text(zh, en).say(language),
             samples=samples,
             degraded=degraded,
-            flaws=tree.settings.flaws.value,
+            flaws=tree.settings.flaws.value if caller().is_user else (),
             adventure=tree.around.settings.value.pool.adventure,
             set_up=tree.is_set_up and bool(tree.around.shares),
+            can_manage=caller().can_manage,
             **shown,
         )
 
@@ -68,6 +74,18 @@ def add_pages(app: Quart, tree: Tree, *, samples: bool) -> None:
 
     for path, page in _PLAIN_PAGES.items():
         pages.add_url_rule(path, path, partial(render, page), strict_slashes=False)
+
+    @pages.get("/login")
+    async def login() -> ResponseReturnValue:
+        if not caller().is_user:
+            return await render("login")
+        onward = request.args.get("next", "")
+        return redirect(onward if re.fullmatch("/[a-z]+", onward) and onward != "/login" else "/m")
+
+    @pages.get("/worker.js")
+    async def worker() -> Response:
+        """A service worker looks after only the pages beneath its own address."""
+        return await pages.send_static_file("worker.js")
 
     @pages.get("/chat", strict_slashes=False)
     async def chat() -> str:

@@ -47,7 +47,7 @@ async def test_routes_that_touch_local_files_need_the_homes_token(tmp_path, auto
     request = {"path": str(write_bookmarks(tmp_path / "b.html", VIDEOS))}
     async with api(tmp_path) as (_, http):
         for path in ("/import", "/export", "/subscriptions/file"):
-            assert (await http.post(path, json=request)).json() == {"error": "local_only"}
+            assert (await http.post(path, json=request)).json()["error"] == "local_only"
         allowed = await http.post("/import", json=request, headers={"Authorization": "Bearer the token"})
         assert allowed.json()["imported"] == 20
 

@@ -110,7 +110,7 @@ def test_commands_use_the_running_daemon_and_a_second_daemon_is_refused(tmp_path
         assert statuses == [403, 200] * 50
 
 
-def test_it_will_not_listen_beyond_loopback(tmp_path):
+def test_it_will_not_listen_beyond_loopback_without_a_password(tmp_path):
     refused = run(tmp_path, "serve", "--host", "0.0.0.0", "--no-browser")
     assert (refused.returncode, "loopback" in refused.stderr) == (1, True)
 

@@ -1,5 +1,7 @@
 // The daemon's routes and its stream.
 
+const LOGGED_OUT = 4401;
+
 /** A failure with a sentence that can be shown as it is. */
 export class Refused extends Error {
   // For the few refusals that a page tells apart, or tries again after.
@@ -26,6 +28,8 @@ export async function call(path, body, options = {}) {
   const response = await fetch(`/api${path}`, request).catch(offline);
   const answer = await response.json().catch(offline);
   if (response.ok) return answer;
+  // The page's own route leads to the login page, and back.
+  if (answer.error === "auth_required") location.reload();
   const detail = answer.detail ?? answer.error;
   const words = Array.isArray(detail) ? detail.map((fault) => fault.msg).join("; ") : (detail.message ?? detail);
   const retryAfterS = Number(response.headers.get("Retry-After"));
@@ -46,7 +50,7 @@ export const overheard = new EventTarget();
  * @param {(frame: import("./shapes.js").Frame) => void} hear
  */
 export function listen(hear) {
-  const socket = new WebSocket(`ws://${location.host}/api/runtime-stream`);
+  const socket = new WebSocket(`${location.origin.replace("http", "ws")}/api/runtime-stream`);
   /** @type {typeof hear} */
   const pass = (frame) => {
     overheard.dispatchEvent(new Event(frame.type));
@@ -54,5 +58,5 @@ export function listen(hear) {
   };
   socket.onopen = () => pass({ type: "connected" });
   socket.onmessage = (message) => pass(JSON.parse(message.data));
-  socket.onclose = () => setTimeout(listen, 3000, hear);
+  socket.onclose = ({ code }) => (code === LOGGED_OUT ? location.reload() : setTimeout(listen, 3000, hear));
 }

@@ -60,3 +60,5 @@ if (document.querySelector(".masthead nav")) {
   for (const type of ["connected", "chat.updated", "profile_updated"]) overheard.addEventListener(type, recount);
   recount();
 }
+// Browsers offer it only over HTTPS or on this computer, and may refuse it inside a frame.
+if (location.pathname === "/m") navigator.serviceWorker?.register("/worker.js").catch(() => {});

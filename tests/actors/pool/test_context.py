@@ -83,7 +83,9 @@ def history(topic_at, days=28, seed=0):
 
 def test_habits_are_found_where_there_are_some_and_seldom_in_noise():
     def sport_at_weekends(chance, at_s):
-        return "篮球" if datetime.fromisoformat(local_day(at_s)).weekday() >= 5 else chance.choice(list(TOPICS))
+        return (
+            "篮球" if datetime.fromisoformat(local_day(at_s)).weekday() >= 5 else chance.choice(list(TOPICS))
+        )
 
     assert Pattern(When.WEEKEND, "sport") in patterns_in(history(sport_at_weekends))
     noise = [history(lambda chance, _: chance.choice(list(TOPICS)), seed=seed) for seed in range(50)]
