@@ -21,7 +21,25 @@ export function read(control) {
   if (control instanceof HTMLInputElement && control.type === "checkbox") return control.checked;
   const typed = control.value.trim();
   if (!typed) return null;
-  return control.type === "number" ? Number(typed) : typed;
+  return ["number", "range"].includes(control.type) ? Number(typed) : typed;
+}
+
+/** @param {object} config @param {string} name @returns {unknown} */
+export function valueAt(config, name) {
+  return name.split(".").reduce((/** @type {any} */ section, key) => section[key], config);
+}
+
+/** The part of the settings that holds these names and values, and no other. @param {[string, unknown][]} values */
+export function patchOf(values) {
+  /** @type {Record<string, any>} */
+  const patch = {};
+  for (const [name, value] of values) {
+    const keys = name.split(".");
+    let section = patch;
+    for (const key of keys.slice(0, -1)) section = section[key] ??= {};
+    section[keys[keys.length - 1]] = value;
+  }
+  return patch;
 }
 
 /**

@@ -2,7 +2,7 @@
 
 import { call } from "./api.js";
 import { find, part } from "./dom.js";
-import { controls, read, tell, telling, write } from "./fields.js";
+import { controls, patchOf, read, tell, telling, valueAt, write } from "./fields.js";
 import { onSubmit } from "./shell.js";
 
 const form = find("#options", HTMLFormElement);
@@ -16,7 +16,7 @@ const touched = new Set();
 export function drawOptions(config) {
   const names = Object.keys(config.llm.instances);
   for (const control of controls(form).filter((one) => !touched.has(one))) {
-    const value = control.name.split(".").reduce((/** @type {any} */ section, key) => section[key], config);
+    const value = valueAt(config, control.name);
     if (Array.isArray(value)) control.replaceChildren(...chainOptions(value, names));
     write(control, value);
   }
@@ -44,14 +44,8 @@ function showWhatApplies() {
 }
 
 function changes() {
-  /** @type {Record<string, any>} */
-  const patch = {};
-  for (const control of controls(form).filter((one) => touched.has(one))) {
-    const keys = control.name.split(".");
-    let section = patch;
-    for (const key of keys.slice(0, -1)) section = section[key] ??= {};
-    section[keys[keys.length - 1]] = keys[1] === "chains" ? JSON.parse(control.value) : read(control);
-  }
+  const changed = controls(form).filter((one) => touched.has(one));
+  const patch = patchOf(changed.map((one) => [one.name, one.closest("#jobs") ? JSON.parse(one.value) : read(one)]));
   if (touched.has(embedder) && embedder.value === "builtin") patch.embedding.folder = null;
   if (touched.has(embedder) && embedder.value === "folder") patch.embedding.provider = "builtin";
   return patch;

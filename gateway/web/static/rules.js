@@ -36,6 +36,11 @@ async function offerSources() {
   );
 }
 
+const kind = find("[name=kind]", HTMLSelectElement);
+kind.addEventListener("change", () => {
+  part("#asking").textContent = part("#asking").dataset[kind.value] ?? "";
+  part("[name=value]").inputMode = /^(min|max)_/.test(kind.value) ? "numeric" : "text";
+});
 onSubmit(form, async () => {
   await call("/rules", Object.fromEntries(new FormData(form)));
   find("[name=value]", HTMLInputElement).value = "";

@@ -69,6 +69,9 @@ onPress(part("#more"), () => {
   return redraw();
 });
 addEventListener("hashchange", () => {
+  // The skip link changes the address too, and is no choice of list.
+  if (location.hash === "#content")
+    return history.replaceState(null, "", part(".lists [aria-current=true]").getAttribute("href"));
   pages = 1;
   look();
 });

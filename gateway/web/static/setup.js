@@ -97,6 +97,9 @@ listen((frame) => {
     if (wasSyncing && !isSyncing) redraw();
     wasSyncing = isSyncing;
   }
-  if (["profile_updated", "refresh.pool_updated", "refresh.failed"].includes(frame.type)) redraw();
+  if (
+    ["connected", "config_reloaded", "profile_updated", "refresh.pool_updated", "refresh.failed"].includes(frame.type)
+  )
+    redraw();
 });
 redraw();

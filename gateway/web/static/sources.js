@@ -83,9 +83,10 @@ function update(box, source) {
 
 /** @param {HTMLElement} box @param {import("./shapes.js").Account} account */
 function updateAccount(box, account) {
-  const who = part(".who", box);
+  const [who, state] = [part(".who", box), part(".login-state", box)];
   const asksForSomething = account.has_qr_code || Boolean(account.login_with);
   who.textContent = fill(account.logged_in ? who.dataset.in : who.dataset.out, account);
+  state.textContent = state.dataset[account.logged_in ? "in" : "out"] ?? "";
   showText(part(".synced", box), account.last_sync?.sentence ?? null);
   part(".log-in", box).hidden = account.logged_in || !asksForSomething;
   part(".connect", box).hidden = account.logged_in || asksForSomething;
