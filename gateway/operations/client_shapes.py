@@ -1,24 +1,61 @@
 """Routes that only the mobile app and the DSH plugin call."""
 
-from attrs import frozen
+from typing import Literal
+
+from attrs import field, frozen
+from attrs.validators import ge, le, max_len
+
+from storage.wording import Text
 
 
 @frozen
 class ActivityRequest:
-    limit: int = 10
-    before: str = ""
+    limit: int = field(default=10, validator=[ge(1), le(100)])
+    # The `next_cursor` of the page before.
+    before: str = field(default="", validator=max_len(40))
+
+
+@frozen
+class Doing:
+    id: str
+    # The type of an event, or "profile_update".
+    kind: str
+    summary: Text
+    detail: Text
+    created_at: str
+    tone: Literal["info", "success"]
 
 
 @frozen
 class Activity:
+    # What is going on now, and the last thing that happened.
+    live_summary: Text
+    headline: Text
+    items: list[Doing]
     has_more: bool
+    next_cursor: str
+
+
+@frozen
+class Backend:
+    current_version: str
+    state: Literal["unsupported"] = "unsupported"
+    reason: Literal["unsupported_install_mode"] = "unsupported_install_mode"
+    install_mode: Literal["unsupported"] = "unsupported"
+    latest_version: str = ""
+    latest_tag: str = ""
+    last_check_at: str = ""
+    last_error: str = ""
 
 
 @frozen
 class UpdateStatus:
-    state: str = "unsupported"
+    backend: Backend
+    detail: Text
+    state: Literal["unsupported"] = "unsupported"
 
 
 @frozen
 class ProjectStats:
+    # Finding out would tell GitHub each time that a client is opened.
     github_stars: int | None = None

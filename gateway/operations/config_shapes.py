@@ -36,6 +36,11 @@ class Config:
     delivery: dict[str, Any]
     learning: bool
     sources: dict[str, Any]
+    # Older clients read these four, and their own names for some keys of the other sections.
+    scheduler: dict[str, Any]
+    saved_sync: dict[str, Any]
+    storage: dict[str, Any]
+    logging: dict[str, Any]
     data_dir: str
     degraded: bool
     issues: list[Issue]
@@ -55,6 +60,11 @@ class ConfigPatch:
     discovery: dict[str, Any] = field(factory=dict, repr=False)
     delivery: dict[str, Any] = field(factory=dict)
     sources: dict[str, Any] = field(factory=dict)
+    scheduler: dict[str, Any] = field(factory=dict)
+    saved_sync: dict[str, Any] = field(factory=dict)
+    storage: dict[str, Any] = field(factory=dict)
+    logging: dict[str, Any] = field(factory=dict)
+    data_dir: str = ""
 
 
 @frozen
@@ -62,6 +72,9 @@ class ConfigSaved:
     config: Config
     message: Text
     restart_required: bool
+    apply_revision: int
+    # A change is in use before it is answered, so it is never queued.
+    apply_state: Literal["applied"] = "applied"
     ok: bool = True
     reloaded: bool = True
 
@@ -77,11 +90,12 @@ class MendRequest:
 
 @frozen
 class Draft:
-    """An instance as it would be after these unsaved changes."""
+    """An instance or another service, as it would be after these unsaved changes."""
 
-    instance_id: str
+    # With none, the first of the main chain.
+    instance_id: str = ""
     config: dict[str, Any] = field(factory=dict, repr=False)
-    kind: Literal["llm_instance"] = "llm_instance"
+    kind: Literal["llm", "llm_instance", "llm_chain", "embedding", "network_proxy"] = "llm_instance"
 
 
 @frozen
@@ -99,3 +113,5 @@ class ModelsOnOffer:
     ok: bool
     models: list[str]
     error: Text | None
+    # None is on offer, since the least that each model allows is always asked for.
+    reasoning_efforts: list[str] = field(factory=list)

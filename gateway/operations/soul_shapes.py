@@ -231,7 +231,7 @@ class PendingUpdate:
 
 @frozen
 class Seen:
-    id: int
+    id: str
     ok: bool = True
 
 

@@ -85,14 +85,14 @@ async def pending_update(tree: Tree, _: Nothing) -> shapes.PendingUpdate:
         partial(claims.changes, before=LARGEST_INTEGER, limit=1, unseen_only=True)
     )
     return shapes.PendingUpdate(
-        next(({"id": one.id, "kind": one.author.value, "summary": one.summary} for one in unseen), None)
+        next(({"id": str(one.id), "kind": one.author.value, "summary": one.summary} for one in unseen), None)
     )
 
 
 async def mark_seen(tree: Tree, request: RowId) -> shapes.Seen:
     if not await tree.around.database.write(partial(claims.mark_seen, change=request.id), urgent=True):
         raise Refusal(Text("没有这条改动。", "There is no such change."), Cause.MISSING)
-    return shapes.Seen(request.id)
+    return shapes.Seen(str(request.id))
 
 
 def _topic(target: str, statements: Sequence[Statement], *, edited: bool) -> shapes.Topic:
