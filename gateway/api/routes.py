@@ -13,13 +13,16 @@ from actors.tree import Tree
 from gateway.api.guard import as_told_to_caller
 from gateway.api.replies import json_reply, language_of, refusal_reply
 from gateway.operations import table
+from gateway.operations.limits import DEEPEST, MAX_JSON_BYTES, MAX_UPLOAD_BYTES
 from gateway.operations.operation import Operation
 from gateway.operations.performing import perform
 from storage.home import cannot_write
 from storage.wording import Cause, Refusal, Text
 
-MAX_JSON_BYTES = 8 * 2**20
-MAX_UPLOAD_BYTES = 512 * 2**20
+_UPLOAD = "upload"
+_TOO_DEEP = Text(
+    f"请求内容的嵌套超过了 {DEEPEST} 层。", f"The request body is nested more than {DEEPEST} levels deep."
+)
 
 
 def add_routes(app: Quart, tree: Tree) -> None:
@@ -29,7 +32,9 @@ def add_routes(app: Quart, tree: Tree) -> None:
         view = partial(_operate, operation, tree)
         rule = operation.path.replace("{", "<").replace("}", ">")
         app.add_url_rule(f"/api{rule}", operation.name, view, methods=[operation.method])
-    app.add_url_rule("/api/import/upload", "upload", partial(_upload, tree), methods=["POST"])
+    app.add_url_rule("/api/import/upload", _UPLOAD, partial(_upload, tree), methods=["POST"])
+    app.add_url_rule("/api/openapi.json", "openapi", _describe)
+    app.before_request(_bound_body)
 
     @app.errorhandler(Refusal)
     async def refused(refusal: Refusal) -> Response:
@@ -38,6 +43,21 @@ def add_routes(app: Quart, tree: Tree) -> None:
     @app.errorhandler(HTTPException)
     async def failed(error: HTTPException) -> Response:
         return json_reply({"detail": error.name}, error.code or 500)
+
+
+async def _describe() -> Response:
+    from gateway.api.openapi import document
+
+    return json_reply(document())
+
+
+async def _bound_body() -> None:
+    limit = MAX_UPLOAD_BYTES if request.endpoint == _UPLOAD else MAX_JSON_BYTES
+    if (request.content_length or 0) > limit:
+        raise _too_large(limit)
+    # No view reads such a body, and it states no length, so it would pile up unchecked.
+    if request.method not in ("POST", "PUT") and "Transfer-Encoding" in request.headers:
+        await _body()
 
 
 async def _operate(operation: Operation, tree: Tree, **in_path: str) -> Response:
@@ -52,22 +72,27 @@ async def _operate(operation: Operation, tree: Tree, **in_path: str) -> Response
     )
 
 
-async def json_body() -> object:
+async def _body() -> bytearray:
     body = bytearray()
     async for chunk in request.body:
         body += chunk
         if len(body) > MAX_JSON_BYTES:
             raise _too_large(MAX_JSON_BYTES)
+    return body
+
+
+async def json_body() -> object:
+    body = await _body()
     try:
         return json.loads(body) if body.strip() else {}
-    except (ValueError, RecursionError):
+    except RecursionError:
+        raise Refusal(_TOO_DEEP) from None
+    except ValueError:
         raise Refusal(Text("请求内容不是有效的 JSON。", "The request body is not valid JSON.")) from None
 
 
 async def _upload(tree: Tree) -> Response:
     """The body is the file itself. It waits in the home, not in memory, and is deleted afterwards."""
-    if (request.content_length or 0) > MAX_UPLOAD_BYTES:
-        raise _too_large(MAX_UPLOAD_BYTES)
     path = tree.home.uploads / tree.around.world.new_id()
     try:
         try:

@@ -2,7 +2,9 @@
 
 from typing import Any
 
-from attrs import frozen
+from attrs import field, frozen
+
+from gateway.operations.limits import BOUNDED_LATER
 
 
 @frozen
@@ -20,8 +22,8 @@ class NextTask:
 @frozen
 class TaskResult:
     token: str
-    # The fields of a `Visit`.
-    visit: dict[str, Any]
+    # The fields of a `Visit`. A page may be as large as a request.
+    visit: dict[str, Any] = field(metadata=BOUNDED_LATER)
 
 
 @frozen

@@ -6,6 +6,7 @@ from attrs import field, frozen
 from attrs.validators import ge, le, max_len, min_len
 
 from gateway.operations.config_shapes import Issue
+from gateway.operations.limits import BOUNDED_LATER
 from storage.records import LARGEST_INTEGER
 from storage.wording import Text
 
@@ -30,6 +31,11 @@ class Pong:
     issues: list[Issue]
     status: str = "ok"
     service: str = "openbiliclaw-api"
+    degraded_reason: Text = field()
+
+    @degraded_reason.default
+    def _from_the_issues(self) -> Text:
+        return Text.lines([issue.message for issue in self.issues if self.degraded])
 
 
 @frozen
@@ -223,7 +229,7 @@ class ClickReceipt:
 @frozen
 class EventBatch:
     # Each is read on its own, so that a bad one is rejected alone.
-    events: list[Any] = field(validator=max_len(MAX_EVENTS))
+    events: list[Any] = field(validator=max_len(MAX_EVENTS), metadata=BOUNDED_LATER)
 
 
 @frozen
@@ -233,7 +239,7 @@ class WireEvent:
     timestamp: float = field(validator=[ge(0), le(10**14)])
     source_platform: str = ""
     url: str = ""
-    title: str = ""
+    title: str = field(default="", metadata=BOUNDED_LATER)
     context: dict[str, Any] = field(factory=dict)
     metadata: dict[str, Any] = field(factory=dict)
     watch_seconds: float | None = None

@@ -123,5 +123,5 @@ class LoginState:
 @frozen
 class CookieLogin:
     name: str
-    # Whatever the source's `login_with` asks for, which may be nothing.
-    cookie: str = field(default="", repr=False)
+    # Whatever the source's `login_with` asks for, which may be nothing, or a whole exported file.
+    cookie: str = field(default="", validator=max_len(2**20), repr=False)

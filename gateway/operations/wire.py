@@ -1,13 +1,18 @@
 """JSON to requests, strictly, and responses to JSON in one language."""
 
 import json
-import math
 import re
+import sys
+from collections.abc import Iterator
+from functools import cache
 from typing import Any, TypeVar
 
+import attrs
 import cattrs
 from cattrs.v import format_exception
 
+from gateway.operations import limits
+from storage.records import LARGEST_INTEGER
 from storage.wording import Language, Refusal, Text
 
 T = TypeVar("T")
@@ -29,6 +34,13 @@ class _WrongType(Exception):
 def read(payload: object, shape: type[T]) -> T:
     if not isinstance(payload, dict):
         raise BadFields([([], "expected a JSON object")])
+    if faults := list(_over_the_limits(payload, shape)):
+        raise BadFields(faults)
+    return parse(payload, shape)
+
+
+def parse(payload: dict[str, Any], shape: type[T]) -> T:
+    """As `read`, with no limit on lengths."""
     try:
         # Clients send null for a field that they have no value for.
         return _reader.structure({key: value for key, value in payload.items() if value is not None}, shape)
@@ -47,6 +59,24 @@ def encode(body: object) -> bytes:
     return json.dumps(body, ensure_ascii=False).encode("utf-8", "backslashreplace")
 
 
+def _over_the_limits(payload: dict[str, object], shape: type) -> Iterator[tuple[list[str], str]]:
+    for name, longest, is_bounded_later in _limits_of(shape):
+        value = payload.get(name)
+        if is_bounded_later:
+            fault = limits.excess(value, longest) if longest else ""
+        else:
+            fault = limits.excess(value, longest) or limits.excess_within(value)
+        if fault:
+            yield [name], fault
+
+
+@cache
+def _limits_of(shape: type) -> list[tuple[str, int | None, bool]]:
+    return [
+        (one.name, limits.stated_length(one), limits.is_bounded_later(one)) for one in attrs.fields(shape)
+    ]
+
+
 def _fault(error: BaseException, expected: type | None) -> str:
     if isinstance(error, _WrongType) or (isinstance(error, ValueError) and expected is None):
         return str(error)[:200]
@@ -63,13 +93,17 @@ def _string(value: object, _: type) -> str:
 
 def _integer(value: object, _: type) -> int:
     # A query string has only text.
-    if type(value) is int or (isinstance(value, str) and re.fullmatch(r"-?[0-9]{1,20}", value)):
-        return int(value)
-    raise _WrongType("expected a whole number")
+    if isinstance(value, str) and re.fullmatch(r"-?[0-9]{1,20}", value):
+        value = int(value)
+    if type(value) is not int:
+        raise _WrongType("expected a whole number")
+    if abs(value) > LARGEST_INTEGER:
+        raise _WrongType(f"expected a whole number no larger than {LARGEST_INTEGER}")
+    return value
 
 
 def _number(value: object, _: type) -> float:
-    if isinstance(value, bool) or not isinstance(value, int | float) or not -math.inf < value < math.inf:
+    if isinstance(value, bool) or not isinstance(value, int | float) or not abs(value) <= sys.float_info.max:
         raise _WrongType("expected a number")
     return value
 

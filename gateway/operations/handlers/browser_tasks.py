@@ -23,4 +23,4 @@ async def next_task(tree: Tree, request: shapes.TaskRequest) -> shapes.NextTask:
 
 
 async def task_result(tree: Tree, request: shapes.TaskResult) -> shapes.Accepted:
-    return shapes.Accepted(await tree.browser.deliver(request.token, wire.read(request.visit, Visit)))
+    return shapes.Accepted(await tree.browser.deliver(request.token, wire.parse(request.visit, Visit)))

@@ -94,7 +94,7 @@ def _details(sent: shapes.WireEvent) -> dict[str, Any]:
     details = {**sent.metadata, **({"context": sent.context} if sent.context else {}), **watch_details(sent)}
     try:
         length = len(_STRICT_JSON.encode(details))
-    except (ValueError, RecursionError):
+    except ValueError:
         raise _Rejected("invalid_metadata") from None
     if length > MAX_DETAILS_LENGTH:
         raise _Rejected("metadata_too_large")
