@@ -8,6 +8,7 @@ from attrs import field, frozen
 from attrs.validators import max_len
 
 from actors.contracts.platforms import MAX_URL_LENGTH
+from gateway.api import login
 from gateway.operations import limits, shapes, table
 from gateway.operations.operation import Access, Effect, Operation
 from gateway.operations.schemas import Schema, Schemas
@@ -42,6 +43,7 @@ _ACCESS = {
     ),
     Access.EXTENSION: ("For a paired extension.", ("extension", "home")),
     Access.LOCAL: ("For this computer only.", ("", "cookie", "home")),
+    Access.OWN_PAGE: ("For our own pages on this computer.", ("", "cookie", "home")),
     Access.OWNER: ("For whoever can read the home folder.", ("home",)),
 }
 _ERRORS = {
@@ -52,6 +54,7 @@ _ERRORS = {
     409: "It conflicts with how things stand",
     413: "Too large",
     422: "The request has the wrong shape, is over a limit, or has a value that cannot be used",
+    429: "Locked out after too many failures",
     502: "Another server failed",
     503: "The settings are unreadable, or a part is busy or restarting",
     504: "Another server took too long",
@@ -80,7 +83,20 @@ class _Cover:
 
 _UPLOAD = Operation("POST", "files.upload", "/import/upload", _FileName, shapes.Imported, Effect.WRITES)
 _IMAGE = Operation("GET", "images.proxy", "/image-proxy", _Cover, object, Effect.READS, invalid_status=400)
+_LOGINS = [
+    Operation(
+        one.method,
+        f"login.{one.path.rpartition('/')[2]}",
+        one.path,
+        one.request,
+        one.response,
+        Effect.WRITES,
+        Access.PUBLIC,
+    )
+    for one in login.ROUTES
+]
 _OUTSIDE_THE_TABLE = (
+    *_LOGINS,
     _UPLOAD,
     _IMAGE,
     Operation("GET", "openapi.document", "/openapi.json", shapes.Nothing, object, Effect.READS),
@@ -126,6 +142,7 @@ def _request(operation: Operation, schemas: Schemas) -> Schema:
             "name": name,
             "in": "path" if name in operation.in_path else "query",
             "required": name in operation.in_path or name in body["required"],
+            # A request need not have a field for each part of its path.
             "schema": body["properties"].pop(name, _TEXT),
         }
         for name in list(body["properties"] if in_query else operation.in_path)
@@ -144,7 +161,7 @@ def _request(operation: Operation, schemas: Schemas) -> Schema:
 
 
 def _responses(operation: Operation, schemas: Schemas) -> Schema:
-    errors = {*_USUAL_ERRORS, operation.invalid_status, *([504] if operation is _IMAGE else [])}
+    errors = {*_USUAL_ERRORS, operation.invalid_status, *_rarer_errors(operation)}
     responses: Schema = {
         str(status): {"$ref": f"#/components/responses/{status}"} for status in sorted(errors)
     }
@@ -157,6 +174,10 @@ def _responses(operation: Operation, schemas: Schemas) -> Schema:
         responses["202"] = _json("Still being done: poll the turn", answer)
     responses[str(operation.status)] = _json("The answer", answer)
     return dict(sorted(responses.items()))
+
+
+def _rarer_errors(operation: Operation) -> tuple[int, ...]:
+    return (504,) if operation is _IMAGE else (400, 429) if operation in _LOGINS else ()
 
 
 def _json(description: str, schema: Schema) -> Schema:

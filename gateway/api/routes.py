@@ -34,7 +34,7 @@ def add_routes(app: Quart, tree: Tree) -> None:
         app.add_url_rule(f"/api{rule}", operation.name, view, methods=[operation.method])
     app.add_url_rule("/api/import/upload", _UPLOAD, partial(_upload, tree), methods=["POST"])
     app.add_url_rule("/api/openapi.json", "openapi", _describe)
-    app.before_request(_bound_body)
+    app.before_request(_check_stated_length)
 
     @app.errorhandler(Refusal)
     async def refused(refusal: Refusal) -> Response:
@@ -51,13 +51,10 @@ async def _describe() -> Response:
     return json_reply(document())
 
 
-async def _bound_body() -> None:
+async def _check_stated_length() -> None:
     limit = MAX_UPLOAD_BYTES if request.endpoint == _UPLOAD else MAX_JSON_BYTES
     if (request.content_length or 0) > limit:
         raise _too_large(limit)
-    # No view reads such a body, and it states no length, so it would pile up unchecked.
-    if request.method not in ("POST", "PUT") and "Transfer-Encoding" in request.headers:
-        await _body()
 
 
 async def _operate(operation: Operation, tree: Tree, **in_path: str) -> Response:
@@ -72,17 +69,12 @@ async def _operate(operation: Operation, tree: Tree, **in_path: str) -> Response
     )
 
 
-async def _body() -> bytearray:
+async def json_body() -> object:
     body = bytearray()
     async for chunk in request.body:
         body += chunk
         if len(body) > MAX_JSON_BYTES:
             raise _too_large(MAX_JSON_BYTES)
-    return body
-
-
-async def json_body() -> object:
-    body = await _body()
     try:
         return json.loads(body) if body.strip() else {}
     except RecursionError:

@@ -329,6 +329,26 @@ async def test_a_frame_has_its_fields_flat_and_under_data(client):
     assert list(faults(frame, fields(ints="count"))) == []
 
 
+def test_starting_at_login_is_read(client):
+    client("GET /autostart-status", fields(bools="enabled"))
+
+
+def test_the_password_is_set_and_the_mobile_app_logs_in_and_out(tmp_path):
+    status = fields(bools="enabled authenticated trust_loopback env_managed can_manage")
+    (tmp_path / "config.toml").write_text("server.trust_loopback = false\n", encoding="utf-8")
+    with daemon(tmp_path) as running:
+        client, secret = Client(running), {"password": "correct horse"}
+        assert client("GET /auth/status", status)["authenticated"]
+        client("GET /qr-info", fields("lan_ip"))
+        client("POST /auth/admin", fields(bools="ok enabled trust_loopback"), secret | {"enabled": True})
+        client("GET /runtime-status", fields("error"), status=401)
+        assert running.http.post("/auth/login", json=secret).json()["ok"]
+        assert running.http.cookies["obc_session"]
+        client("POST /recommendations/reshuffle", fields(lists="items"))
+        client("POST /auth/logout", fields(bools="ok"))
+        assert not client("GET /auth/status", status)["authenticated"]
+
+
 def test_set_up_can_be_run_again(client):
     client("GET /init-status", INIT)
     client("POST /init", INIT, {"force": True}, 202)

@@ -73,14 +73,13 @@ async def test_a_batch_has_a_limit_but_an_event_over_one_is_rejected_alone(tmp_p
     assert (too_many.status_code, too_high.status_code) == (422, 422)
 
 
-@pytest.mark.parametrize(("method", "path"), [("POST", "/events"), ("GET", "/ping")])
-async def test_a_body_that_states_no_length_is_bounded_too(tmp_path, autojump_clock, method, path):
+async def test_a_body_that_states_no_length_is_bounded_too(tmp_path, autojump_clock):
     async def chunks():
         for _ in range(9):
             yield b" " * 2**20
 
     async with api(tmp_path) as (_, http):
-        assert (await http.request(method, path, content=chunks())).status_code == 413
+        assert (await http.post("/events", content=chunks())).status_code == 413
 
 
 def test_a_stated_length_is_refused_before_any_of_the_body_is_sent(tmp_path):

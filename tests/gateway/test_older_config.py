@@ -172,6 +172,8 @@ async def test_all_that_was_read_can_be_sent_back_with_either_spelling_changed(t
         ({"llm": {"instances": {"b": {"provider_type": "bard"}}}}, "provider must be", Cause.INVALID),
         ({"llm": {"instances": {f"m{n}": {"model": "m"} for n in range(301)}}}, "at most 300", Cause.INVALID),
         ({"server": {"host": "0.0.0.0", "port": 9000}}, "server.host decides who", Cause.FORBIDDEN),
+        ({"server": {"allowed_origins": ["https://a.example"]}}, "decides who", Cause.FORBIDDEN),
+        ({"server": {"trust_loopback": False}}, "decides who", Cause.FORBIDDEN),
         ({"server": {"host": None}}, "server.host decides who", Cause.FORBIDDEN),
         ({"server": {"host": "0.0.0.0"}, "llm": {"routing_version": 2}}, "decides who", Cause.FORBIDDEN),
         ({"server": {"prot": 9000}}, "did you mean port", Cause.INVALID),
