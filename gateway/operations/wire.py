@@ -61,7 +61,8 @@ def encode(body: object) -> bytes:
 
 def _over_the_limits(payload: dict[str, object], shape: type) -> Iterator[tuple[list[str], str]]:
     for name, longest, is_bounded_later in _limits_of(shape):
-        value = payload.get(name)
+        if not (value := payload.get(name)):
+            continue
         if is_bounded_later:
             fault = limits.excess(value, longest) if longest else ""
         else:

@@ -153,6 +153,13 @@ async def test_the_form_adds_an_instance_and_removes_one_by_leaving_it_out(tmp_p
     assert b"sk-kimi" not in files(tmp_path)["secrets.json"]
 
 
+async def test_a_part_of_the_form_that_lists_no_instances_removes_none(tmp_path, autojump_clock):
+    async with filled_in(tmp_path) as (app, _):
+        await save(app, {"llm": {"routing_version": 2, "default_chain": ["kimi"]}})
+        after = app.tree.around.settings.value.llm
+        assert (after.chain, after.instances.keys()) == (("kimi",), OURS["llm"]["instances"].keys())
+
+
 async def test_all_that_was_read_can_be_sent_back_with_either_spelling_changed(tmp_path, autojump_clock):
     async with filled_in(tmp_path) as (app, _):
         shown = await app(table.CONFIG)

@@ -1,7 +1,7 @@
 """Show, change and mend the settings. No key, and no login in an address, is ever sent back."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
@@ -17,8 +17,6 @@ from storage.settings_edits import Changes
 from storage.settings_file import value_at
 from storage.wording import Cause, Refusal, Text
 
-# As in llm.instances.main.model.
-_DEEPEST_KEY = 4
 # Each is a separate edit of the file.
 MOST_CHANGES = 300
 _ADDRESSES = ("base_url", "proxy")
@@ -76,7 +74,7 @@ def revision(tree: Tree) -> int:
 
 def changes_in(tree: Tree, patch: Mapping[str, Any]) -> Changes:
     shown, changes = _shown(tree), {}
-    for path, value in older_config.in_our_names(dict(_leaves(patch, ())), shown, tree.home).items():
+    for path, value in older_config.in_our_names(patch, shown, tree.home).items():
         if _decides_who_gets_in(path, shown):
             if value != value_at(shown, path):
                 raise Refusal(_WHO_GETS_IN.fill(key=".".join(path[:2])), Cause.FORBIDDEN)
@@ -98,15 +96,6 @@ def changes_in(tree: Tree, patch: Mapping[str, Any]) -> Changes:
 
 def _decides_who_gets_in(path: KeyPath, shown: Mapping[str, Any]) -> bool:
     return path[0] == "server" and (len(path) == 1 or path[1] in shown["server"].keys() - {"port"})
-
-
-def _leaves(section: Mapping[str, Any], above: KeyPath) -> Iterator[tuple[KeyPath, object]]:
-    for key, value in section.items():
-        path = (*above, key)
-        if isinstance(value, dict) and len(path) < _DEEPEST_KEY:
-            yield from _leaves(value, path)
-        else:
-            yield path, value
 
 
 def _shown(tree: Tree) -> dict[str, Any]:

@@ -18,6 +18,8 @@ from storage.wording import Refusal, Text
 _Table: TypeAlias = Mapping[str, Any]
 _Pairs: TypeAlias = Iterator[tuple[KeyPath, Any]]
 
+# As in llm.instances.main.model.
+_DEEPEST_KEY = 4
 # Only the DSH plugin's whole form has this. It lists every instance, and many keys that we have no use for.
 _WHOLE_FORM = ("llm", "routing_version")
 _INSTANCES = ("llm", "instances")
@@ -64,7 +66,8 @@ def without_older_names(config: _Table) -> dict[str, Any]:
     return changed_table(config, dict.fromkeys([*older, ("llm", "routes"), _EMBEDDING, *sections]))
 
 
-def in_our_names(sent: Changes, shown: _Table, home: Home) -> Changes:
+def in_our_names(patch: _Table, shown: _Table, home: Home) -> Changes:
+    sent = dict(_leaves(patch, ()))
     is_whole_form = _WHOLE_FORM in sent
     if is_whole_form:
         sent = dict(_with_our_ids(sent, shown))
@@ -75,6 +78,7 @@ def in_our_names(sent: Changes, shown: _Table, home: Home) -> Changes:
     changes = {path: value for path, value in sent.items() if path not in older}
     if is_whole_form:
         changes = dict(_edits_in_form(changes, shown))
+    if is_whole_form and isinstance(value_at(patch, _INSTANCES), dict):
         changes |= {
             (*_INSTANCES, name): None for name in shown["llm"]["instances"] if _is_left_out(name, instances)
         }
@@ -86,6 +90,15 @@ def in_our_names(sent: Changes, shown: _Table, home: Home) -> Changes:
             raise Refusal(_WRONG_TYPE.fill(key=".".join(path), like=older[path]))
         changes |= _ours(path, value)
     return changes | dict(_consequences(edited, changed_table(shown, changes)))
+
+
+def _leaves(section: _Table, above: KeyPath) -> _Pairs:
+    for key, value in section.items():
+        path = (*above, key)
+        if isinstance(value, dict) and len(path) < _DEEPEST_KEY:
+            yield from _leaves(value, path)
+        else:
+            yield path, value
 
 
 def _older(shown: _Table, home: Home) -> _Pairs:
