@@ -43,6 +43,10 @@ def lease(db: Connection, number: int, token: str, until_s: float) -> None:
     db.execute(query, (token, until_s, number))
 
 
+def release(db: Connection, token: str) -> None:
+    db.execute("UPDATE browser_tasks SET token = '', leased_until_s = 0 WHERE token = ?", (token,))
+
+
 def finish(db: Connection, number: int, result: str) -> None:
     db.execute(
         "UPDATE browser_tasks SET result = ?, token = '', leased_until_s = 0 WHERE id = ?", (result, number)

@@ -20,6 +20,8 @@ class Door:
 
     def __init__(self, app):
         self.app, self.server = app, create_app(app.tree, "the token", trio.Event())
+        # A file is read in a thread, and meanwhile the virtual clock would run out.
+        self.server.config["RESPONSE_TIMEOUT"] = None
 
     def client(self, address="127.0.0.1", url=HERE, **headers):
         transport = httpx.ASGITransport(self.server, client=(address, 50_000))

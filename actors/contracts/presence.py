@@ -16,6 +16,8 @@ class Presence:
     def __init__(self) -> None:
         # Open pages and other clients that hold a stream.
         self.clients = Latest(0)
+        # How many of those are extensions.
+        self.extensions = Latest(0)
         self.active_s = Latest(-math.inf)
         # The language of the page that was opened last.
         self.language = Latest[Language | None](None)

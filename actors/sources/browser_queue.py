@@ -51,14 +51,19 @@ class BrowserQueue:
     def __init__(self, around: Surroundings) -> None:
         self.mailbox = Mailbox[_Change](32)
         self._around, self._now = around, around.world.now
-        self._seen_s = -math.inf
+        # When a browser last offered to visit each source.
+        self._offered_s: dict[str, float] = {}
         self._revision = Latest(0)
         # For each source, whether a visit may begin now, given whether the user asked for it.
         self._permits: dict[str, Callable[[bool], bool]] = {}
 
-    @property
-    def has_browser(self) -> bool:
-        return abs(self._now() - self._seen_s) < PRESENT_FOR_S
+    def has_browser(self, source: str) -> bool:
+        return abs(self._now() - self._offered_s.get(source, -math.inf)) < PRESENT_FOR_S
+
+    def attend(self, sources: Collection[str] | None = None) -> None:
+        """A browser is there for these sources, or for all."""
+        offered = (source for source in self._permits if sources is None or source in sources)
+        self._offered_s |= dict.fromkeys(offered, self._now())
 
     def register(self, source: str, permits: Callable[[bool], bool]) -> None:
         self._permits[source] = permits
@@ -85,14 +90,13 @@ class BrowserQueue:
 
     async def claim(self, sources: Collection[str] | None = None) -> Lease | None:
         """Switches and cool-downs are looked at now, whatever they were when the task was queued."""
-        self._seen_s = self._now()
+        self.attend(sources)
         if not await self._around.database.read(browser_tasks.load):
             return None
         return await self._change(partial(self._claim, sources))
 
     async def deliver(self, token: str, visit: Visit) -> bool:
         """False for an answer whose task has been finished, dropped or leased to another. It does no harm."""
-        self._seen_s = self._now()
 
         def finish(db: Connection) -> bool:
             leased = [row for row in browser_tasks.load(db) if token and row.token == token]
@@ -102,6 +106,10 @@ class BrowserQueue:
             return bool(leased)
 
         return await self._change(finish)
+
+    async def release(self, token: str) -> None:
+        """End a lease early. It still counts as one of the task's claims."""
+        await self._change(partial(browser_tasks.release, token=token))
 
     async def run(self, started: Started) -> None:
         started()

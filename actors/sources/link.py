@@ -119,7 +119,7 @@ class Link:
 
     @property
     def has_browser(self) -> bool:
-        return self._browser.has_browser
+        return self._browser.has_browser(self.source.name)
 
     @property
     def proxy_variables(self) -> Mapping[str, str]:

@@ -106,6 +106,7 @@ class Network:
     sessions: list[SessionView]
     keys: list[KeyView]
     knocks: list[KnockView]
+    extensions_online: int
 
 
 @frozen

@@ -27,7 +27,7 @@ class StandInBrowser:
         self.visits = []
 
     async def run(self, queue, task_status=trio.TASK_STATUS_IGNORED):
-        await queue.claim([])
+        queue.attend()
         task_status.started()
         while True:
             if lease := await queue.claim():

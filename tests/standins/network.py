@@ -74,13 +74,16 @@ async def _with_lifespan(app, scope, receive, send):
 
 
 @contextmanager
-def on_socket(app):
+def on_socket(app, certificate=None):
     """Serve an ASGI app on a loopback port from a thread, and yield its address."""
     ready, running = threading.Event(), {}
 
     async def serve():
         config = Config()
         config.bind, config.errorlog = ["127.0.0.1:0"], None
+        if certificate:
+            config.certfile = config.keyfile = str(certificate)
+            config.alpn_protocols = ["http/1.1"]
         async with trio.open_nursery() as nursery:
             urls = await nursery.start(partial(hypercorn.trio.serve, partial(_with_lifespan, app), config))
             running.update(url=urls[0], token=trio.lowlevel.current_trio_token(), scope=nursery.cancel_scope)

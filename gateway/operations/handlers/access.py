@@ -59,6 +59,7 @@ async def show(tree: Tree, _: Nothing) -> shapes.Network:
             shapes.KnockView(knock.key.digest, knock.code, knock.key.name, knock.key.origin)
             for knock in access.knocks.waiting(tree.around.world.now())
         ],
+        extensions_online=tree.around.presence.extensions.value,
     )
 
 

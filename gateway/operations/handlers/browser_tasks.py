@@ -1,5 +1,7 @@
 """The extension claims a visit, and returns what it saw."""
 
+from collections.abc import Collection
+
 from attrs import asdict
 
 from actors.contracts.browsing import Visit
@@ -9,14 +11,21 @@ from gateway.operations import wire
 from gateway.operations.handlers.sources import named_supply
 
 
+def note_browser(tree: Tree, sources: Collection[str] | None) -> None:
+    """Sources that were waiting for a browser get to work."""
+    away = [
+        one for one in tree.supplies.values() if one.link.source.uses_browser and not one.link.has_browser
+    ]
+    tree.browser.attend(sources)
+    for supply in away:
+        if supply.link.has_browser:
+            supply.producer.prompt()
+
+
 async def next_task(tree: Tree, request: shapes.TaskRequest) -> shapes.NextTask:
     sources = None if request.source == "any" else [named_supply(tree, request.source).link.source.name]
-    was_away = not tree.browser.has_browser
-    lease = await tree.browser.claim(sources)
-    for supply in tree.supplies.values():
-        if was_away and supply.link.source.uses_browser:
-            supply.producer.prompt()
-    if lease is None:
+    note_browser(tree, sources)
+    if (lease := await tree.browser.claim(sources)) is None:
         return shapes.NextTask(None)
     leased = {"source": lease.source, "token": lease.token, "lease_seconds": lease.seconds}
     return shapes.NextTask(asdict(lease.task) | leased)

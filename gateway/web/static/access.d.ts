@@ -11,4 +11,5 @@ export interface Network {
   sessions: { id: string; label: string; began_at: string }[];
   keys: { id: string; name: string; made_at: string; paired: boolean }[];
   knocks: { id: string; code: string; name: string; origin: string }[];
+  extensions_online: number;
 }

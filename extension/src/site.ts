@@ -1,0 +1,19 @@
+// What an adapter says about its site. The build loads each one too, so none may touch the page as it loads.
+
+export interface Site {
+  /** The daemon's name for the source. */
+  name: string;
+  label: { zh: string; en: string };
+  /** Match patterns: what the user is asked to allow, and where the scripts run. */
+  matches: string[];
+  /** What stands between the user and this page's content, if anything. A task stops there. */
+  wall?(page: Document): "challenge" | "logged_out" | null;
+}
+
+export function covers(site: Site, url: string): boolean {
+  if (!URL.canParse(url)) return false;
+  const { protocol, hostname } = new URL(url);
+  const hosts = site.matches.map((pattern) => pattern.split("/")[2] ?? "");
+  const fits = (host: string) => (host.startsWith("*.") ? `.${hostname}`.endsWith(host.slice(1)) : hostname === host);
+  return protocol === "https:" && hosts.some(fits);
+}

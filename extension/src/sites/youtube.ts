@@ -1,0 +1,7 @@
+import type { Site } from "../site";
+
+export default {
+  name: "youtube",
+  label: { zh: "YouTube", en: "YouTube" },
+  matches: ["https://www.youtube.com/*"],
+} satisfies Site;

@@ -1,0 +1,90 @@
+// Written by `python -m gateway.api.extension.typescript`. Change the Python types, not this.
+
+export interface Here {
+  type: "Here";
+  sources: string[];
+  idle: boolean;
+}
+
+export interface WireEvent {
+  type: string;
+  event_id: string;
+  timestamp: number;
+  source_platform?: string;
+  url?: string;
+  title?: string;
+  context?: Record<string, unknown>;
+  metadata?: Record<string, unknown>;
+  watch_seconds?: number | null;
+  video_duration_seconds?: number | null;
+}
+
+export interface Events {
+  type: "Events";
+  events: WireEvent[];
+}
+
+export interface Captured {
+  url: string;
+  status: number;
+  body: string;
+}
+
+export interface Visit {
+  ending?: "done" | "challenge" | "logged_out" | "failed";
+  url?: string;
+  responses?: Captured[];
+  state?: string;
+  html?: string;
+}
+
+export interface Finished {
+  type: "Finished";
+  token: string;
+  visit: Visit;
+}
+
+export interface Abandoned {
+  type: "Abandoned";
+  token: string;
+}
+
+export type FromExtension = Here | Events | Finished | Abandoned;
+
+export interface Standing {
+  type: "Standing";
+  language: "zh" | "en";
+  learning: boolean;
+  sources_on: string[];
+}
+
+export interface Acknowledged {
+  type: "Acknowledged";
+  event_ids: string[];
+}
+
+export interface BrowserTask {
+  kind: string;
+  url: string;
+  capture: string[];
+  press: string;
+  scrolls: number;
+  fetch: string[];
+  state: string;
+  html: string;
+}
+
+export interface Task {
+  type: "Task";
+  token: string;
+  source: string;
+  lease_seconds: number;
+  task: BrowserTask;
+}
+
+export interface Problem {
+  type: "Problem";
+  detail: string;
+}
+
+export type ToExtension = Standing | Acknowledged | Task | Problem;

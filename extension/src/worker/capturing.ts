@@ -1,0 +1,3 @@
+// Runs the capture scripts on the sites that are on, and takes their events.
+
+export function keepCapturing(): void {}
