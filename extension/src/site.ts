@@ -8,6 +8,10 @@ export interface Site {
   matches: string[];
   /** What stands between the user and this page's content, if anything. A task stops there. */
   wall?(page: Document): "challenge" | "logged_out" | null;
+  /** The cookies that the daemon's source logs in with. They are read only with the user's consent. */
+  handOver?: { url: string; cookies: string[] };
+  /** Where our picks can go: just before the first element that matches `anchor`. */
+  shelf?: { isHome(url: URL): boolean; anchor: string };
 }
 
 export function covers(site: Site, url: string): boolean {

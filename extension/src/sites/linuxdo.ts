@@ -1,7 +1,12 @@
 import type { Site } from "../site";
+import { isCloudflareChallenge } from "../walls";
 
 export default {
   name: "linuxdo",
   label: { zh: "Linux.do", en: "Linux.do" },
   matches: ["https://linux.do/*"],
+  wall(page) {
+    if (isCloudflareChallenge(page)) return "challenge";
+    return page.location.pathname === "/login" ? "logged_out" : null;
+  },
 } satisfies Site;
