@@ -2,7 +2,7 @@
 
 import logging
 import math
-from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Sequence
 from contextlib import asynccontextmanager
 from enum import StrEnum
 from typing import Any, TypeAlias
@@ -11,11 +11,14 @@ import trio
 from attrs import Factory, define, frozen
 
 from supervision.groups import ungrouped
-from supervision.mailbox import Mailbox
+from supervision.mailbox import ActorGone, Mailbox
 
 log = logging.getLogger(__name__)
 
 Started: TypeAlias = Callable[[], None]
+
+# Those who were asking an actor when it was restarted on request may fall with it. For this long, that is no crash.
+KNOCK_ON_S = 15.0
 
 
 class GaveUp(Exception):
@@ -65,7 +68,15 @@ class ActorStatistics:
     name: str
     state: State
     queue_depth: int
+    # 0 with no mailbox.
+    queue_capacity: int
+    # After a failure. Those on request are counted apart.
     restarts: int
+    requested_restarts: int
+    # Those that still count against its ration.
+    recent_failures: int
+    # While it is parked or backing off.
+    starts_in_s: float
     last_error: str
     children: "tuple[ActorStatistics, ...]"
 
@@ -79,7 +90,10 @@ class _Slot:
     ended: trio.Event = Factory(trio.Event)
     unhandled_failure: bool = False
     failed_at: list[float] = Factory(list)
+    # Set while a restart that is no fault of the child's waits to be planned.
+    blameless_start_at: float | None = None
     restarts: int = 0
+    requested_restarts: int = 0
     last_error: str = ""
 
 
@@ -96,17 +110,23 @@ class Supervisor:
         self._strategy = strategy
         self._ration = ration
         self._changed = trio.Event()
+        self._knock_ons_until = -math.inf
 
     def as_child(self, park_s: float | None = None) -> Child:
         return Child(self.name, self.run, park_s=park_s, subtree=self)
 
     def statistics(self) -> tuple[ActorStatistics, ...]:
+        now = trio.current_time()
         return tuple(
             ActorStatistics(
                 slot.child.name,
                 slot.state,
                 slot.child.mailbox.depth if slot.child.mailbox else 0,
+                slot.child.mailbox._send.statistics().max_buffer_size if slot.child.mailbox else 0,  # type: ignore[arg-type]
                 slot.restarts,
+                slot.requested_restarts,
+                len(self._recent_failures(slot)),
+                max(slot.start_at - now, 0.0) if slot.state in (State.WAITING, State.PARKED) else 0.0,
                 slot.last_error,
                 slot.child.subtree.statistics() if slot.child.subtree else (),
             )
@@ -123,6 +143,55 @@ class Supervisor:
                 return True
         return False
 
+    def restart(self, name: str) -> bool:
+        """Have an actor anywhere below start afresh now, with a full ration. False if there is none by that name.
+
+        A supervisor restarts its children. An actor whose supervisor is down is revived with it.
+        """
+        if not self._ask_to_restart(name):
+            return False
+        for supervisor in self._family():
+            supervisor._knock_ons_until = trio.current_time() + KNOCK_ON_S
+        return True
+
+    def _family(self) -> "Iterator[Supervisor]":
+        yield self
+        for slot in self._slots:
+            yield from slot.child.subtree._family() if slot.child.subtree else ()
+
+    def _has(self, name: str) -> bool:
+        return any(slot.child.name == name for one in self._family() for slot in one._slots)
+
+    @property
+    def _is_up(self) -> bool:
+        return all(slot.state is not State.STOPPED for slot in self._slots)
+
+    def _ask_to_restart(self, name: str) -> bool:
+        for slot in self._slots:
+            below = slot.child.subtree
+            if slot.child.name == name or (below and not below._is_up and below._has(name)):
+                slot.requested_restarts += 1
+                self._mark_for_restart(slot)
+                return True
+            if below and below._ask_to_restart(name):
+                return True
+        return False
+
+    def _mark_for_restart(self, slot: _Slot) -> None:
+        slot.failed_at.clear()
+        below = slot.child.subtree
+        if below and below._is_up:
+            # Stopping the supervisor itself would close its mailboxes, and drop what is queued.
+            for lower in below._slots:
+                below._mark_for_restart(lower)
+            return
+        slot.blameless_start_at = -math.inf
+        if self._strategy is Strategy.REST_FOR_ONE:
+            # It cannot start before these.
+            for earlier in self._slots[: self._slots.index(slot)]:
+                earlier.start_at = -math.inf
+        self._changed.set()
+
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
         """Run as the root for the length of this block. Giving up, or the block's own error, is raised bare."""
@@ -137,7 +206,7 @@ class Supervisor:
     async def run(self, started: Started) -> None:
         for slot in self._slots:
             slot.state, slot.start_at, slot.unhandled_failure = State.WAITING, -math.inf, False
-            slot.failed_at.clear()
+            slot.failed_at, slot.blameless_start_at = [], None
             if slot.child.mailbox:
                 slot.child.mailbox.open()
         async with trio.open_nursery() as nursery:
@@ -155,6 +224,8 @@ class Supervisor:
             for slot in self._slots:
                 if slot.unhandled_failure and not await self._plan_restart(slot):
                     return slot
+                if slot.blameless_start_at is not None:
+                    await self._plan_blameless_restart(slot, slot.blameless_start_at)
             next_start = self._start_due(nursery, in_order or self._strategy is Strategy.REST_FOR_ONE)
             if in_order and all(slot.state in (State.RUNNING, State.PARKED) for slot in self._slots):
                 in_order = False
@@ -166,7 +237,7 @@ class Supervisor:
         """Launch every child whose time has come, and return when the next is due."""
         next_start = math.inf
         for slot in self._slots:
-            if slot.scope is None and not slot.unhandled_failure:
+            if slot.scope is None and not slot.unhandled_failure and slot.blameless_start_at is None:
                 if slot.start_at <= trio.current_time():
                     # Shielded, so that a stop reaches children one at a time and in reverse.
                     slot.scope = trio.CancelScope(shield=True)
@@ -192,8 +263,11 @@ class Supervisor:
                 await slot.child.run(started)
             error = "killed" if scope.cancelled_caught else "ended by itself"
         except Exception as crash:  # The one crash boundary: any bug becomes a restart.
-            log.exception("%s crashed", slot.child.name)
-            error = _describe(crash)
+            if trio.current_time() < self._knock_ons_until and _is_only_a_lost_ask(crash):
+                self._excuse(slot)
+            else:
+                log.exception("%s crashed", slot.child.name)
+                error = _describe(crash)
         finally:
             if mailbox:
                 mailbox.fail_in_hand()
@@ -203,10 +277,18 @@ class Supervisor:
             slot.ended.set()
             self._changed.set()
 
+    def _excuse(self, slot: _Slot) -> None:
+        if slot.state in (State.STARTING, State.RUNNING):
+            slot.state = State.WAITING
+            slot.blameless_start_at = trio.current_time() + self._ration.first_delay_s
+
+    def _recent_failures(self, slot: _Slot) -> list[float]:
+        return [at for at in slot.failed_at if trio.current_time() - at < self._ration.within_s]
+
     async def _plan_restart(self, slot: _Slot) -> bool:
         now = trio.current_time()
         slot.unhandled_failure = False
-        slot.failed_at = [at for at in slot.failed_at if now - at < self._ration.within_s] + [now]
+        slot.failed_at = [*self._recent_failures(slot), now]
         if len(slot.failed_at) <= self._ration.restarts:
             slot.start_at = now + self._ration.delay_s(len(slot.failed_at))
         elif slot.child.park_s is not None:
@@ -216,10 +298,21 @@ class Supervisor:
         else:
             return False
         slot.restarts += 1
+        await self._stop_dependants(slot)
+        return True
+
+    async def _plan_blameless_restart(self, slot: _Slot, start_at: float) -> None:
+        slot.blameless_start_at = None
+        await self._stop_dependants(slot)
+        slot.state, slot.start_at = State.WAITING, start_at
+        # Not waited for: one that is slow to stop must not keep its siblings from being looked after.
+        if slot.scope is not None:
+            slot.scope.cancel()
+
+    async def _stop_dependants(self, slot: _Slot) -> None:
         if self._strategy is Strategy.REST_FOR_ONE:
             later = self._slots[self._slots.index(slot) + 1 :]
             await self._stop([other for other in later if other.scope is not None], State.WAITING)
-        return True
 
     async def _stop(self, slots: Sequence[_Slot], state: State) -> None:
         with trio.CancelScope(shield=True):
@@ -230,6 +323,10 @@ class Supervisor:
                     await slot.ended.wait()
                 if state is State.STOPPED and slot.child.mailbox:
                     slot.child.mailbox.close()
+
+
+def _is_only_a_lost_ask(crash: Exception) -> bool:
+    return ExceptionGroup("", [crash]).split(ActorGone)[1] is None
 
 
 def _describe(crash: BaseException) -> str:

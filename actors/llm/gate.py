@@ -5,7 +5,7 @@ limits are permits in channels. A lane is a channel with no buffer, so its queue
 and one that is cancelled has left the queue already.
 """
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 
 import trio
@@ -24,7 +24,29 @@ MAINTENANCE_PERMITS = 1
 
 
 @frozen
+class Loan:
+    priority: Priority
+    held_for_s: float
+
+
+@frozen
+class Queue:
+    waiting: int
+    # It lets nobody through for now, even with a slot free.
+    is_parked: bool
+
+
+@frozen
+class GateStatistics:
+    # None for a slot that is free.
+    slots: tuple[Loan | None, ...]
+    # In the order that they are served.
+    lanes: Mapping[Priority, Queue]
+
+
+@frozen
 class _Ticket:
+    priority: Priority
     scope: trio.CancelScope = Factory(trio.CancelScope)
     handed_back: trio.Event = Factory(trio.Event)
 
@@ -52,8 +74,12 @@ class _Lane:
         self.entrance, self.head = trio.open_memory_channel[_Ticket](0)
 
     @property
+    def waiting(self) -> int:
+        return self.head.statistics().tasks_waiting_send
+
+    @property
     def can_move(self) -> bool:
-        return self.head.statistics().tasks_waiting_send > 0 and all(need.any_left for need in self.needs)
+        return self.waiting > 0 and all(need.any_left for need in self.needs)
 
 
 class Gate:
@@ -71,11 +97,21 @@ class Gate:
         }
         self._pool_empty = pool_empty
         self._bell = Latest(None)
+        # By slot: to whom, and since when.
+        self._lent: dict[int, tuple[Priority, float]] = {}
+
+    def statistics(self) -> GateStatistics:
+        now = trio.current_time()
+        loans = {number: Loan(priority, now - since) for number, (priority, since) in self._lent.items()}
+        return GateStatistics(
+            tuple(loans.get(number) for number in range(SLOTS)),
+            {priority: Queue(lane.waiting, self._parks(priority)) for priority, lane in self._lanes.items()},
+        )
 
     @asynccontextmanager
     async def slot(self, priority: Priority) -> AsyncIterator[None]:
         """The block runs in the caller's own task, so its crash is its own. `ActorGone` if the gate dies."""
-        ticket = _Ticket()
+        ticket = _Ticket(priority)
         try:
             self._bell.publish(None)
             await self._lanes[priority].entrance.send(ticket)
@@ -88,16 +124,16 @@ class Gate:
 
     async def run(self, started: Started) -> None:
         async with trio.open_nursery() as nursery:
-            for _ in range(SLOTS):
-                nursery.start_soon(self._keep_slot)
+            for number in range(SLOTS):
+                nursery.start_soon(self._keep_slot, number)
             started()
 
-    async def _keep_slot(self) -> None:
+    async def _keep_slot(self, number: int) -> None:
         while True:
             await wait_until(self._next_lane, self._bell, self._pool_empty)
             lane = self._next_lane()
             assert lane is not None
-            await self._lend(lane)
+            await self._lend(number, lane)
 
     def _next_lane(self) -> _Lane | None:
         moving = (
@@ -108,10 +144,11 @@ class Gate:
     def _parks(self, priority: Priority) -> bool:
         return priority is Priority.MAINTENANCE and self._pool_empty.value
 
-    async def _lend(self, lane: _Lane) -> None:
+    async def _lend(self, number: int, lane: _Lane) -> None:
         ticket = lane.head.receive_nowait()
         for need in lane.needs:
             need.take()
+        self._lent[number] = (ticket.priority, trio.current_time())
         try:
             await ticket.handed_back.wait()
         finally:
@@ -119,5 +156,6 @@ class Gate:
             ticket.scope.cancel()
             with trio.CancelScope(shield=True):
                 await ticket.handed_back.wait()
+            del self._lent[number]
             for need in lane.needs:
                 need.give_back()

@@ -6,6 +6,7 @@ from actors.tree import Tree
 from gateway.operations import shapes
 from gateway.operations.handlers.cards import timestamp
 from gateway.operations.handlers.config import issues
+from gateway.operations.handlers.last_errors import known_secrets, without_secrets
 from supervision.supervisor import ActorStatistics
 
 
@@ -50,10 +51,13 @@ async def runtime_status(tree: Tree, _: shapes.Nothing) -> shapes.RuntimeStatus:
 
 
 async def actors(tree: Tree, _: shapes.Nothing) -> shapes.Actors:
-    return shapes.Actors(list(_flattened(tree.supervisor.statistics(), 0)))
+    return shapes.Actors(list(_flattened(tree.supervisor.statistics(), known_secrets(tree))))
 
 
-def _flattened(statistics: Sequence[ActorStatistics], depth: int) -> Iterator[shapes.Actor]:
+def _flattened(
+    statistics: Sequence[ActorStatistics], secrets: Sequence[str], depth: int = 0
+) -> Iterator[shapes.Actor]:
     for one in statistics:
-        yield shapes.Actor(one.name, depth, one.state.value, one.queue_depth, one.restarts, one.last_error)
-        yield from _flattened(one.children, depth + 1)
+        error = without_secrets(one.last_error, secrets)
+        yield shapes.Actor(one.name, depth, one.state.value, one.queue_depth, one.restarts, error)
+        yield from _flattened(one.children, secrets, depth + 1)

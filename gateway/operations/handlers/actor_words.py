@@ -1,0 +1,47 @@
+"""What each actor and each lane of the gate does, for someone who has never heard of either."""
+
+from actors.llm.calls import Priority
+from storage.wording import Text
+
+ACTORS = {
+    "settings": Text("保存设置", "Saves your settings"),
+    "models": Text("照看模型和每日额度", "Watches the models and their budget"),
+    "gate": Text("安排模型调用的先后", "Lets model calls take turns"),
+    "hold": Text("设置读不了时暂停工作", "Holds work while settings are unreadable"),
+    "journal": Text("记录你做过的事", "Records what you do"),
+    "learner": Text("学习你的口味", "Learns your taste"),
+    "profiler": Text("维护你的画像", "Keeps your profile"),
+    "embedder": Text("比较内容的含义", "Compares things by meaning"),
+    "rulebook": Text("执行屏蔽规则", "Applies your blocking rules"),
+    "keeper": Text("备好并送出推荐", "Stocks and serves your feed"),
+    "forgetter": Text("删除你要求忘掉的内容", "Erases what you ask it to forget"),
+    "maintainer": Text("清理过期的候选内容", "Clears out stale finds"),
+    "evaluator": Text("请模型挑选内容", "Has a model judge finds"),
+    "writer": Text("请模型写推荐语", "Has a model write reasons"),
+    "tender": Text("留意兴趣的变化", "Notices changing interests"),
+    "reflector": Text("请模型琢磨你的喜好", "Has a model think about you"),
+    "indexer": Text("让历史可以搜索", "Keeps your history searchable"),
+    "planner": Text("请模型构思搜索", "Has a model plan searches"),
+    "set-up": Text("带你完成初始设置", "Guides the first set-up"),
+    "importer": Text("导入历史文件", "Imports history files"),
+    "browser": Text("给浏览器扩展派活", "Gives the extension its errands"),
+    "sources": Text("内容来源", "Your sources"),
+    "settler": Text("落实聊天里的改动", "Applies changes made in chat"),
+    "conversation": Text("回复聊天", "Answers in chat"),
+    "host": Text("找话题和你聊", "Raises things to talk about"),
+}
+# By what follows the source's name.
+PARTS_OF_A_SOURCE = {
+    "link": Text("控制访问节奏", "Paces its requests"),
+    "account": Text("同步你的账号记录", "Reads your account"),
+    "producer": Text("寻找新内容", "Looks for new things"),
+}
+LANES = {
+    Priority.DIALOGUE: Text("对话和测试", "Chat and tests"),
+    Priority.CORRECTION: Text("学习你的更正", "Learning from corrections"),
+    Priority.SET_UP: Text("初次了解你", "Getting to know you"),
+    Priority.EXPRESSION: Text("写推荐语", "Writing reasons"),
+    Priority.EVALUATION: Text("挑选内容", "Judging finds"),
+    Priority.SUPPLY: Text("构思搜索", "Planning searches"),
+    Priority.MAINTENANCE: Text("回顾与整理", "Reflecting and tidying"),
+}
