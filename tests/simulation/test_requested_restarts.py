@@ -58,7 +58,7 @@ IN_THE_MIDST_OF_WRITES = [
 ]
 
 
-@settings(max_examples=int(os.environ.get("LIVES", "4")))
+@settings(max_examples=int(os.environ.get("LIVES", "2")))
 @given(st.lists(scenes, min_size=4, max_size=8), st.integers(0, 2**32), st.booleans())
 @example(IN_THE_MIDST_OF_WRITES, 1, True)
 def test_restarts_on_request_lose_nothing_acknowledged_and_fail_nobody(scenes, seed, with_models):

@@ -18,13 +18,9 @@ _ADDRESS = re.compile(r"""(://)(?:[^\s/]*@)?([^\s/?#'"]*)([^\s'"]*)""")
 def known_secrets(tree: Tree) -> list[str]:
     """Each whole, then its pieces."""
     settings = tree.around.settings.value
-    keyed = (
-        *settings.llm.instances.values(),
-        settings.embedding,
-        settings.discovery.exa,
-        settings.discovery.you,
-    )
-    whole = {*(one.api_key for one in keyed), *(one.value for one in tree.settings.secrets.value.values())}
+    whole = {settings.embedding.api_key, settings.discovery.exa.api_key, settings.discovery.you.api_key}
+    whole |= {instance.api_key for instance in settings.llm.instances.values()}
+    whole |= {secret.value for secret in tree.settings.secrets.value.values()}
     pieces = {piece for secret in whole for piece in _PIECE.findall(unquote(secret))}
     return sorted((whole | pieces) - {""}, key=len, reverse=True)
 
