@@ -46,7 +46,6 @@ class GateStatistics:
 
 @frozen
 class _Ticket:
-    priority: Priority
     scope: trio.CancelScope = Factory(trio.CancelScope)
     handed_back: trio.Event = Factory(trio.Event)
 
@@ -111,7 +110,7 @@ class Gate:
     @asynccontextmanager
     async def slot(self, priority: Priority) -> AsyncIterator[None]:
         """The block runs in the caller's own task, so its crash is its own. `ActorGone` if the gate dies."""
-        ticket = _Ticket(priority)
+        ticket = _Ticket()
         try:
             self._bell.publish(None)
             await self._lanes[priority].entrance.send(ticket)
@@ -133,7 +132,12 @@ class Gate:
             await wait_until(self._next_lane, self._bell, self._pool_empty)
             lane = self._next_lane()
             assert lane is not None
-            await self._lend(number, lane)
+            priority = next(priority for priority, one in self._lanes.items() if one is lane)
+            self._lent[number] = (priority, trio.current_time())
+            try:
+                await self._lend(lane)
+            finally:
+                del self._lent[number]
 
     def _next_lane(self) -> _Lane | None:
         moving = (
@@ -144,11 +148,10 @@ class Gate:
     def _parks(self, priority: Priority) -> bool:
         return priority is Priority.MAINTENANCE and self._pool_empty.value
 
-    async def _lend(self, number: int, lane: _Lane) -> None:
+    async def _lend(self, lane: _Lane) -> None:
         ticket = lane.head.receive_nowait()
         for need in lane.needs:
             need.take()
-        self._lent[number] = (ticket.priority, trio.current_time())
         try:
             await ticket.handed_back.wait()
         finally:
@@ -156,6 +159,5 @@ class Gate:
             ticket.scope.cancel()
             with trio.CancelScope(shield=True):
                 await ticket.handed_back.wait()
-            del self._lent[number]
             for need in lane.needs:
                 need.give_back()
