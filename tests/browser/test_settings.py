@@ -60,9 +60,9 @@ def test_each_change_is_saved_at_once_or_taken_back(tmp_path, open_page):
 
         sound = home.settings.read_text(encoding="utf-8")
         home.settings.write_text(sound + "\n[broken", encoding="utf-8")
-        page.get_by_role("switch", name="Special finds").click()
-        expect(row(page, "Special finds").get_by_role("status")).to_contain_text("Not saved")
-        expect(page.get_by_role("switch", name="Special finds")).to_be_checked()
+        page.get_by_role("switch", name="Delights").click()
+        expect(row(page, "Delights").get_by_role("status")).to_contain_text("Not saved")
+        expect(page.get_by_role("switch", name="Delights")).to_be_checked()
         home.settings.write_text(sound, encoding="utf-8")
 
         page.locator("[name=language]").select_option("zh")

@@ -1,3 +1,4 @@
+import json
 import os
 import plistlib
 import re
@@ -164,6 +165,20 @@ async def test_linux_names_what_stands_in_the_way(installation, account):
     (account.programs / "systemctl").unlink()
     with pytest.raises(Refusal, match="systemd is not running"):
         await ours.switch(on=True)
+
+
+def test_the_commands_switch_it_for_this_home(account, monkeypatch):
+    home = account.folder / "数据 1"
+    monkeypatch.setenv("OPENBILICLAW_HOME", str(home))
+
+    def autostart(*arguments):
+        group = "from gateway.cli.autostart_app import autostart; autostart()"
+        return subprocess.check_output([sys.executable, "-c", group, *arguments], encoding="utf-8")
+
+    assert json.loads(autostart("on", "--json"))["enabled"]
+    assert f'"{sys.executable}" "-P" "-m" "openbiliclaw" "--home" "{home}"' in account.unit.read_text("utf-8")
+    assert str(account.unit) in autostart("status")
+    assert autostart("off") == "It does not start when you log in.\n"
 
 
 def test_the_demo_refuses(account):

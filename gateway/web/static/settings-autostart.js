@@ -15,8 +15,7 @@ function draw() {
 }
 
 export async function lookAtAutostart() {
-  // If this cannot be asked, the daemon still refuses whoever may not.
-  const { can_manage } = await call("/auth/status").catch(() => ({ can_manage: true }));
+  const { can_manage } = await call("/auth/status");
   installed = await call("/autostart-status");
   toggle.disabled = !can_manage || installed.state === "unsupported";
   part("#autostart-remote").hidden = can_manage;
