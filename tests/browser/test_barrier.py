@@ -3,6 +3,7 @@ from contextlib import closing
 
 from playwright.sync_api import expect
 
+from tests.browser.test_profile import begin
 from tests.running import daemon, run_json, write_catalogue
 from tests.samples import videos
 
@@ -111,3 +112,27 @@ def test_hiding_leaving_lost_replies_failures_and_comments(tmp_path, open_page):
         elsewhere = open_page(f"{running.url}/web")
         expect(elsewhere.locator("[data-verdict=dismiss]")).to_have_count(1)
         assert stored(tmp_path) == ["like", "comment", "dismiss"]
+
+
+def test_the_answer_to_a_question_waits_too(tmp_path, open_page):
+    with daemon(tmp_path) as running:
+        page = with_time_stopped(open_page, running.url)
+        expect(page.get_by_text("nowhere to look yet")).to_be_visible()
+        begin(running)
+        question = page.locator("#probe")
+
+        def answers():
+            updates = running.http.get("/profile-summary").json()["recent_cognition_updates"]
+            return [one["summary"] for one in updates if "a guess" in one["summary"]]
+
+        button(question, "Yes").click()
+        page.clock.run_for(9_900)
+        button(question, "Undo").click()
+        button(question, "No").click()
+        page.clock.run_for(9_900)
+        settle(page)
+        assert answers() == []
+        page.clock.run_for(100)
+        expect(question).to_be_hidden()
+        [answer] = answers()
+        assert "rejected" in answer

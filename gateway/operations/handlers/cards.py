@@ -4,11 +4,14 @@ from datetime import UTC, datetime, timedelta
 
 from actors.contracts.platforms import Platforms
 from actors.pool.reasons import in_full, reason
+from actors.taste.words import shortened
 from gateway.operations.shapes import Cited, Rec
 from storage.records import Evidence, Identity, Recommendation
 
 # Older clients know this platform's items by a bare id, and assume it when they name none.
 LEGACY_PLATFORM = "bilibili"
+# A short post fits whole. Full descriptions would outweigh the page that shows two lines of them.
+EXCERPT_WIDTH = 400
 
 
 def rec(card: Recommendation, platforms: Platforms) -> Rec:
@@ -25,7 +28,7 @@ def rec(card: Recommendation, platforms: Platforms) -> Rec:
         content_type=identity.content_type,
         title=item.title,
         cover_url=item.cover_url,
-        body_text=item.text,
+        body_text=shortened(item.text, EXCERPT_WIDTH),
         published_at=published_at,
         published_label=published_at[:10],
         up_name=item.author,

@@ -26,7 +26,11 @@ function makeForm(card, id) {
   box.addEventListener("input", () => {
     request_id = newId();
   });
-  box.addEventListener("keydown", (event) => event.key === "Escape" && !event.isComposing && show(card, false));
+  box.addEventListener("keydown", (event) => {
+    if (event.key !== "Escape" || event.isComposing) return;
+    event.stopPropagation();
+    show(card, false);
+  });
   onSubmit(form, async () => {
     if (!box.value.trim()) return box.focus();
     await call("/feedback", { recommendation_id: id, feedback_type: "comment", note: box.value, request_id });

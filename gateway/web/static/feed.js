@@ -1,38 +1,42 @@
 // The feed page: cards if there are any, and otherwise what is happening and what to do.
 
 import { call, listen, sentence } from "./api.js";
-import { sendHeld } from "./barrier.js";
-import { drawCard } from "./card.js";
 import { fill, find, part } from "./dom.js";
+import { follow, hasCards } from "./feed-cards.js";
+import { readCounts } from "./feed-tabs.js";
+import "./keys.js";
 import { hearSaved } from "./saving.js";
-import { act, onPress, toast } from "./shell.js";
+import { act, onPress, onSubmit, toast } from "./shell.js";
 import { readStages, showStages } from "./stages.js";
 import { showBanner, showStanding } from "./standing.js";
 
-// It fills whole rows of one, two, three or four.
-const BATCH = 12;
-const cards = part("#cards");
 let looking = Promise.resolve();
+let isLookWaiting = false;
+// Whether cards may have been served or answered since they were last read.
+let isStale = false;
 
 /** @param {"cards" | "loading" | "no-sources" | "dry" | "error"} state */
 function show(state) {
   for (const section of document.querySelectorAll("section")) section.hidden = section.dataset.state !== state;
-  part("#steering").hidden = part("#more").hidden = part("#how-found").hidden = state !== "cards";
+  for (const one of document.querySelectorAll(".with-cards")) one.toggleAttribute("hidden", state !== "cards");
   // The stages say what is being done, and more exactly.
   part("#working").hidden = showStages(state === "cards");
 }
 
 async function look() {
+  // A hidden page catches up when it is shown.
+  const isNews = isStale && !document.hidden;
+  [isLookWaiting, isStale] = [false, isStale && !isNews];
   /** @type {import("./shapes.js").Status} */
   const status = await call("/runtime-status");
   await readStages();
   showBanner("#problems", status.problems);
   showStanding(status);
-  if (!cards.childElementCount) {
-    const page = await call(`/recommendations?limit=${BATCH}&include_answered=true`);
-    cards.append(...page.items.map(drawCard));
+  await follow(status, isNews);
+  if (hasCards()) {
+    show("cards");
+    return readCounts();
   }
-  if (cards.childElementCount) return show("cards");
   if (!status.sources_on.length) return show("no-sources");
   // Cards never wait for the embedding model's download.
   const work = status.work.filter((line) => line.kind !== "embedding");
@@ -51,26 +55,14 @@ async function showUploads() {
 }
 
 function lookAgain() {
+  if (isLookWaiting) return looking;
+  isLookWaiting = true;
   looking = looking.then(look).catch((error) => {
     part("#error").textContent = sentence(error);
-    if (!cards.childElementCount) show("error");
+    if (hasCards()) isStale = true;
+    else show("error");
   });
   return looking;
-}
-
-/** @param {"reshuffle" | "append"} how */
-async function nextBatch(how) {
-  await sendHeld();
-  const { items } = await call(`/recommendations/${how}`, { limit: BATCH });
-  if (!items.length) {
-    toast(part("#more").dataset.dry);
-    await call("/recommendations/refresh", {});
-  } else if (how === "append") {
-    cards.append(...items.map(drawCard));
-  } else {
-    cards.replaceChildren(...items.map(drawCard));
-    scrollTo({ top: 0 });
-  }
 }
 
 const adventure = find("#adventure", HTMLInputElement);
@@ -83,8 +75,15 @@ async function saveAdventure() {
 }
 
 adventure.addEventListener("change", () => act(adventure, saveAdventure));
-onPress(part("#reshuffle"), () => nextBatch("reshuffle"));
-onPress(part("#more"), () => nextBatch("append"));
+onSubmit(part("#search"), async () => {
+  const { search } = await import("./feed-search.js");
+  await search(find("#search input", HTMLInputElement).value.trim());
+});
+part("#search input").addEventListener("keydown", (event) => {
+  if (event.key === "Escape" && !event.isComposing) part("#search input").blur();
+});
+part("#show-keys").addEventListener("click", () => find("#keys", HTMLDialogElement).showModal());
+document.addEventListener("visibilitychange", () => isStale && lookAgain());
 onPress(part("#retry"), lookAgain);
 onPress(part("#look-again"), () => call("/recommendations/refresh", {}));
 listen((frame) => {
@@ -92,6 +91,7 @@ listen((frame) => {
   hearSaved(frame);
   if (["connected", "config_reloaded"].includes(frame.type)) showPause().catch(sentence);
   if (["connected", "creator.uploaded"].includes(frame.type)) showUploads().catch(sentence);
+  isStale ||= ["connected", "feed.changed"].includes(frame.type);
   if (frame.type !== "activity.added") lookAgain();
 });
 lookAgain();

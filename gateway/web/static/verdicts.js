@@ -11,7 +11,7 @@ import { part } from "./dom.js";
 const standings = new Map();
 
 /** @param {number} id */
-export const standingOf = (id) => standings.get(id) ?? { stored: "", sentAtMs: 0 };
+export const standingOf = (id) => standings.get(id) ?? { stored: "", sentAtMs: -Infinity };
 const shown = (/** @type {Standing} */ { held, sending, stored }) => held ?? sending ?? stored;
 
 /** @param {HTMLElement} card @param {import("./shapes.js").Rec} rec */
