@@ -24,6 +24,7 @@ from actors.journal.recorder import Journal
 from actors.llm.models import Models
 from actors.llm.scrub import scrub
 from actors.memory.recall import Recall
+from actors.pool.delivery.courier import Courier
 from actors.pool.expression import Writer
 from actors.pool.keeper import PoolKeeper
 from actors.pool.maintainer import Maintainer
@@ -118,6 +119,7 @@ class Tree:
         self.models = Models(around, self.settings.secrets, self.keeper.is_empty)
         self.evaluator = Evaluator(around, self.models, self.profiler, self.keeper)
         self.writer = Writer(around, self.models, self.keeper)
+        self.courier = Courier(around, self.models, self.profiler.profile, self.keeper, self.writer)
         self.tender = Tender(around, self.profiler)
         self.reflector = Reflector(around, self.models, self.profiler)
         owners = (self.journal, self.profiler, self.reflector, self.keeper)
@@ -153,6 +155,7 @@ class Tree:
                 deriving(Child("maintainer", self.maintainer.run, self.maintainer.mailbox, SOURCE_PARKED_S)),
                 deriving(Child("evaluator", self.evaluator.run, self.evaluator.mailbox, SOURCE_PARKED_S)),
                 deriving(Child("writer", self.writer.run, self.writer.mailbox, SOURCE_PARKED_S)),
+                deriving(Child("courier", self.courier.run, self.courier.mailbox, SOURCE_PARKED_S)),
                 deriving(Child("tender", self.tender.run, self.tender.mailbox, SOURCE_PARKED_S)),
                 deriving(Child("reflector", self.reflector.run, self.reflector.mailbox, SOURCE_PARKED_S)),
                 deriving(Child("indexer", self.recall.run, park_s=SOURCE_PARKED_S)),

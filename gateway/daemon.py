@@ -13,6 +13,7 @@ from quart_trio import QuartTrio
 from actors.contracts.source import Source
 from actors.contracts.world import real_world
 from actors.tree import Tree, open_tree
+from gateway.api.atom import add_atom
 from gateway.api.extension.socket import add_extension_socket
 from gateway.api.guard import add_guard
 from gateway.api.headers import add_headers
@@ -51,6 +52,7 @@ def create_app(tree: Tree, token: str, stopping: trio.Event, *, samples: bool = 
     add_stream(app, tree, stopping)
     add_extension_socket(app, tree, stopping)
     add_image_proxy(app, tree)
+    add_atom(app, tree)
     add_pages(app, tree, samples=samples)
     return app
 

@@ -11,6 +11,8 @@ _SECTIONS = {
     "item": "SELECT rowid, * FROM items WHERE rowid > ? AND (key IN (SELECT item_key FROM seen) "
     "OR EXISTS (SELECT 1 FROM events WHERE item_key = key)) ORDER BY rowid",
     "recommendation": "SELECT id, * FROM recommendations WHERE id > ? ORDER BY id",
+    "delivery": "SELECT id, id, kind, day, made_s, score, written, (SELECT json_group_array(recommendation_id) "
+    "FROM delivered WHERE delivery_id = id) AS recommendations FROM deliveries WHERE id > ? ORDER BY id",
     "claim": "SELECT id, * FROM claims WHERE id > ? ORDER BY id",
     "change": "SELECT id, id, at_s, author, summary, why, undone FROM changes WHERE id > ? ORDER BY id",
     "saved": "SELECT position, * FROM saved WHERE position > ? ORDER BY position",
@@ -30,6 +32,7 @@ _JSON_COLUMNS = (
     "summary",
     "why",
     "turn",
+    "recommendations",
 )
 SECTIONS = tuple(_SECTIONS)
 

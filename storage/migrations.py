@@ -173,3 +173,21 @@ def m003_discovery(db: Database) -> None:
 
         PRAGMA user_version = 3;
     """)
+
+
+@migrations()
+def m004_delivery(db: Database) -> None:
+    db.executescript("""
+        CREATE TABLE deliveries (
+            id INTEGER PRIMARY KEY AUTOINCREMENT, kind TEXT NOT NULL, day TEXT NOT NULL, made_s REAL NOT NULL,
+            is_sent INTEGER NOT NULL, score REAL NOT NULL, written TEXT NOT NULL
+        );
+        CREATE UNIQUE INDEX picks_by_day ON deliveries (day) WHERE kind = 'picks';
+        CREATE TABLE delivered (
+            recommendation_id INTEGER PRIMARY KEY REFERENCES recommendations ON DELETE CASCADE,
+            delivery_id INTEGER NOT NULL REFERENCES deliveries ON DELETE CASCADE
+        );
+        CREATE INDEX delivered_by_delivery ON delivered (delivery_id);
+
+        PRAGMA user_version = 4;
+    """)

@@ -20,7 +20,7 @@ from storage.records import (
     Verdict,
 )
 
-# The page of a card that was shown in a conversation.
+# The page of a card that was shown in a conversation, or delivered.
 NO_PAGE = -1
 _ON_THE_PAGE = "page = (SELECT max(max(page), 0) FROM recommendations)"
 
@@ -62,6 +62,13 @@ def hand_out(
     if not picks:
         return []
     pool.admit(db, [candidate for candidate, _ in picks], LARGEST_INTEGER, now_s)
+    return serve_aside(db, picks, now_s)
+
+
+def serve_aside(
+    db: Connection, picks: Sequence[tuple[Candidate, Evidence]], now_s: float
+) -> list[Recommendation]:
+    """Serve picks from the pool, and leave the feed's page as it is."""
     served = serve(db, picks, now_s, new_page=False)
     db.executemany(
         "UPDATE recommendations SET page = ? WHERE id = ?", [(NO_PAGE, card.id) for card in served]

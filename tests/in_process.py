@@ -12,6 +12,9 @@ from storage.records import Item
 from tests.running import write_catalogue
 from tests.standins.network import EPOCH_S, virtual_world
 
+# For tests in which only the user takes cards from the pool.
+NO_DELIVERY = 'delivery.picks_at = ""\ndelivery.delights = false\n'
+
 
 class Product:
     def __init__(self, tree):

@@ -7,6 +7,8 @@ from typing import TypeAlias
 from attrs import frozen
 
 from storage.claims import Claim, Kind
+from storage.deliveries import Delivery
+from storage.records import Identity
 from storage.wording import Text
 from supervision.broadcast import Broadcast
 from supervision.latest import Latest
@@ -88,6 +90,35 @@ class FeedChanged:
 
 
 @frozen
+class DelightFound:
+    delight: Delivery
+
+
+@frozen
+class DelightAnswered:
+    identity: Identity
+    # liked, disliked or chat.
+    action: str
+
+
+@frozen
+class DelightsChanged:
+    added: int
+    pending: int
+
+
+@frozen
+class PicksReady:
+    day: str
+    count: int
+
+
+@frozen
+class CollectionsChanged:
+    pass
+
+
+@frozen
 class DialogueMoved:
     pass
 
@@ -108,6 +139,11 @@ News: TypeAlias = (
     | DialogueMoved
     | SavedChanged
     | FeedChanged
+    | DelightFound
+    | DelightAnswered
+    | DelightsChanged
+    | PicksReady
+    | CollectionsChanged
 )
 
 

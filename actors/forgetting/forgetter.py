@@ -11,7 +11,7 @@ import trio
 from attrs import evolve, frozen
 
 from actors.contracts.answering import answer
-from actors.contracts.news import DialogueMoved, Progress, SavedChanged
+from actors.contracts.news import DialogueMoved, FeedChanged, Progress, SavedChanged
 from actors.contracts.surroundings import Surroundings
 from actors.forgetting.hush import Hush
 from actors.pool.keeper import PoolKeeper
@@ -172,6 +172,7 @@ class Forgetter:
             await database.write(step)
         self._around.news.publish(SavedChanged())
         self._around.news.publish(DialogueMoved())
+        self._around.news.publish(FeedChanged())
         report(Progress("forgetting", _RELEARNING, end))
         await database.write(epoch.advance)
         await self._profiler.current()

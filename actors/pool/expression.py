@@ -85,7 +85,7 @@ class Writer:
         """What decides which cards wait."""
         shelf = self._keeper.shelf.value
         return (
-            (self._keeper.stock.value, shelf.appraisal, shelf.taste, self._voice)
+            (self._keeper.stock.value, shelf.appraisal, shelf.taste, self.voice)
             if self.shift.on.value
             else ()
         )
@@ -94,7 +94,7 @@ class Writer:
         return self._outlook != outlook
 
     @property
-    def _voice(self) -> Voice:
+    def voice(self) -> Voice:
         settings, shelf = self._around.settings.value, self._keeper.shelf.value
         # After a restart, the reasons that are ready say which language the user was last heard in.
         ready = (shelf.candidates[row].copy for row in np.flatnonzero(shelf.written).tolist())
@@ -114,7 +114,7 @@ class Writer:
         picks = await around.world.blocking(
             partial(upcoming, shelf, ahead, keeper.reader), abandon_on_cancel=True
         )
-        voice = self._voice
+        voice = self.voice
         return [pick for pick in picks if not voice.wrote(pick[0].copy)]
 
     async def _drain(self, waiting: Sequence[Pick]) -> None:
@@ -129,7 +129,7 @@ class Writer:
 
     async def _write(self, batch: Sequence[Pick]) -> None:
         with self.shift.timing_a_batch():
-            drafts = await write(self._models, batch, self._voice)
+            drafts = await write(self._models, batch, self.voice)
         try:
             if drafts.copies:
                 await self._around.database.write(partial(pool.keep_copies, copies=drafts.copies))

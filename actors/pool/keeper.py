@@ -75,7 +75,12 @@ class _Restock:
 @frozen
 class _HandOut:
     commit: Callable[[Connection], list[Item]]
-    reply: Reply[None]
+    reply: Reply[int]
+
+
+@frozen
+class _ShowShelf:
+    reply: Reply[Shelf]
 
 
 @frozen
@@ -83,7 +88,7 @@ class _Look:
     pass
 
 
-_Message: TypeAlias = _Serve | _ShowPage | _React | _Restock | _HandOut | _Look
+_Message: TypeAlias = _Serve | _ShowPage | _React | _Restock | _HandOut | _ShowShelf | _Look
 
 
 class PoolKeeper:
@@ -128,9 +133,13 @@ class PoolKeeper:
         """Admit these and read the pool's table again. Returns how many got in, once they can be served."""
         return await self.mailbox.ask(partial(_Restock, candidates), RESTOCK_TIMEOUT_S)
 
-    async def hand_out(self, commit: Callable[[Connection], list[Item]]) -> None:
-        """Run a transaction that serves cards away from the feed, and returns their items."""
-        await self.mailbox.ask(partial(_HandOut, commit))
+    async def hand_out(self, commit: Callable[[Connection], list[Item]]) -> int:
+        """Run a transaction that serves cards away from the feed and gives their items. Returns how many."""
+        return await self.mailbox.ask(partial(_HandOut, commit))
+
+    async def current_shelf(self) -> Shelf:
+        """With all the feedback so far, which the published one may lack for a second."""
+        return await self.mailbox.ask(_ShowShelf)
 
     def set_resting(self, source: str, *, resting: bool) -> None:
         """A producer says whether it has anything to give, which decides whether its share is lent."""
@@ -181,6 +190,8 @@ class _Keeping:
                 nursery.start_soon(self._answer_restock, candidates, reply)
             case _HandOut(commit, reply):
                 await answer(reply, self._hand_out(commit))
+            case _ShowShelf(reply):
+                reply(self._shelf.value)
             case _Look():
                 pass
             case _:
@@ -312,13 +323,14 @@ class _Keeping:
             events.append(db, [Event(f"reshuffle:{batch[0].id}", EventKind.RESHUFFLE, "feed", now_s)], now_s)
         return batch, events.last_position(db), recommendations.counts(db)
 
-    async def _hand_out(self, commit: Callable[[Connection], list[Item]]) -> None:
+    async def _hand_out(self, commit: Callable[[Connection], list[Item]]) -> int:
         items, position = await self._database.write(
             lambda db: (commit(db), events.last_position(db)), urgent=True
         )
         self._served_meanwhile.update(item.key for item in items)
         self._publish(self._shelf.value.without(item.key for item in items))
         self._journal.advance(position)
+        return len(items)
 
     async def _show_page(self, first_batch: int) -> list[Recommendation]:
         page, outdated = await self._database.read(

@@ -37,7 +37,7 @@ def pick(shelf: Shelf, count: int, reader: Reader) -> list[Pick]:
     """A model's work is preferred and never waited for: written, then admitted, then whatever there is."""
     cooled = shelf.appraisal.merit - shelf.merit > COOLED_BY * np.abs(shelf.appraisal.merit)
     tiers = (shelf.written & ~cooled, shelf.admitted, shelf.live)
-    fits = _fits(shelf)
+    fits = fitting(shelf)
     picks: dict[int, Evidence] = {}
     for only_fitting in (True, False):
         for tier in tiers:
@@ -78,7 +78,11 @@ def front_runners(shelf: Shelf, count: int, adventure: int) -> Mask:
     return rows
 
 
-def _fits(shelf: Shelf) -> Mask:
+def as_picks(shelf: Shelf, rows: Sequence[int]) -> list[Pick]:
+    return [_with_copy(shelf, row, evidence) for row, evidence in _explained(shelf, rows).items()]
+
+
+def fitting(shelf: Shelf) -> Mask:
     fits = (shelf.appraisal.group >= 0) & (shelf.merit > 0)
     fits[shelf.afield.kept_back] = False
     return fits

@@ -136,10 +136,16 @@ def reason(card: Recommendation) -> Text:
     return Text(card.written.get("zh", local.zh), card.written.get("en", local.en))
 
 
+def past_thread(evidence: Evidence) -> Text:
+    """What a card rests on, as part of a sentence."""
+    did, subject = _DID.get(evidence.basis, ""), shortened(evidence.subject, SUBJECT_WIDTH)
+    return _THREADS.get(evidence.basis, _PAST_THREAD).fill(did=did, subject=subject)
+
+
 def _local_reason(card: Recommendation) -> Text:
     evidence = card.evidence
     did, subject = _DID.get(evidence.basis, ""), shortened(evidence.subject, SUBJECT_WIDTH)
-    thread = _THREADS.get(evidence.basis, _PAST_THREAD).fill(did=did, subject=subject)
+    thread = past_thread(evidence)
     if evidence.exploring and evidence.basis is not Basis.EXPLORING:
         steps = _A_STEP_AWAY if card.item.topic else _A_CHANGE
         # One card in ten explores, so it is the tens that tell neighbours apart.

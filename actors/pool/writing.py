@@ -25,7 +25,7 @@ OWN_PIECES = 4
 # If this many reasons came and none would do, the model is not up to the job.
 TELLING_BATCH = 4
 
-_LANGUAGES = {"zh": "in Chinese, under 40 characters,", "en": "in English, under 25 words,"}
+LANGUAGES = {"zh": "in Chinese, under 40 characters,", "en": "in English, under 25 words,"}
 _LEADS = {
     Basis.LIKED: "liked",
     Basis.SAVED: "saved",
@@ -68,8 +68,8 @@ class Drafts:
 
 async def write(models: Models, batch: Sequence[Pick], voice: Voice) -> Drafts:
     askable = [pick for pick in batch if not pick[0].withheld]
-    facts = [(clipped(one.item.title, TITLE_WIDTH), _lead(evidence)) for one, evidence in askable]
-    brief = instructions(__package__, "writing").format(tone=voice.tone, language=_LANGUAGES[voice.language])
+    facts = [(clipped(one.item.title, TITLE_WIDTH), lead_in_words(evidence)) for one, evidence in askable]
+    brief = instructions(__package__, "writing").format(tone=voice.tone, language=LANGUAGES[voice.language])
     got = await models.ask_about(
         Job.EXPRESSION,
         Priority.EXPRESSION,
@@ -124,7 +124,7 @@ def _bare(text: str) -> str:
     return re.sub(r"[\W_]+", "", normalise(text))
 
 
-def _lead(evidence: Evidence) -> str:
+def lead_in_words(evidence: Evidence) -> str:
     if evidence.basis is Basis.EXPLORING:
         return "nothing; it is new ground"
     lead = f"they {_LEADS[evidence.basis]} {clipped(evidence.subject, SUBJECT_WIDTH)}"

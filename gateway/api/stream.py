@@ -10,7 +10,8 @@ from actors.tree import Tree
 from gateway.api.guard import until_closing
 from gateway.api.replies import language_of
 from gateway.operations import table, wire
-from gateway.operations.handlers.cards import timestamp
+from gateway.operations.handlers.cards import legacy_handle, timestamp
+from gateway.operations.handlers.delights import delight_view
 from gateway.operations.handlers.probes import probe_view
 from gateway.operations.performing import perform
 from storage.claims import Claim, Kind
@@ -55,7 +56,8 @@ async def _relay(tree: Tree, heard: trio.MemoryReceiveChannel[news.News], langua
         status = await perform(table.STATUS, tree, {}, language)
         if news.SetUpMoved() in batch:
             status["init"] = await perform(table.INIT_STATUS, tree, {}, language)
-        frames = {frame["type"]: frame for frame in (_frame(item, batch, status, language) for item in batch)}
+        told = (_frame(tree, item, batch, status, language) for item in batch)
+        frames = {frame["type"]: frame for frame in told}
         heartbeat = {"type": "runtime.heartbeat", "sent_at": timestamp(tree.around.world.now())}
         for frame in frames.values() or [heartbeat]:
             await _send(frame)
@@ -84,7 +86,7 @@ async def _send(frame: dict[str, Any]) -> None:
 
 
 def _frame(
-    item: news.News, batch: list[news.News], status: dict[str, Any], language: Language
+    tree: Tree, item: news.News, batch: list[news.News], status: dict[str, Any], language: Language
 ) -> dict[str, Any]:
     available, pending = status["pool_available_count"], status["pool_pending_count"]
     counts = {
@@ -127,6 +129,17 @@ def _frame(
             return {"type": "saved.changed"}
         case news.FeedChanged():
             return {"type": "feed.changed", **counts}
+        case news.DelightFound(delight):
+            view = wire.write(delight_view(delight, tree.around.platforms), language)
+            return {"type": "delight.candidate", **{name: view[name] for name in view if name != "state"}}
+        case news.DelightAnswered(identity, action):
+            return {"type": f"delight.{action}", "domain": legacy_handle(identity)}
+        case news.DelightsChanged(added, waiting):
+            return {"type": "delight.refreshed", "count": added, "total_pending": waiting}
+        case news.PicksReady(day, count):
+            return {"type": "picks.ready", "day": day, "count": count}
+        case news.CollectionsChanged():
+            return {"type": "collections.changed"}
         case news.DialogueMoved():
             return {"type": "chat.updated"}
         case news.SetUpMoved():

@@ -10,6 +10,7 @@ import typer
 
 from gateway.cli import (
     access_app,
+    autostart_app,
     chat_app,
     keyword_app,
     memory_app,
@@ -40,6 +41,7 @@ app.add_typer(memory_app.memory, name="memory")
 app.add_typer(source_app.sources, name="sources")
 app.add_typer(keyword_app.keywords, name="keywords")
 app.add_typer(access_app.access, name="access")
+app.add_typer(autostart_app.autostart, name="autostart")
 app.add_typer(interests, name="interests")
 
 Port = Annotated[
@@ -157,6 +159,21 @@ def recommend(
     from gateway.cli import cards, session
 
     session.run(context.obj, as_json, cards.recommend, limit, refresh, minutes, light)
+
+
+@app.command(help=help_text("今天的精选、惊喜和专题。", "Today's picks, delights and collections."))
+def today(
+    context: typer.Context,
+    now: Annotated[
+        bool,
+        typer.Option("--now", help=help_text("不等到点，现在就选。", "Pick now, before the usual time.")),
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
+    from gateway.cli import session
+    from gateway.cli import today as delivered
+
+    session.run(context.obj, as_json, delivered.today, now)
 
 
 @app.command(help=help_text("按编号评价一条推荐。", "Say what you made of a recommendation, by its number."))

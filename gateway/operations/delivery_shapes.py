@@ -20,6 +20,7 @@ class Delight(Rec):
     delight_hook: Text
     delight_score: float
     state: Literal["pending", "liked"]
+    delivered_at: str
 
 
 @frozen
@@ -44,7 +45,9 @@ class DelightResponse:
 class DelightAnswer:
     bvid: str
     action: str = ""
-    reply: str = ""
+    reply: Text | None = None
+    event_id: int = 0
+    duplicate: bool = False
     ok: bool = True
 
 
@@ -63,13 +66,21 @@ class PendingNotification:
 
 @frozen
 class PicksRequest:
-    day: str = ""
+    # Today, unless given as 2027-01-15.
+    day: str = field(default="", validator=max_len(10))
 
 
 @frozen
 class Picks:
     day: str
     items: list[Rec]
+    today: str
+    # The recent days that have picks, newest first.
+    days: list[str]
+    # The time of day when they come. Empty if they come only when asked for.
+    picks_at: str
+    # That time has passed, and today has none to show.
+    is_due: bool
 
 
 @frozen

@@ -6,7 +6,7 @@ from functools import partial
 from sqlite3 import Connection
 from typing import Any, TypeAlias
 
-from storage import browser_tasks, pool, queries, recommendations, uploads
+from storage import browser_tasks, deliveries, pool, queries, recommendations, uploads
 from storage.forgetting.finding import Doomed
 from storage.forgetting.tombstones import Tombstones
 
@@ -46,6 +46,7 @@ def queries_and_traces(db: Connection) -> None:
     browser_tasks.clear(db)
     queries.forget_words(db)
     uploads.clear(db)
+    deliveries.forget_introductions(db)
     db.execute("UPDATE notes SET note = json_remove(note, '$.undescribable') WHERE owner LIKE 'producer:%'")
 
 

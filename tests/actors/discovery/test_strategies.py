@@ -13,7 +13,7 @@ from gateway.operations import table
 from storage import uploads
 from storage.records import Event, EventKind, How, Item
 from storage.wording import Text
-from tests.in_process import product
+from tests.in_process import NO_DELIVERY, product
 from tests.standins.critic import IN_PROCESS, Critic
 from tests.standins.platform import StandInPlatform, source_for
 
@@ -21,7 +21,9 @@ from tests.standins.platform import StandInPlatform, source_for
 @asynccontextmanager
 async def on(folder, site, *sources, model=None, **options):
     switches = "".join(f"sources.{source.name}.enabled = true\n" for source in sources)
-    settings = f'embedding.provider = "off"\npool.target = 200\n{switches}{IN_PROCESS if model else ""}'
+    settings = (
+        f'embedding.provider = "off"\npool.target = 200\n{NO_DELIVERY}{switches}{IN_PROCESS if model else ""}'
+    )
     hosts = {f"{source.name}.example": site for source in sources} | {"model.example": model}
     async with product(folder, hosts, settings=settings, extra_sources=sources, **options) as app:
         await app(table.ADD_INTERESTS, interests=["天文"])

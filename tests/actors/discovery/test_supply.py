@@ -5,14 +5,14 @@ from actors.contracts.world import DAY_S, HOUR_S
 from gateway.operations import table
 from storage.wording import Text
 from supervision.latest import wait_until
-from tests.in_process import bilibili_hosts, product
+from tests.in_process import NO_DELIVERY, bilibili_hosts, product
 from tests.running import write_bookmarks
 from tests.samples import TOPICS, about, videos
 from tests.standins.bilibili import VIEW, StandInBilibili, video
 from tests.standins.feeds import StandInSite
 from tests.standins.network import EPOCH_S
 
-SMALL_POOL = "pool.target = 60"
+SMALL_POOL = f"{NO_DELIVERY}pool.target = 60"
 
 
 def stand_in():

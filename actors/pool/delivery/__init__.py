@@ -1,0 +1,1 @@
+"""What is brought to the user outside the feed: delights, the day's picks and collections."""
