@@ -32,8 +32,11 @@ def note(db: Connection, items: Sequence[Item], now_s: float) -> int:
 
 
 def latest(db: Connection) -> list[Upload]:
-    """Newest first."""
-    rows = db.execute("SELECT item, found_s, is_read FROM uploads ORDER BY id DESC")
+    """Newest first. One that was opened counts as read."""
+    rows = db.execute(
+        "SELECT item, found_s, is_read OR EXISTS (SELECT 1 FROM events WHERE item_key = uploads.item_key "
+        "AND +kind IN ('click', 'view')) FROM uploads ORDER BY id DESC"
+    )
     return [Upload(unpack(item, Item), found_s, bool(is_read)) for item, found_s, is_read in rows]
 
 

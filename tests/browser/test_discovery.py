@@ -30,13 +30,14 @@ def test_from_the_feeds_quiet_line_to_hit_rates_and_inspiration(tmp_path, open_p
             page.get_by_role("link", name="Take a look").click()
 
             expect(page.locator(".upload a:not([href])")).to_have_text(HOSTILE)
-            expect(page.locator("#sources .hits")).to_contain_text("1 of ")
-            expect(page.locator("#strategies")).to_contain_text("Interest search")
-            expect(page.locator("#queries strong").first).to_have_text("天文")
             page.get_by_role("button", name="Mark all read").click()
             expect(page.locator(".upload .explores")).to_be_hidden()
             assert running.http.get("/discovery/uploads").json()["unread"] == 0
 
+            page.goto(f"{running.url}/discovery")
+            expect(page.locator("#sources .hits")).to_contain_text("1 of ")
+            expect(page.locator("#strategies")).to_contain_text("Interest search")
+            expect(page.locator("#queries strong").first).to_have_text("天文")
             page.get_by_role("switch").check()
             expect(page.locator("#verdict")).to_contain_text("Saved")
             page.get_by_text("Also search the web").click()

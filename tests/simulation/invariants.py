@@ -2,6 +2,8 @@
 
 import json
 import re
+import time
+from collections import Counter
 from itertools import pairwise
 
 import trio
@@ -20,6 +22,17 @@ def batch_is_new(life, cards, excluded):
     keys = [card["item_key"] for card in cards]
     assert len(keys) == len(set(keys))
     assert not set(keys) & (life.seen | set(excluded))
+    nothing_barred_is_shown(life, cards)
+
+
+def delivered_cards_are_new(life, cards):
+    """The person may have watched one elsewhere since it was delivered, but was never given it before."""
+    keys = [card["item_key"] for card in cards]
+    assert len(keys) == len(set(keys))
+    assert not set(keys) & {card["item_key"] for card in life.cards}
+
+
+def nothing_barred_is_shown(life, cards):
     disliked = {value for value, edit in life.edits.items() if edit.target == "dislikes"}
     barred = life.blocked | disliked | life.forgotten_words
     assert not [card for card in cards for word in barred if word in card["title"]]
@@ -75,6 +88,23 @@ def no_repost_is_served_beside_its_original(life, db):
         title for (title,) in db.execute("SELECT title FROM recommendations JOIN items ON key = item_key")
     ]
     assert len(titles) == len(set(titles))
+
+
+def nothing_is_delivered_after_it_was_seen_or_beside_the_feed(life, db):
+    early = db.execute(
+        "SELECT id FROM delivered JOIN recommendations AS card ON id = recommendation_id WHERE page >= 0 OR EXISTS "
+        "(SELECT 1 FROM events WHERE item_key = card.item_key AND position <= journal_position)"
+    )
+    assert early.fetchall() == []
+
+
+def deliveries_keep_to_their_ration_and_to_quiet_hours(life, db):
+    made = db.execute("SELECT kind, made_s FROM deliveries ORDER BY id").fetchall()
+    delights = [at_s for kind, at_s in made if kind == "delight"]
+    assert all(later - earlier >= 4 * HOUR_S for earlier, later in pairwise(delights))
+    days = Counter((kind, time.localtime(at_s)[:3]) for kind, at_s in made if kind != "collection")
+    assert all(count <= (2 if kind == "delight" else 1) for (kind, _), count in days.items())
+    assert all(8 <= time.localtime(at_s).tm_hour < 23 for at_s in (*delights, *life.announced))
 
 
 def the_pool_is_bounded(life, db):
@@ -159,6 +189,8 @@ ALWAYS = (
     a_batch_and_its_marks_are_one_transaction,
     every_reason_cites_an_event_that_exists,
     no_repost_is_served_beside_its_original,
+    nothing_is_delivered_after_it_was_seen_or_beside_the_feed,
+    deliveries_keep_to_their_ration_and_to_quiet_hours,
     the_pool_is_bounded,
     the_platform_is_treated_with_care,
     models_are_used_within_their_bounds,

@@ -6,6 +6,7 @@ from contextlib import contextmanager, suppress
 
 import trio
 
+from actors.contracts.news import DelightFound, PicksReady
 from actors.contracts.world import HOUR_S
 from gateway.operations import table
 from storage.wording import Cause, Refusal
@@ -52,12 +53,23 @@ class Life:
         self.blocked, self.edits, self.saved = set(), {}, set()
         self.forgotten_words, self.forgotten_events = set(), set()
         self.reshuffles = self.answers = 0
+        self.delivered, self.announced = set(), []
         self.off_since, self.cool_downs, self.crashes = {}, {}, []
 
     def receive(self, cards, excluded):
         invariants.batch_is_new(self, cards, excluded)
         self.cards += cards
         self.seen |= {card["item_key"] for card in cards}
+
+    def receive_delivered(self, cards):
+        """Unlike a batch, these are shown again at every look."""
+        invariants.nothing_barred_is_shown(self, cards)
+        assert not [card for card in cards if self.verdicts.get(card["id"]) in ("dislike", "dismiss")]
+        fresh = [card for card in cards if card["id"] not in self.delivered]
+        invariants.delivered_cards_are_new(self, fresh)
+        self.delivered |= {card["id"] for card in fresh}
+        self.cards += fresh
+        self.seen |= {card["item_key"] for card in fresh}
 
     async def persist(self, attempt):
         while True:
@@ -95,12 +107,21 @@ class Life:
             trio.open_nursery() as background,
         ):
             self.background = background
+            listening = await background.start(self._hear_announcements, app)
             while ahead and not isinstance(step := ahead.popleft(), Restart):
                 with suppress(Refusal):
                     await step.happen(self, app)
                 await invariants.check_always(self, app)
             if not ahead:
                 await self._let_faults_end(app)
+            listening.cancel()
+
+    async def _hear_announcements(self, app, task_status):
+        with trio.CancelScope() as scope, app.tree.around.news.listen(1000) as heard:
+            task_status.started(scope)
+            async for item in heard:
+                if isinstance(item, DelightFound | PicksReady):
+                    self.announced.append(self.world.now())
 
     async def _let_faults_end(self, app):
         """Recovery must come from the supervisors, with no restart of the whole."""

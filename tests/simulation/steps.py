@@ -29,6 +29,7 @@ ACTORS = (
         "set-up",
         "evaluator",
         "writer",
+        "courier",
         "importer",
         "planner",
         "settler",
@@ -122,6 +123,29 @@ class Answer:
             await life.persist(lambda: app(table.FEEDBACK, **request))
             life.acknowledged.add(f"request:{request_id}")
             life.verdicts[card["id"]] = None if self.verdict == "retraction" else self.verdict
+
+
+@frozen
+class OpenToday:
+    """The person looks at what was delivered, perhaps asking for more first."""
+
+    asks: bool
+
+    async def happen(self, life, app):
+        if self.asks:
+            await app(table.PICK_NOW)
+            await app(table.COLLECT_NOW)
+        collections = (await app(table.COLLECTIONS))["items"]
+        groups = [await app(table.DELIGHTS), await app(table.PICKS), *collections]
+        life.receive_delivered([card for group in groups for card in group["items"]])
+
+
+@frozen
+class Stay:
+    hours: int
+
+    async def happen(self, life, app):
+        await app.stay(3600 * self.hours)
 
 
 @frozen
@@ -302,6 +326,7 @@ person = st.one_of(
     st.builds(Answer, st.integers(0, 9), st.sampled_from(["like", "dislike", "dismiss", "retraction"])),
     st.builds(Watch, topics, st.sampled_from(["view", "like", "favorite"])),
     st.builds(Save, st.integers(0, 2), st.sampled_from(["favorite", "watch_later"])),
+    st.builds(OpenToday, st.booleans()),
     st.builds(Import, topics),
     st.builds(Interest, topics, st.booleans()),
     st.builds(Switch, st.sampled_from(SOURCES), st.booleans()),

@@ -9,14 +9,17 @@ from hypothesis import strategies as st
 from tests.simulation.life import Life
 from tests.simulation.steps import (
     Answer,
+    Block,
     Edit,
     Forget,
     Import,
     Kill,
     LogIn,
+    OpenToday,
     Reshuffle,
     Restart,
     Save,
+    Stay,
     Wait,
     Watch,
     lives,
@@ -66,6 +69,21 @@ def test_the_saved_lists_hold_through_deaths_restarts_and_a_forgetting():
         Wait(70),
     ]
     assert 1 < len(live(steps, seed=3).saved) < 10
+
+
+def test_deliveries_hold_through_deaths_a_night_a_rule_and_a_forgetting():
+    steps = [one for at in range(0, 60, 12) for one in (Kill("courier", at), OpenToday(True), Wait(61))]
+    steps += [
+        Stay(7),
+        Kill("keeper", 9),
+        OpenToday(False),
+        Answer(0, "dislike"),
+        Block("黑洞"),
+        OpenToday(False),
+    ]
+    steps += [Restart(), Stay(20), Kill("courier", 30), Forget("彗星"), OpenToday(True)]
+    life = live(steps, seed=4)
+    assert len(life.announced) >= 3 and len(life.delivered) > 12
 
 
 def test_one_seed_gives_one_life():

@@ -4,6 +4,7 @@ import { call, overheard, sentence } from "./api.js";
 import { showText } from "./dom.js";
 
 const LOOKED_AT = "today.looked-at";
+const IDS_KEPT = 200;
 const MOST_COUNTED = 9;
 
 /** @param {string} zh @param {string} en */
@@ -12,16 +13,19 @@ const tab = document.querySelector('nav a[href="/today"]');
 const badge = Object.assign(document.createElement("span"), { className: "badge", role: "img", hidden: true });
 const notice = Object.assign(document.createElement("div"), { className: "announcement", role: "status" });
 
+/** @returns {number[]} */
+const lookedAt = () => JSON.parse(localStorage.getItem(LOOKED_AT) ?? "[]");
+
 /** The Today page calls this with what it has shown, which is then no longer new. @param {{id: number}[]} cards */
 export function noteLookedAt(cards) {
-  localStorage.setItem(LOOKED_AT, JSON.stringify(cards.map((card) => card.id)));
+  const ids = new Set([...lookedAt(), ...cards.map((card) => card.id)]);
+  localStorage.setItem(LOOKED_AT, JSON.stringify([...ids].slice(-IDS_KEPT)));
 }
 
 async function recount() {
   const [delights, picks] = await Promise.all([call("/delight/pending-batch"), call("/picks")]);
-  const lookedAt = JSON.parse(localStorage.getItem(LOOKED_AT) ?? "[]");
   const { length } = [...delights.items, ...picks.items].filter(
-    (card) => !card.feedback_type && !lookedAt.includes(card.id),
+    (card) => !card.feedback_type && !lookedAt().includes(card.id),
   );
   showText(badge, length ? String(Math.min(length, MOST_COUNTED)) : null);
   badge.ariaLabel = t(`${length} 条新内容`, `${length} new`);

@@ -1,10 +1,10 @@
-// The Discovery page: new uploads, hit rates, tracked creators and the latest queries.
+// The Discovery page: hit rates, tracked creators and the latest queries.
 
 import { call, listen, sentence } from "./api.js";
-import { day, moment } from "./dates.js";
+import { moment } from "./dates.js";
 import { fill, find, fromTemplate, part, showText } from "./dom.js";
 import { drawInspiration } from "./inspiration.js";
-import { onPress, toast } from "./shell.js";
+import { toast } from "./shell.js";
 
 const FIRST_ROWS = 8;
 
@@ -58,24 +58,6 @@ function drawPast({ at, label, source_label, strategy_label, origin_label, state
   return row;
 }
 
-/** @param {import("./shapes.js").Upload} upload */
-function drawUpload({ title, content_url, up_name, platform_label, published_at, is_read }) {
-  const row = fromTemplate("upload");
-  const link = find("a", HTMLAnchorElement, row);
-  link.textContent = title;
-  if (/^https?:\/\//.test(content_url)) link.href = content_url;
-  part(".explores", row).hidden = is_read;
-  part("small", row).textContent = joined([up_name, platform_label, published_at && day(published_at)]);
-  return row;
-}
-
-/** @param {{unread: number, items: import("./shapes.js").Upload[]}} uploads */
-function drawUploads({ unread, items }) {
-  list("#uploads", items.map(drawUpload));
-  part("#news").hidden = !items.length;
-  part("#mark-read").hidden = !unread;
-}
-
 /** @param {import("./shapes.js").Review} review */
 function drawReview({ sources, strategies, queries, creators, recent, inspiration_problems }) {
   const rows = {
@@ -93,9 +75,7 @@ function drawReview({ sources, strategies, queries, creators, recent, inspiratio
 /** @param {string} path @param {(answer: any) => void} draw */
 const load = (path, draw) => call(path).then(draw, (error) => toast(sentence(error)));
 
-onPress(part("#mark-read"), async () => drawUploads(await call("/discovery/uploads/read", {})));
 listen(({ type }) => {
-  if (["connected", "creator.uploaded"].includes(type)) load("/discovery/uploads", drawUploads);
   if (["connected", "refresh.pool_updated"].includes(type)) load("/discovery/review", drawReview);
 });
 load("/config", drawInspiration);
