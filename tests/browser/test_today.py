@@ -32,12 +32,15 @@ async def set_up_hours_ago(folder):
 def test_from_a_live_delight_to_picks_a_collection_and_the_private_feed(tmp_path, open_page):
     run_virtually(set_up_hours_ago, tmp_path)
     with daemon(tmp_path) as running:
-        page = open_page(f"{running.url}/saved", width=360, height=740, permissions=["clipboard-read"])
+        page = open_page(
+            "about:blank", width=360, height=740, permissions=["clipboard-read", "clipboard-write"]
+        )
         with page.expect_websocket() as opening:
-            page.reload()
-        page.evaluate("import('/static/announce.js')")
-        running.http.post("/adventure", json={"level": 2})
-        opening.value.wait_for_event("framereceived")
+            page.goto(f"{running.url}/saved")
+        with opening.value.expect_event("framereceived"):
+            page.evaluate("import('/static/announce.js').then(() => {})")
+            # Any frame shows that the page is listening.
+            running.http.post("/adventure", json={"level": 2})
         running.http.put("/config", json={"delivery": {"delights": True}}).raise_for_status()
         expect(page.locator('nav a[href="/today"] .badge')).to_have_text("1")
         page.get_by_role("link", name="I found something you may love").click()
