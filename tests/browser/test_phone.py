@@ -38,7 +38,9 @@ def test_it_installs_as_an_app_that_says_when_the_computer_is_away(tmp_path, ope
     with daemon(tmp_path) as running:
         page = open_page(f"{running.url}/m", width=390)
         page.evaluate("navigator.serviceWorker.ready.then(() => null)")
-        faults = page.context.new_cdp_session(page).send("Page.getInstallabilityErrors")["installabilityErrors"]
+        faults = page.context.new_cdp_session(page).send("Page.getInstallabilityErrors")[
+            "installabilityErrors"
+        ]
         assert {fault["errorId"] for fault in faults} <= {"in-incognito"}
     page.reload()
     expect(page.get_by_role("heading")).to_have_text("Your computer is not answering")

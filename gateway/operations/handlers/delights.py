@@ -25,9 +25,13 @@ from storage.wording import Cause, Refusal, Text
 
 MOST_LISTED = 100
 _ACTIONS = {"view": "viewed", "like": "liked", "dislike": "disliked", "dismiss": "dismissed"}
-_HOOK = Text("我觉得这个你会特别喜欢", "I think you will love this one")
+_HOOKS = (
+    Text("我觉得这个你会特别喜欢", "I think you will love this one"),
+    Text("看到它就想到了你", "This one made me think of you"),
+    Text("这个别错过", "Do not let this one slip by"),
+)
 _STOOD_OUT = Text(
-    "在当时为你备好的内容里，它排在最前面的一成。", "It was in the top tenth of all that I had ready for you."
+    "在当时合你口味的内容里，它排在最前面的一成。", "It was in the top tenth of what I had found to suit you."
 )
 _USED = Text("这个 request_id 已用于另一个操作。", "This request_id was used for another action.")
 
@@ -38,7 +42,7 @@ def delight_view(delight: Delivery, platforms: Platforms) -> shapes.Delight:
     return shapes.Delight(
         **asdict(evolve(view, why=[_STOOD_OUT, *view.why]), recurse=False),
         delight_reason=view.expression,
-        delight_hook=_HOOK,
+        delight_hook=_HOOKS[delight.id % len(_HOOKS)],
         delight_score=round(delight.score, 2),
         state="liked" if card.verdict is Verdict.LIKE else "pending",
         delivered_at=timestamp(delight.made_s),
