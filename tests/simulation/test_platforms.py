@@ -15,7 +15,7 @@ from actors.discovery import bandit
 from actors.sources.platforms import built_in_sources
 from gateway.operations import table
 from storage.queries import Record
-from tests.in_process import bilibili_hosts, product
+from tests.in_process import NO_DELIVERY, bilibili_hosts, product
 from tests.samples import TOPICS, videos
 from tests.standins.bilibili import StandInBilibili
 from tests.standins.browser import extension_on
@@ -127,7 +127,8 @@ async def browse_a_while(folder):
     cases = {name: import_module(f"tests.actors.sources.cases.{name}").case(folder) for name in names}
     hosts = {host: app for case in cases.values() for host, app in case.hosts.items()}
     sites = {name: case.browser for name, case in cases.items()}
-    async with product(folder, hosts, settings=settings_for(names, 140), scheduled=True) as app:
+    settings = NO_DELIVERY + settings_for(names, 140)
+    async with product(folder, hosts, settings=settings, scheduled=True) as app:
         await app(table.ADD_INTERESTS, interests=[case.query for case in cases.values()])
         await trio.sleep(HOUR_S)
         async with extension_on(app.tree.browser, sites) as browser:
