@@ -136,6 +136,8 @@ def document() -> Schema:
 
 def _request(operation: Operation, schemas: Schemas) -> Schema:
     body = schemas.of_request(operation.request)
+    if operation is table.EVENTS:
+        body["properties"]["events"]["items"] = schemas.of_request(shapes.WireEvent)
     in_query = operation.method == "GET" or operation is _UPLOAD
     parameters = [
         {

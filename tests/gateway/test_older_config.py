@@ -1,5 +1,6 @@
 """The settings as older clients spell them, and the services that they can test."""
 
+import random
 from contextlib import asynccontextmanager
 
 import pytest
@@ -8,6 +9,7 @@ from attrs import asdict
 from gateway.operations import table
 from gateway.operations.handlers.older_config import without_older_names
 from gateway.operations.performing import perform
+from storage.settings_edits import changed_table
 from storage.settings_file import value_at
 from storage.wording import Cause, Refusal
 from tests.gateway.dsh_form import form_for, instance
@@ -194,6 +196,41 @@ async def test_what_cannot_be_changed_is_refused_and_nothing_is_saved(
         with pytest.raises(Refusal, match=named) as refused:
             await save(app, patch)
         assert (refused.value.cause, files(tmp_path)) == (cause, before)
+
+
+async def test_any_value_under_any_key_is_saved_or_refused_and_the_file_stays_readable(
+    tmp_path, autojump_clock
+):
+    values = [
+        None,
+        True,
+        False,
+        0,
+        -1,
+        2.5,
+        "",
+        "main",
+        "ollama",
+        "****",
+        [],
+        ["main"],
+        [[1]],
+        {},
+        {"a": {"b": 1}},
+    ]
+    chance, refused = random.Random(1), 0
+    async with filled_in(tmp_path) as (app, form):
+        keys = [key.split(".") for key in flat(form) if key.startswith(("llm", "network", "scheduler"))]
+        for _ in range(200):
+            patch = {"llm": {"routing_version": 2}} if chance.random() < 0.5 else {}
+            for path in chance.sample(keys, 2):
+                patch = changed_table(patch, {tuple(path[: chance.randint(2, 6)]): chance.choice(values)})
+            try:
+                await save(app, patch)
+            except Refusal:
+                refused += 1
+            assert app.tree.settings.flaws.value == ()
+    assert 0 < refused < 200
 
 
 async def test_the_port_changes_beside_the_rest_of_the_server_as_it_was_shown(tmp_path, autojump_clock):
