@@ -6,11 +6,17 @@ import uuid
 
 import pytest
 import trio
+from attrs import evolve
 from trio_websocket import open_websocket_url
 
+from actors.contracts.world import HOUR_S
+from gateway.operations import table
 from tests.gateway.dsh_form import form_for
+from tests.in_process import NO_DELIVERY, product
 from tests.running import daemon, run_json, write_catalogue
 from tests.samples import videos
+from tests.standins.network import virtual_world
+from tests.virtual_time import run_virtually
 from tests.wondering import friend_for, give_cause_to_wonder
 
 NUMBER = (int, float)
@@ -203,6 +209,66 @@ def test_recommendations(client):
     }
     click = named | {"recommendation_id": None, "request_id": new_id()}
     client("POST /recommendation-click", receipt | fields("bvid", lists="layers_updated"), click)
+
+
+def test_history(client):
+    [card, *_] = client("POST /recommendations/append", fields(items=[REC]), {})["items"]
+    client("POST /recommendation-click", {}, {"recommendation_id": card["id"], "request_id": new_id()})
+    client(
+        "POST /feedback",
+        {},
+        {"recommendation_id": card["id"], "feedback_type": "dismiss", "request_id": new_id()},
+    )
+    item = fields(
+        "item_key source_platform content_id content_url content_type title author_name cover_url body_text "
+        "occurred_at context",
+        bools="restored",
+        lists="contexts",
+        recommendation_id=(int, NULL),
+    )
+    page = fields(
+        "category", ints="total retention_days", bools="has_more", items=[item], next_cursor=(str, NULL)
+    )
+    client("GET /content-history", page, category="clicked", limit=12)
+    cursor = client("GET /content-history", page, category="shown", limit=1)["next_cursor"]
+    client("GET /content-history", page, category="shown", limit=1, cursor=cursor)
+    removed = item | fields(contexts=[fields("context occurred_at", bools="restored")])
+    assert (
+        client("GET /content-history", page | fields(items=[removed]), category="removed")["next_cursor"]
+        is None
+    )
+    client("GET /content-history", fields("detail"), status=422, category="shown", cursor="yesterday")
+
+
+async def set_up_hours_ago(folder):
+    world = evolve(virtual_world(), now=lambda: time.time() - 3 * HOUR_S)
+    settings = f'{NO_DELIVERY}delivery.quiet_from = ""\nembedding.provider = "off"'
+    async with product(folder, world=world, settings=settings) as app:
+        await app(table.ADD_INTERESTS, interests=["天文", "美食"])
+        await app.stock(videos(40))
+
+
+def test_delights(tmp_path):
+    run_virtually(set_up_hours_ago, tmp_path)
+    with daemon(tmp_path) as running:
+        client = Client(running)
+        client("GET /notifications/pending", fields(item=NULL))
+        client("PUT /config", {}, {"delivery": {"delights": True}}, 202)
+        client.until("GET /delight/pending-batch", {}, lambda answer: answer["items"])
+        delight = CONTENT | fields("delight_reason delight_hook state", numbers="delight_score")
+        [found] = client("GET /delight/pending-batch", fields(items=[delight]), limit=500)["items"]
+        client(
+            "GET /notifications/pending", fields(item=fields("bvid title reason", ints="recommendation_id"))
+        )
+        client("POST /delight/sent", fields("bvid", bools="ok"), {"bvid": found["bvid"]})
+        answer, about = fields("action bvid", bools="ok"), {"bvid": found["bvid"], "title": "", "message": ""}
+        client(
+            "POST /delight/respond",
+            answer | fields("reply"),
+            about | {"response": "chat", "message": "为什么"},
+        )
+        assert client("POST /delight/respond", answer, about | {"response": "like"})["action"] == "liked"
+        assert client("GET /delight/pending-batch", fields(items=[delight]))["items"][0]["state"] == "liked"
 
 
 @pytest.mark.parametrize("kind", ["favorite", "watch_later"])
