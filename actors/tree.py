@@ -4,6 +4,7 @@ from collections.abc import AsyncIterator, Iterable, Sequence
 from contextlib import asynccontextmanager, closing
 from functools import partial
 
+import trio
 from attrs import frozen
 
 from actors.access.doorkeeper import Doorkeeper
@@ -100,6 +101,8 @@ class Tree:
         self.home, self.around = home, around
         # Starting is the user's doing too.
         around.presence.note_activity(around.world.now())
+        # The daemon ends when this is set, as it does at a signal.
+        self.asked_to_stop = trio.Event()
         self.settings = SettingsKeeper(around, home)
         self.access = Doorkeeper(around, home)
         self.hold = Hold(self.settings)

@@ -2,7 +2,7 @@
 
 import secrets
 import signal
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import closing
 from functools import partial
 
@@ -78,5 +78,16 @@ async def run_daemon(home: Home, launch: Launch) -> None:
                 async with Supervisor("daemon", children, ration=Ration(restarts=2)).running():
                     ready.set()
                     await launch.on_ready(tree, server.url)
-                    await anext(signals)
+                    await _until_told_to_stop(tree, signals)
                     await server.stop()
+
+
+async def _until_told_to_stop(tree: Tree, signals: AsyncIterator[int]) -> None:
+    async def hear_signal() -> None:
+        await anext(signals)
+        tree.asked_to_stop.set()
+
+    async with trio.open_nursery() as nursery:
+        nursery.start_soon(hear_signal)
+        await tree.asked_to_stop.wait()
+        nursery.cancel_scope.cancel()

@@ -51,6 +51,7 @@ class Mailbox(Generic[M]):
     """Senders keep one handle for good: what is queued when an actor dies goes to its successor."""
 
     def __init__(self, capacity: int) -> None:
+        self.capacity = capacity
         self._send, self._receive = trio.open_memory_channel[tuple[M, Reply[Any] | None]](capacity)
         self._in_hand: set[Reply[Any]] = set()
         self._closed = False

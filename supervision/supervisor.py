@@ -122,7 +122,7 @@ class Supervisor:
                 slot.child.name,
                 slot.state,
                 slot.child.mailbox.depth if slot.child.mailbox else 0,
-                slot.child.mailbox._send.statistics().max_buffer_size if slot.child.mailbox else 0,  # type: ignore[arg-type]
+                slot.child.mailbox.capacity if slot.child.mailbox else 0,
                 slot.restarts,
                 slot.requested_restarts,
                 len(self._recent_failures(slot)),

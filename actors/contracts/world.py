@@ -52,7 +52,13 @@ async def _spawn(command: Sequence[str], variables: Mapping[str, str]) -> trio.P
     # Someone else's program may print a cookie, and a service manager would keep that.
     errors = None if command[0] == sys.executable else subprocess.DEVNULL
     return await trio.lowlevel.open_process(
-        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=errors, env={**os.environ, **variables}
+        command,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=errors,
+        env={**os.environ, **variables},
+        # A daemon that Windows started at login has no console, so each child would open one.
+        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
     )
 
 

@@ -46,17 +46,17 @@ class Models:
         self, around: Surroundings, secrets: Latest[Mapping[str, Secret]], pool_empty: Latest[bool]
     ) -> None:
         self._around = around
-        self._gate = Gate(pool_empty)
+        self.gate = Gate(pool_empty)
         self._budget = Budget(around)
         self._step_downs = StepDowns(around.database)
         self._instances = Instances(around, secrets)
         self._lookout = Lookout(around, secrets, self._instances, self._budget)
         sender = Sender(around, self._budget, self._step_downs)
-        self._chains = Chains(around, self._gate, self._instances, sender, self._lookout.look)
+        self._chains = Chains(around, self.gate, self._instances, sender, self._lookout.look)
         self.standing: Latest[Standing] = self._lookout.standing
 
     def children(self) -> list[Child]:
-        return [Child("models", self._run), Child("gate", self._gate.run)]
+        return [Child("models", self._run), Child("gate", self.gate.run)]
 
     async def ask(
         self, job: Job, priority: Priority, prompt: Prompt, listener: Listener | None = None

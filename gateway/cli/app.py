@@ -12,6 +12,8 @@ from gateway.cli import (
     access_app,
     autostart_app,
     chat_app,
+    console_app,
+    history_app,
     keyword_app,
     memory_app,
     model_app,
@@ -30,6 +32,7 @@ interests = group(
     "查看或删除兴趣。用 init --interest 添加。", "See or remove interests. Add them with init --interest."
 )
 app.add_typer(chat_app.top_level)
+app.add_typer(history_app.top_level)
 app.add_typer(model_app.top_level)
 app.add_typer(model_app.models, name="models")
 app.add_typer(model_app.config, name="config")
@@ -42,6 +45,7 @@ app.add_typer(source_app.sources, name="sources")
 app.add_typer(keyword_app.keywords, name="keywords")
 app.add_typer(access_app.access, name="access")
 app.add_typer(autostart_app.autostart, name="autostart")
+app.add_typer(console_app.actors, name="actors")
 app.add_typer(interests, name="interests")
 
 Port = Annotated[
@@ -77,6 +81,13 @@ def serve(
     from gateway.cli import serving
 
     serving.serve(context.obj, host, port, open_browser=not no_browser)
+
+
+@app.command(help=help_text("停止正在运行的后台服务。", "Stop the running daemon."))
+def stop(context: typer.Context, as_json: AsJson = False) -> None:
+    from gateway.cli import stopping
+
+    stopping.stop(context.obj, as_json)
 
 
 @app.command(

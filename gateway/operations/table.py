@@ -57,6 +57,7 @@ PING = _get("status.ping", "/ping", s.Nothing, s.Pong, access=Access.PUBLIC)
 HEALTH = _get("status.health", "/health", s.Nothing, s.Health, access=Access.PUBLIC)
 STATUS = _get("status.runtime_status", "/runtime-status", s.Nothing, s.RuntimeStatus)
 ACTORS = _get("status.actors", "/actors", s.Nothing, s.Actors)
+STOP = _post("status.stop", "/stop", s.Nothing, s.Done, access=Access.OWNER)
 RESTART_ACTOR = _post("console.restart", "/actors/restart", a.ActorName, s.Done)
 LOAD = _get("console.load", "/console/load", s.Nothing, a.Load)
 FUNNEL = _get("console.funnel", "/console/funnel", a.FunnelRequest, a.Funnel)
@@ -119,6 +120,7 @@ WHILE_DEGRADED = (
     APPLY_UPDATE,
     PROJECT_STATS,
     LAN_ADDRESS,
+    STOP,
     SWITCH_PASSWORD,
 )
 

@@ -12,7 +12,9 @@ from tests.samples import videos
 from tests.visiting import PASSWORD
 
 TEMPLATES = Path(__file__).parents[2] / "gateway" / "web" / "templates"
-PAGES = "web m today history saved chat profile settings setup model usage rules phone extension discovery admin"
+PAGES = (
+    "web m today history saved chat profile settings setup model usage rules phone extension discovery admin"
+)
 MARKUP = '<img src=x onerror="alert(1)"><script>alert(1)</script>{{ 7*7 }}'
 LOOKS = [("zh-CN", 1280, "light"), ("en-US", 1280, "dark"), ("zh-CN", 360, "dark"), ("en-US", 360, "light")]
 
@@ -30,7 +32,10 @@ def filled(tmp_path_factory):
         http, cards = running.http, run_json(home, "recommend", "--refresh")["items"]
         for path, body in (
             ("/feedback", {"recommendation_id": cards[0]["id"], "feedback_type": "like", "request_id": "a"}),
-            ("/feedback", {"recommendation_id": cards[1]["id"], "feedback_type": "dismiss", "request_id": "b"}),
+            (
+                "/feedback",
+                {"recommendation_id": cards[1]["id"], "feedback_type": "dismiss", "request_id": "b"},
+            ),
             ("/recommendation-click", {"recommendation_id": cards[2]["id"], "request_id": "c"}),
             ("/saved/favorite", cards[3] | {"note": MARKUP}),
             ("/rules", {"kind": "word", "value": "<b>x</b>"}),
@@ -78,12 +83,16 @@ def test_every_page_is_sound(request, open_page, state, locale, width, scheme):
     visits = {name: f"{url}/{name}" for name in (*PAGES.split(), "mend", "offline")}
     if state == "filled":
         visits["login"] = url.replace("127.0.0.1", "computer.test")
-    found = {name: faults_of(page, to, f"{name}-{state}-{locale}-{width}-{scheme}") for name, to in visits.items()}
+    found = {
+        name: faults_of(page, to, f"{name}-{state}-{locale}-{width}-{scheme}") for name, to in visits.items()
+    }
     assert {name: faults for name, faults in found.items() if faults} == {}
 
 
 def test_no_page_is_left_out():
-    shells = {path.stem for path in TEMPLATES.glob("*.html") if "block title" in path.read_text(encoding="utf-8")}
+    shells = {
+        path.stem for path in TEMPLATES.glob("*.html") if "block title" in path.read_text(encoding="utf-8")
+    }
     assert shells - {"base", "feed", "mend", "offline", "login"} <= set(PAGES.split())
 
 

@@ -73,3 +73,11 @@ def test_the_address_offered_first_is_the_one_a_phone_can_reach():
         ("WLAN", "10.0.0.7"),
     ]
     assert likeliest_first(adapters) == ["10.0.0.7", "192.168.80.1"]
+
+
+def test_stop_ends_the_daemon_cleanly(tmp_path):
+    with daemon(tmp_path) as running:
+        assert running.http.post("/stop").status_code == 403
+        assert run_json(tmp_path, "stop")["was_running"]
+        assert running.process.wait(20) == 0
+    assert not run_json(tmp_path, "stop")["was_running"]

@@ -41,7 +41,7 @@ async def restart(tree: Tree, request: shapes.ActorName) -> Done:
 async def load(tree: Tree, _: Nothing) -> shapes.Load:
     """From snapshots alone, since an open console asks every few seconds."""
     actors = list(_actors(tree, tree.supervisor.statistics(), known_secrets(tree)))
-    troubles, gate = _troubles(tree, actors), tree.models._gate.statistics()
+    troubles, gate = _troubles(tree, actors), tree.models.gate.statistics()
     return shapes.Load(
         verdict=troubles[0] if troubles else _ALL_WELL,
         other_troubles=troubles[1:],

@@ -50,6 +50,11 @@ async def runtime_status(tree: Tree, _: shapes.Nothing) -> shapes.RuntimeStatus:
     )
 
 
+async def stop(tree: Tree, _: shapes.Nothing) -> shapes.Done:
+    tree.asked_to_stop.set()
+    return shapes.Done()
+
+
 async def actors(tree: Tree, _: shapes.Nothing) -> shapes.Actors:
     return shapes.Actors(list(_flattened(tree.supervisor.statistics(), known_secrets(tree))))
 

@@ -59,6 +59,7 @@ if (document.querySelector(".masthead nav")) {
   const recount = () => countTopics().catch(sentence);
   for (const type of ["connected", "chat.updated", "profile_updated"]) overheard.addEventListener(type, recount);
   recount();
+  import("./announce.js");
 }
 // Browsers offer it only over HTTPS or on this computer, and may refuse it inside a frame.
 if (location.pathname === "/m") navigator.serviceWorker?.register("/worker.js").catch(() => {});
