@@ -6,7 +6,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Awaitable, Callable, Mapping, Sequence
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import httpx
 import trio
@@ -20,6 +20,8 @@ T = TypeVar("T")
 
 DAY_S = 86_400.0
 HOUR_S = 3_600.0
+# A daemon that Windows started at login has no console, so each child would open one.
+_NO_WINDOW: dict[str, Any] = {"creationflags": getattr(subprocess, "CREATE_NO_WINDOW", 0)}
 
 
 @frozen
@@ -57,8 +59,7 @@ async def _spawn(command: Sequence[str], variables: Mapping[str, str]) -> trio.P
         stdout=subprocess.PIPE,
         stderr=errors,
         env={**os.environ, **variables},
-        # A daemon that Windows started at login has no console, so each child would open one.
-        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+        **_NO_WINDOW,
     )
 
 

@@ -2,8 +2,6 @@
 
 from urllib.parse import urlsplit
 
-import segno
-
 from actors.access.addresses import is_loopback, lan_addresses
 from actors.tree import Tree
 from gateway.operations import access_shapes as shapes
@@ -33,6 +31,8 @@ async def reachable_at(tree: Tree) -> list[str]:
 
 
 async def show(tree: Tree, _: Nothing) -> shapes.Network:
+    import segno
+
     access, listening, server = tree.access, tree.access.listening.value, tree.around.settings.value.server
     port = listening.port if listening else server.port
     urls = [f"http://{f'[{ip}]' if ':' in ip else ip}:{port}/m" for ip in await reachable_at(tree)]

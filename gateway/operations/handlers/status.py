@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from actors.tree import Tree
 from gateway.operations import shapes
+from gateway.operations.handlers.access import lan_address
 from gateway.operations.handlers.cards import timestamp
 from gateway.operations.handlers.config import issues
 from gateway.operations.handlers.last_errors import known_secrets, without_secrets
@@ -22,6 +23,7 @@ async def health(tree: Tree, _: shapes.Nothing) -> shapes.Health:
         embedding_ready=tree.embedder.state.value.ready,
         issues=mistakes,
         model_problems=faults,
+        lan_ip=(await lan_address(tree, shapes.Nothing())).lan_ip,
     )
 
 
