@@ -66,7 +66,7 @@ class Item:
     cover_url: str = ""
     published_s: float | None = None
     duration_s: int | None = None
-    # views, likes, comments, favorites, shares, danmaku: whichever the platform gave.
+    # views, likes, comments, favorites, shares, danmaku, score_tenths, raters, rank: whichever the platform gave.
     counters: Mapping[str, int] = field(factory=dict)
     # True when a source gave these details. Those never give way to a page title from a history.
     from_source: bool = False

@@ -156,7 +156,11 @@ def add_guard(app: Quart, tree: Tree, home_token: str) -> None:
 
 
 def as_told_to_caller(answer: dict[str, Any]) -> dict[str, Any]:
-    if caller().is_user:
+    who = caller()
+    if answer.get("status") == "warning" and not (who.provenance.from_us or who.provenance.from_extension):
+        # The DSH plugin takes any other word to mean that the daemon is away. The problems are still listed.
+        answer = answer | {"status": "ok"}
+    if who.is_user:
         return answer
     return answer | {name: type(answer[name])() for name in _PRIVATE_FIELDS if name in answer}
 

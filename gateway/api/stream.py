@@ -11,6 +11,7 @@ from gateway.api.guard import until_closing
 from gateway.api.replies import language_of
 from gateway.operations import table, wire
 from gateway.operations.handlers.cards import legacy_handle, timestamp
+from gateway.operations.handlers.config import revision
 from gateway.operations.handlers.delights import delight_view
 from gateway.operations.handlers.probes import probe_view
 from gateway.operations.performing import perform
@@ -32,6 +33,9 @@ def add_stream(app: Quart, tree: Tree, stopping: trio.Event) -> None:
             # Only a browser says which language its user reads.
             if "Accept-Language" in websocket.headers:
                 tree.around.presence.note_language(language_of(tree, websocket))
+            if tree.settings.is_degraded:
+                pong = await perform(table.PING, tree, {}, language_of(tree, websocket))
+                await _send({"type": "degraded", "reason": pong["degraded_reason"], "issues": pong["issues"]})
             async with trio.open_nursery() as nursery:
                 nursery.start_soon(_relay, tree, heard, language_of(tree, websocket))
                 nursery.start_soon(_relay_standing, tree)
@@ -77,7 +81,8 @@ async def _relay_standing(tree: Tree) -> None:
         if before[: len(settings)] == seen[: len(settings)]:
             await _send({"type": "model_status"})
         else:
-            await _send({"type": "config_reload_failed" if keeper.flaws.value else "config_reloaded"})
+            outcome = "config_reload_failed" if keeper.flaws.value else "config_reloaded"
+            await _send({"type": outcome, "revision": revision(tree)})
 
 
 async def _send(frame: dict[str, Any]) -> None:

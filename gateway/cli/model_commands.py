@@ -10,6 +10,7 @@ import typer
 from gateway.cli.session import Session
 from gateway.cli.terminal import Json, Outcome
 from gateway.operations import table
+from gateway.operations.handlers.older_config import without_older_names
 from storage.secrets import Secret
 from storage.wording import Refusal, Text, system_language
 
@@ -30,7 +31,7 @@ def ask_key() -> Secret:
 
 
 async def listing(session: Session) -> Outcome:
-    llm = (await session.call(table.CONFIG))["llm"]
+    llm = (await _config(session))["llm"]
     problems = (await session.call(table.STATUS))["model_problems"]
     names = list(dict.fromkeys([*llm["chain"], *llm["instances"]]))
     items = [{"name": name, "in_chain": name in llm["chain"], **llm["instances"][name]} for name in names]
@@ -46,7 +47,7 @@ async def listing(session: Session) -> Outcome:
 
 
 async def add(session: Session, name: str, chosen: Json, key: Secret) -> Outcome:
-    llm = (await session.call(table.CONFIG))["llm"]
+    llm = (await _config(session))["llm"]
     if name in llm["instances"]:
         taken = Text(
             "已经有“{name}”了。要修改它，请用 models set。", '"{name}" exists. Change it with: models set'
@@ -91,14 +92,14 @@ async def on_offer(session: Session, name: str) -> Outcome:
 
 
 async def show_config(session: Session) -> Outcome:
-    config = await session.call(table.CONFIG)
+    config = await _config(session)
     settings = {key: value for key, value in config.items() if key == "language" or isinstance(value, dict)}
     return Outcome(config, [*_assignments(settings, ""), *(issue["message"] for issue in config["issues"])])
 
 
 async def set_config(session: Session, dotted_key: str, typed: str | Secret) -> Outcome:
     section, *keys = dotted_key.split(".")
-    if section != "language" and not isinstance((await session.call(table.CONFIG)).get(section), dict):
+    if section != "language" and not isinstance((await _config(session)).get(section), dict):
         raise Refusal(Text("{key} 不是一项设置。", "{key} is not a setting.").fill(key=dotted_key))
     value = typed.value if isinstance(typed, Secret) else _value(typed)
     for key in reversed(keys):
@@ -129,8 +130,12 @@ def _given(chosen: Json, key: Secret | None) -> Json:
     return {name: value for name, value in flags.items() if value is not None}
 
 
+async def _config(session: Session) -> Json:
+    return without_older_names(await session.call(table.CONFIG))
+
+
 async def _instance(session: Session, name: str) -> Json:
-    instances: dict[str, Json] = (await session.call(table.CONFIG))["llm"]["instances"]
+    instances: dict[str, Json] = (await _config(session))["llm"]["instances"]
     if name not in instances:
         raise Refusal(Text("没有名为“{name}”的模型。", 'There is no model called "{name}".').fill(name=name))
     return instances[name]

@@ -68,7 +68,7 @@ SET_ADVENTURE = _post("profile.set_adventure", "/adventure", s.Adventure, s.Adve
 
 CONFIG = _get("config.show", "/config", s.Nothing, c.Config)
 SAVE_CONFIG = _put("config.save", "/config", c.ConfigPatch, c.ConfigSaved, status=202, invalid_status=400)
-MEND_CONFIG = _post("config.mend", "/config/mend", c.MendRequest, c.Config)
+MEND_CONFIG = _post("config.mend", "/config/mend", c.MendRequest, c.Config, access=Access.OWN_PAGE)
 TEST_MODEL = _post("models.try_out", "/config/probe-service", c.Draft, c.Trial, Effect.READS)
 LIST_MODELS = _post("models.on_offer", "/config/discover-models", c.Draft, c.ModelsOnOffer, Effect.READS)
 LAN_ADDRESS = _get("access.lan_address", "/qr-info", s.Nothing, x.LanAddress, access=Access.PUBLIC)

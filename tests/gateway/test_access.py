@@ -195,10 +195,19 @@ async def test_another_page_gets_in_only_when_listed(tmp_path, autojump_clock):
             await entry.app(table.SWITCH_ORIGIN, origin="*", allowed=True)
 
 
+async def test_the_plugin_does_not_take_a_warning_for_an_outage(tmp_path, autojump_clock):
+    async with door(tmp_path, f'allowed_origins = ["{PLUGIN}"]', password="") as entry:
+        entry.app.tree.home.settings.write_text("mistake = 1", encoding="utf-8")
+        ours, theirs = [
+            (await one.get("/api/health")).json() for one in (entry.client(), entry.client(Origin=PLUGIN))
+        ]
+        assert (ours["status"], theirs["status"], len(theirs["issues"])) == ("warning", "ok", 1)
+
+
 async def test_a_listed_page_can_never_open_the_network(tmp_path, autojump_clock):
     async with door(tmp_path, f'allowed_origins = ["{PLUGIN}"]', password="") as entry:
         plugin = entry.client(Origin=PLUGIN)
-        for path in ("/api/network", "/api/network/origins", "/api/extension/pair"):
+        for path in ("/api/network", "/api/network/origins", "/api/extension/pair", "/api/config/mend"):
             assert (await plugin.post(path, json={"open": True})).json()["error"] == "local_only"
 
 

@@ -395,6 +395,18 @@ async def test_a_frame_has_its_fields_flat_and_under_data(client):
     assert list(faults(frame, fields(ints="count"))) == []
 
 
+async def test_the_stream_tells_of_unreadable_settings_and_of_the_revision_that_mends_them(tmp_path):
+    (tmp_path / "config.toml").write_text("pool.target = -1\n", encoding="utf-8")
+    with daemon(tmp_path) as running, trio.fail_after(60):
+        async with open_websocket_url(f"{running.url.replace('http', 'ws')}/api/runtime-stream") as stream:
+            frame = json.loads(await stream.get_message())
+            assert (frame["type"], frame["reason"]) == ("degraded", frame["issues"][0]["message"])
+            saved = Client(running)("PUT /config", {}, {"pool": {"target": 9}}, 202)
+            while (frame := json.loads(await stream.get_message()))["type"] != "config_reloaded":
+                pass
+    assert frame["revision"] == saved["apply_revision"]
+
+
 def test_starting_at_login_is_read(client):
     client("GET /autostart-status", fields(bools="enabled"))
 

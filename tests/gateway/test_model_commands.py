@@ -23,6 +23,6 @@ def test_a_model_is_added_checked_counted_and_removed(tmp_path):
         said = [run(tmp_path, *command).stdout for command in (["usage"], ["traces", 2], ["config", "show"])]
         assert "of 5,000 tokens" in said[0] and "Chat and tests" in said[0]
         assert "Fixing a bicycle chain" in said[1]
-        assert 'llm.instances.main.api_key = "****"' in said[2]
+        assert 'llm.instances.main.api_key = "****"' in said[2] and "default_chain" not in said[2]
     assert [path.name for path in tmp_path.iterdir() if KEY.encode() in path.read_bytes()] == ["secrets.json"]
     assert run_json(tmp_path, "models", "remove", "main")["config"]["llm"]["chain"] == []

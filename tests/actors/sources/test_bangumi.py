@@ -193,7 +193,13 @@ async def test_real_subjects(bangumi, autojump_clock, replay, number, title, tag
     async with bangumi() as ask:
         [item] = await ask("describe", [SOURCE.from_id(str(number))])
     assert (item.title, item.tags[:2], item.author) == (title, tags, author)
-    assert (item.counters, item.cover_url) == ({"favorites": collectors}, row["images"]["common"])
+    assert (item.counters["favorites"], item.cover_url) == (collectors, row["images"]["common"])
+    rated = (
+        item.counters.get("score_tenths", 0) / 10,
+        item.counters.get("raters", 0),
+        item.counters.get("rank", 0),
+    )
+    assert rated == (row["rating"]["score"], row["rating"]["total"], row["rating"]["rank"])
     assert item.text[:10] == row["summary"].strip()[:10] and item.published_s
 
 
@@ -223,4 +229,4 @@ async def test_real_account(bangumi, autojump_clock, replay):
     assert {(event.origin, event.at_s) for event in events} == {("bangumi", None)}
     first = events[0].item
     assert (first.title, first.tags[:2]) == ("莉可丽丝：友谊是时间的窃贼", ("动画", "原创"))
-    assert first.text.startswith("喫茶リコリコ") and first.counters == {"favorites": 8444}
+    assert first.text.startswith("喫茶リコリコ") and first.counters["favorites"] == 8444

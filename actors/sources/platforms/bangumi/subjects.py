@@ -37,7 +37,7 @@ def item(row: Fields) -> Item:
         # In the calendar's older form, `common` is a thumbnail.
         cover_url=first_cover(images.raw("large" if "air_date" in row else "common"), images.raw("large")),
         published_s=_date_s(row.text("date") or row.text("air_date")),
-        counters={"favorites": collectors} if collectors else {},
+        counters={name: count for name, count in {"favorites": collectors, **_rating(row)}.items() if count},
         from_source=True,
     )
 
@@ -49,6 +49,17 @@ def candidate(row: Fields) -> Item | None:
 def relative(row: Fields) -> Item | None:
     """Most of a franchise's list is its singles and soundtracks, which would crowd out the rest."""
     return None if row.count("type") == MUSIC else candidate(row)
+
+
+def _rating(row: Fields) -> dict[str, int | None]:
+    """The slimmer forms have the score and the rank outside `rating`."""
+    rating = row.part("rating")
+    score = rating.raw("score") or row.raw("score")
+    return {
+        "score_tenths": round(score * 10) if isinstance(score, int | float) and 0 < score <= 10 else None,
+        "raters": rating.count("total"),
+        "rank": rating.count("rank") or row.count("rank"),
+    }
 
 
 def _tags(row: Fields) -> list[str]:
