@@ -19,11 +19,15 @@ class Satisfaction(StrEnum):
 
 
 def satisfaction(event: Event) -> Satisfaction:
-    spent_s = _seconds(event, "watch_seconds")
+    # Where there is a player, only what it played counts. Time on the page is for what is read.
+    dwell_s = _seconds(event, "dwell_seconds")
+    spent_s = _seconds(event, "watch_seconds") if "watch_seconds" in event.details else dwell_s
     length_s = _seconds(event, "video_duration_seconds") or (event.item and event.item.duration_s) or 0
     if spent_s >= (min(length_s, max(WATCHED_S, WATCHED_SHARE * length_s)) if length_s else READ_S):
         return Satisfaction.SATISFIED
-    if 0 < spent_s < QUICK_EXIT_S and event.origin in _WITNESSES:
+    # A tab that was put aside has not been left.
+    was_left = event.origin in _WITNESSES and not event.details.get("unfinished")
+    if was_left and spent_s > 0 and max(spent_s, dwell_s) < QUICK_EXIT_S:
         return Satisfaction.QUICK_EXIT
     return Satisfaction.UNKNOWN
 

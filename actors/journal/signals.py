@@ -21,7 +21,9 @@ _ACTS = {
     EventKind.VIEW: (Basis.WATCHED, 0.35),
     EventKind.CLICK: (Basis.WATCHED, 0.3),
 }
-_KEEPING = (EventKind.LIKE, EventKind.FAVORITE, EventKind.SHARE, EventKind.COIN)
+# On some sites one request withdraws a like or a dislike, without saying which.
+_VOTE = "vote"
+_KEEPING = (EventKind.LIKE, EventKind.FAVORITE, EventKind.SHARE, EventKind.COIN, _VOTE)
 _VERDICTS = {
     Verdict.LIKE: (Basis.LIKED, 1.0),
     Verdict.DISLIKE: (Basis.WATCHED, -1.0),
@@ -81,7 +83,8 @@ def fold(entries: Iterable[Entry]) -> list[Signal]:
         acts = standing.setdefault(key, [])
         if event.verdict is Verdict.RETRACTION:
             kept = [act for act in acts if not _withdraws(event, act.event)]
-            acts[:] = [*kept, entry] if len(kept) < len(acts) and _worth(event)[1] else kept
+            was_fond = any(_withdraws(event, act.event) and _worth(act.event)[1] > 0 for act in acts)
+            acts[:] = [*kept, entry] if was_fond and _worth(event)[1] else kept
         elif acts and (twin := next((act for act in acts[-4:] if _is_same_act(act, entry)), None)):
             # The client saw how long it was watched.
             acts[acts.index(twin)] = entry if event.origin == "client" else twin
@@ -121,12 +124,24 @@ def _is_same_act(earlier: Entry, later: Entry) -> bool:
     first, second = earlier.event, later.event
     is_alike = (first.kind, first.verdict) == (second.kind, second.verdict) and first.origin != second.origin
     is_passive = not {first.origin, second.origin} & {"feed", "typed", "probe"}
-    return is_alike and is_passive and later.effective_s - earlier.effective_s <= SAME_ACT_WITHIN_S
+    is_soon = later.effective_s - earlier.effective_s <= SAME_ACT_WITHIN_S
+    return is_soon and ((is_alike and is_passive) or _is_same_visit(first, second))
+
+
+def _is_same_visit(first: Event, second: Event) -> bool:
+    """The extension's view says more than the click that led to it, or than its own first part."""
+    if not (visit := second.details.get("visit")) or (first.origin, second.kind) != (
+        "client",
+        EventKind.VIEW,
+    ):
+        return False
+    return first.kind is EventKind.CLICK or first.details.get("visit") == visit
 
 
 def _withdraws(retraction: Event, act: Event) -> bool:
     if named := retraction.details.get("retracted_action"):
-        return named in (act.kind, act.verdict)
+        withdrawn = (EventKind.LIKE, Verdict.DISLIKE) if named == _VOTE else (named,)
+        return act.kind in withdrawn or act.verdict in withdrawn
     return act.kind in (EventKind.FEEDBACK, EventKind.INTEREST)
 
 

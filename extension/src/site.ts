@@ -1,5 +1,7 @@
 // What an adapter says about its site. The build loads each one too, so none may touch the page as it loads.
 
+import type { Capture } from "./capture/adapter";
+
 export interface Site {
   /** The daemon's name for the source. */
   name: string;
@@ -8,6 +10,10 @@ export interface Site {
   matches: string[];
   /** What stands between the user and this page's content, if anything. A task stops there. */
   wall?(page: Document): "challenge" | "logged_out" | null;
+  /** Without it, nothing that the user does there is recorded. */
+  capture?: Capture;
+  /** The public name of whoever is logged in, where that is all that the daemon needs to connect their account. */
+  userName?(page: Document): string | undefined;
   /** The cookies that the daemon's source logs in with. They are read only with the user's consent. */
   handOver?: { url: string; cookies: string[] };
   /** Where our picks can go: just before the first element that matches `anchor`. */

@@ -10,9 +10,15 @@ export interface Pairing {
   isPaired: boolean;
 }
 
+export interface Waiting extends WireEvent {
+  rank: number;
+  /** Set while a tab may still add to it. */
+  held?: { tabId: number; until: number };
+}
+
 interface Schema extends DBSchema {
   pairing: { key: "pairing"; value: Pairing };
-  outbox: { key: string; value: WireEvent & { rank: number }; indexes: { age: number; expendable: number[] } };
+  outbox: { key: string; value: Waiting; indexes: { age: number; expendable: number[] } };
 }
 
 let opening: Promise<IDBPDatabase<Schema>> | undefined;

@@ -83,6 +83,17 @@ async def test_a_bad_event_is_rejected_alone_and_a_repeat_adds_nothing(tmp_path,
         assert await app.rows("SELECT kind, verdict FROM events") == [("view", None), ("feedback", "dislike")]
 
 
+async def test_a_comment_is_cut_and_cleaned_whatever_the_client_did(tmp_path, autojump_clock):
+    sent = event("comment", VIDEOS[0]) | {"metadata": {"comment_text": "好\x00喝\x1b\n" + "长" * 500}}
+    async with api(tmp_path) as (app, http):
+        await app.tree.set_up.begin()
+        await http.post("/events", json={"events": [sent]})
+        kept = "好喝 " + "长" * 197
+        assert await app.rows("SELECT text, json_extract(details, '$.comment_text') FROM events") == [
+            (kept, kept)
+        ]
+
+
 @pytest.mark.parametrize(
     ("path", "body", "status", "named"),
     [

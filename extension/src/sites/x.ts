@@ -1,5 +1,54 @@
+import { type Capture, type Deed, fitting, type Write } from "../capture/adapter";
 import type { Site } from "../site";
 import { isCloudflareChallenge } from "../walls";
+
+const OPEN_POST = 'article[tabindex="-1"]';
+
+const post = (id: string | undefined) => fitting(/^\d{1,25}$/, id);
+
+function operation(name: string, did: Deed, { isUndone = false, field = "tweet_id" } = {}): Write {
+  return {
+    path: new RegExp(`/graphql/[^/]+/${name}$`),
+    read: ({ sent, got }) => (got("data") ? { did, item: post(sent(`variables.${field}`)), isUndone } : undefined),
+  };
+}
+
+const capture: Capture = {
+  privatePages:
+    /^[^/]+\/(messages|settings|account|login|logout|notifications|compose\/articles|i\/(chat|flow|grok|oauth2))(\/|$)/,
+  privateParts: '[data-testid="DMDrawer"], [data-testid^="chat-drawer"], [data-testid="GrokDrawer"]',
+  dialogPaths: /^\/compose\/(post|tweet)/,
+  itemAt: (url) => post(/\/status(?:es)?\/(\d+)/.exec(url.pathname)?.[1]),
+  queryAt: (url) => (url.pathname === "/search" ? url.searchParams.get("q") : null),
+  about: { heading: `${OPEN_POST} [data-testid="tweetText"]`, author: `${OPEN_POST} [data-testid="User-Name"] a` },
+  cards: { within: 'article[data-testid="tweet"]', title: '[data-testid="tweetText"]' },
+  player: { frame: `${OPEN_POST} [data-testid="videoPlayer"]`, seekBar: '[data-testid="scrubber"]' },
+  succeeded: ({ got }) => got("errors.0") === undefined,
+  writes: [
+    operation("FavoriteTweet", "like"),
+    operation("UnfavoriteTweet", "like", { isUndone: true }),
+    operation("CreateBookmark", "favorite"),
+    operation("DeleteBookmark", "favorite", { isUndone: true }),
+    operation("CreateRetweet", "share"),
+    operation("DeleteRetweet", "share", { isUndone: true, field: "source_tweet_id" }),
+    {
+      // A post that answers none names no item, and is left alone.
+      path: /\/graphql\/[^/]+\/CreateTweet$/,
+      read({ sent, got }) {
+        if (!got("data.create_tweet.tweet_results.result")) return undefined;
+        const item = post(sent("variables.reply.in_reply_to_tweet_id"));
+        return { did: "comment", item, text: sent("variables.tweet_text") };
+      },
+    },
+    {
+      path: /\/1\.1\/friendships\/(create|destroy)\.json$/,
+      read({ got, inPath: [verb] }) {
+        const creatorId = String(got("screen_name") ?? "");
+        return { did: "follow", creatorId, name: got("name"), isUndone: verb === "destroy" };
+      },
+    },
+  ],
+};
 
 export default {
   name: "twitter",
@@ -9,4 +58,5 @@ export default {
     if (page.location.pathname.startsWith("/account/access") || isCloudflareChallenge(page)) return "challenge";
     return /^\/(login|i\/flow\/(login|signup))(\/|$)/.test(page.location.pathname) ? "logged_out" : null;
   },
+  capture,
 } satisfies Site;

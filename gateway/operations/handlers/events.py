@@ -5,13 +5,16 @@ from collections.abc import Callable
 from functools import cache, partial
 from typing import Any
 
+from attrs import evolve
+
 from actors.contracts.platforms import Platforms
 from actors.tree import Tree
 from gateway.operations import shapes, wire
 from gateway.operations.handlers.cards import named_identity
-from storage.records import Event, EventKind, Item, Verdict
+from storage.records import Event, EventKind, Item, Verdict, clean_text
 
 MAX_DETAILS_LENGTH = 32_000
+MAX_COMMENT_LENGTH = 200
 _STRICT_JSON = json.JSONEncoder(allow_nan=False, ensure_ascii=False)
 _KINDS = {kind.value: kind for kind in EventKind if kind not in (EventKind.INTEREST, EventKind.EDIT)} | {
     "dislike": EventKind.FEEDBACK
@@ -71,6 +74,9 @@ def _item(platforms: Platforms, url: str, handle: str, platform: str, title: str
 def _event(sent: shapes.WireEvent, item_named: Callable[[str, str, str, str, str], Item | None]) -> Event:
     if (kind := _KINDS.get(sent.type)) is None:
         raise _Rejected("unknown_type")
+    if "comment_text" in sent.metadata:
+        comment = clean_text(_first(sent.metadata, "comment_text"), MAX_COMMENT_LENGTH)
+        sent = evolve(sent, metadata=sent.metadata | {"comment_text": comment})
     metadata, item = sent.metadata, None
     if kind is not EventKind.SEARCH:
         handle, author = _first(metadata, "content_id", "bvid"), _first(metadata, "author", "up_name")

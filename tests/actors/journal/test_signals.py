@@ -19,6 +19,12 @@ ACTS = {
         {"verdict": Verdict.RETRACTION, "details": {"retracted_action": "favorite"}},
     ),
     "hover": (EventKind.HOVER, {}),
+    "upvote": (EventKind.LIKE, {}),
+    "unvote": (EventKind.FEEDBACK, {"verdict": Verdict.RETRACTION, "details": {"retracted_action": "vote"}}),
+    "click": (EventKind.CLICK, {}),
+    "glance": (EventKind.VIEW, {"details": {"visit": "a", "dwell_seconds": 2}}),
+    "read-on": (EventKind.VIEW, {"details": {"visit": "a", "dwell_seconds": 40}}),
+    "reread": (EventKind.VIEW, {"details": {"visit": "b", "dwell_seconds": 40}}),
 }
 
 
@@ -46,6 +52,12 @@ def folded(names):
         ("dislike like", [(Basis.LIKED, 1.0)]),
         ("dislike save", [(Basis.SAVED, 1.0)]),
         ("save like unsave", [(Basis.LIKED, 1.0)]),
+        ("upvote unvote", [(Basis.WATCHED, 0.2)]),
+        ("dislike unvote", []),
+        ("save dislike unvote", [(Basis.SAVED, 1.0)]),
+        ("click glance", [(Basis.WATCHED, -0.1)]),
+        ("click glance read-on", [(Basis.WATCHED, 0.6)]),
+        ("click read-on click reread", [(Basis.WATCHED, 0.6 + 0.05)]),
     ],
 )
 def test_what_stands_after_changes_of_mind(acts, standing):
@@ -68,6 +80,18 @@ def test_what_stands_after_changes_of_mind(acts, standing):
 def test_time_spent_says_how_a_view_went(origin, seconds, length, weight):
     details = {"watch_seconds": seconds, "video_duration_seconds": length}
     assert fold([entry(1, EventKind.VIEW, item(1), origin=origin, details=details)])[0].weight == weight
+
+
+@pytest.mark.parametrize(
+    "details",
+    [
+        {"dwell_seconds": 2, "unfinished": True},
+        {"dwell_seconds": 90, "watch_seconds": 2},
+        {"dwell_seconds": 90, "watch_seconds": 0},
+    ],
+)
+def test_a_tab_put_aside_or_a_video_left_unplayed_is_neither_a_quick_exit_nor_watched(details):
+    assert fold([entry(1, EventKind.VIEW, item(1), origin="client", details=details)])[0].weight == 0.35
 
 
 @pytest.mark.parametrize(
