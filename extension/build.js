@@ -1,16 +1,35 @@
 // Builds the extension for Chromium and for Firefox: `node extension/build.js [FOLDER]`.
 
+import { spawnSync } from "node:child_process";
+import { existsSync } from "node:fs";
 import { cp, readdir, readFile, rm, writeFile } from "node:fs/promises";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
-import { build } from "esbuild";
 import { manifest } from "./manifest.js";
 
 const here = fileURLToPath(new URL(".", import.meta.url));
-const output = process.argv[2] ?? join(here, "dist");
+const output = resolve(process.argv[2] ?? join(here, "dist"));
 const sitesFolder = join(here, "src", "sites");
 // The extension's pages have the web app's look.
 const borrowed = ["style.css", "forms.css", "mark.svg"];
+
+/** A fresh checkout has no packages yet. */
+async function installPackages() {
+  const root = join(here, "..");
+  const { devDependencies } = JSON.parse(await readFile(join(root, "package.json"), "utf8"));
+  if (Object.keys(devDependencies).every((name) => existsSync(join(root, "node_modules", name)))) return;
+  console.error("npm ci …");
+  // On Windows, npm is a script that only a shell can run.
+  const { status } = spawnSync("npm ci --include=dev --no-audit --no-fund", {
+    cwd: root,
+    shell: true,
+    stdio: [0, 2, 2],
+  });
+  if (status !== 0) process.exit(1);
+}
+
+await installPackages();
+const { build } = await import("esbuild");
 
 /** `import sites from "all-sites"` gives every adapter, so that no other file names one. @type {import("esbuild").Plugin} */
 const allSites = {

@@ -23,6 +23,7 @@ from gateway.api.precedence import add_precedence, hold_until
 from gateway.api.routes import add_routes
 from gateway.api.stream import add_stream
 from gateway.listening import Server
+from gateway.web.extension_download import add_extension_download
 from gateway.web.pages import add_pages
 from storage.home import Home
 from storage.ownership import DaemonAddress, announce
@@ -54,6 +55,7 @@ def create_app(tree: Tree, token: str, stopping: trio.Event, *, samples: bool = 
     add_image_proxy(app, tree)
     add_atom(app, tree)
     add_pages(app, tree, samples=samples)
+    add_extension_download(app, tree)
     return app
 
 

@@ -13,6 +13,7 @@ from gateway.cli import (
     autostart_app,
     chat_app,
     console_app,
+    extension_app,
     history_app,
     keyword_app,
     memory_app,
@@ -32,6 +33,7 @@ interests = group(
     "查看或删除兴趣。用 init --interest 添加。", "See or remove interests. Add them with init --interest."
 )
 app.add_typer(chat_app.top_level)
+app.add_typer(extension_app.top_level)
 app.add_typer(history_app.top_level)
 app.add_typer(model_app.top_level)
 app.add_typer(model_app.models, name="models")
