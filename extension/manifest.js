@@ -23,7 +23,13 @@ export function manifest(browser, version, sites) {
   const shelved = sites.filter((site) => site.shelf).flatMap((site) => site.matches);
   const shelf = { resources: ["shelf.html"], matches: shelved };
   if (browser === "firefox") {
-    const gecko = { id: "extension@openbiliclaw", strict_min_version: "128.0" };
+    // Mozilla counts whatever leaves the browser, even for the user's own computer.
+    const sent = ["browsingActivity", "websiteActivity", "websiteContent", "searchTerms", "authenticationInfo"];
+    const gecko = {
+      id: "extension@openbiliclaw",
+      strict_min_version: "140.0",
+      data_collection_permissions: { required: sent },
+    };
     return {
       ...shared,
       background: { scripts: ["worker.js"] },

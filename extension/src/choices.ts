@@ -20,12 +20,22 @@ export const loadChoices = () => chrome.storage.local.get<Choices>(UNTOUCHED);
 
 export const saveChoices = (changed: Partial<Choices>) => chrome.storage.local.set(changed);
 
-/** Those that are on, and that the browser still allows. None while paused. Not for content scripts. */
+/** Under a lock, so that two switches pressed together do not undo each other. */
+export async function switchFor(choice: "sites" | "handOver", site: Site, on: boolean): Promise<void> {
+  await navigator.locks.request(choice, async () =>
+    saveChoices({ [choice]: { ...(await loadChoices())[choice], [site.name]: on } }),
+  );
+}
+
+/** Whether it is on, and the browser still allows it. Not for content scripts. */
+export async function isSiteOn(site: Site): Promise<boolean> {
+  return Boolean((await loadChoices()).sites[site.name]) && chrome.permissions.contains({ origins: site.matches });
+}
+
+/** Those that are on. None while paused. Not for content scripts. */
 export async function activeSites(): Promise<Site[]> {
-  const choices = await loadChoices();
-  const chosen = sites.filter((site) => choices.sites[site.name] && !choices.paused);
-  const allowed = await Promise.all(chosen.map((site) => chrome.permissions.contains({ origins: site.matches })));
-  return chosen.filter((_, index) => allowed[index]);
+  const [{ paused }, ...areOn] = await Promise.all([loadChoices(), ...sites.map(isSiteOn)]);
+  return sites.filter((_, index) => areOn[index] && !paused);
 }
 
 export function onChoicesChanged(look: () => void): void {

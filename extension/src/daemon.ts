@@ -15,7 +15,13 @@ export class Refused extends Error {
   }
 }
 
-export async function pairing(): Promise<Pairing> {
+/** A device key was typed in. Any other is of the extension's own making. */
+type Kept = Pairing & { isDeviceKey?: boolean };
+
+/** Only there can it be paired by a click. */
+export const isThisComputer = (address: string) => ["127.0.0.1", "localhost"].includes(new URL(address).hostname);
+
+export async function pairing(): Promise<Kept> {
   const kept = await (await store()).get("pairing", "pairing");
   if (kept) return kept;
   // A download from the daemon's own page carries that daemon's address.
@@ -30,14 +36,23 @@ export async function pairing(): Promise<Pairing> {
 /** With no device key, it asks to be paired. What waited for another daemon is not sent to this one. */
 export async function useDaemon(address: string, deviceKey?: string): Promise<void> {
   if ((await pairing()).address !== address) await (await store()).clear("outbox");
-  await keep({ address, key: deviceKey ?? newKey(), isPaired: deviceKey !== undefined });
+  const isDeviceKey = deviceKey !== undefined;
+  await keep({ address, key: deviceKey ?? newKey(), isPaired: isDeviceKey, isDeviceKey });
+}
+
+/** Throws unless a daemon answers there, and takes the key if one is given. Nothing is kept. */
+export async function tryDaemon(address: string, deviceKey?: string): Promise<void> {
+  const { service } = await request<{ service?: string }>(`${address}/api/ping`);
+  if (service !== "openbiliclaw-api") throw new Refused("offline");
+  if (deviceKey) await request(`${address}/api/auth/extension-token`, { key: deviceKey });
 }
 
 /** Ask to be paired. Gives the code that the daemon's page shows, or null once the user has agreed there. */
 export async function knock(): Promise<string | null> {
   const asking = await pairing();
-  const { paired, code } = await request<{ paired: boolean; code: string }>("/extension/knock", { key: asking.key });
-  if (paired) await keep({ ...asking, isPaired: true });
+  type Knocked = { paired: boolean; code: string };
+  const { paired, code } = await request<Knocked>(`${asking.address}/api/extension/knock`, { key: asking.key });
+  if (paired && (await isStill(asking))) await keep({ ...asking, isPaired: true });
   return paired ? null : code;
 }
 
@@ -45,44 +60,65 @@ export async function sessionToken(): Promise<string> {
   type Session = { token: string; expires_at: number };
   const { session } = await chrome.storage.session.get<{ session?: Session }>("session");
   if (session && session.expires_at - RENEWED_BEFORE_S > Date.now() / 1000) return session.token;
-  const { address, key, isPaired } = await pairing();
-  if (!isPaired) throw new Refused("unpaired");
+  const asking = await pairing();
+  if (!asking.isPaired) throw new Refused("unpaired");
   try {
-    const fresh = await request<Session>("/auth/extension-token", { key });
+    const fresh = await request<Session>(`${asking.address}/api/auth/extension-token`, { key: asking.key });
+    if (!(await isStill(asking))) throw new Refused("offline");
     await chrome.storage.session.set({ session: fresh });
     return fresh.token;
   } catch (error) {
-    if (error instanceof Refused && error.code === "invalid_device_key") await useDaemon(address);
+    // The key is never tried again, which would get this computer locked out.
+    if (error instanceof Refused && error.code === "invalid_device_key" && (await isStill(asking))) {
+      await keep({ ...asking, key: newKey(), isPaired: false });
+    }
     throw error;
   }
 }
 
 /** A route of the daemon's API. With no body, it is a GET. */
 export async function call<Answer>(path: string, body?: object): Promise<Answer> {
+  const url = `${(await pairing()).address}/api${path}`;
   try {
-    return await request(path, body, await sessionToken());
+    return await request(url, body, await sessionToken());
   } catch (error) {
     if (!(error instanceof Refused && error.code === "auth_required")) throw error;
     await chrome.storage.session.remove("session");
-    return request(path, body, await sessionToken());
+    return request(url, body, await sessionToken());
   }
 }
 
-async function request<Answer>(path: string, body?: object, token?: string): Promise<Answer> {
-  const offline = () => Promise.reject(new Refused("offline"));
-  const response = await fetch(`${(await pairing()).address}/api${path}`, {
+/** By way of the daemon, so that its host learns nothing of the user. */
+export async function cover(url: string): Promise<Blob> {
+  const proxy = `${(await pairing()).address}/api/image-proxy?url=${encodeURIComponent(url)}`;
+  const response = await ask(proxy, undefined, await sessionToken());
+  if (!response.ok) throw new Refused("refused");
+  return response.blob().catch(offline);
+}
+
+const offline = () => Promise.reject(new Refused("offline"));
+
+/** The user may have chosen another daemon while this one was answering. */
+const isStill = async (asked: Kept) => (await pairing()).key === asked.key;
+
+function ask(url: string, body?: object, token?: string): Promise<Response> {
+  return fetch(url, {
     method: body ? "POST" : "GET",
     body: body && JSON.stringify(body),
     headers: token ? { Authorization: `Bearer ${token}` } : {},
     credentials: "omit",
     signal: AbortSignal.timeout(PATIENCE_MS),
   }).catch(offline);
+}
+
+async function request<Answer>(url: string, body?: object, token?: string): Promise<Answer> {
+  const response = await ask(url, body, token);
   const answer = await response.json().catch(offline);
   if (response.ok) return answer;
   throw new Refused(answer.error ?? "refused", typeof answer.detail === "string" ? answer.detail : "");
 }
 
-async function keep(changed: Pairing): Promise<void> {
+async function keep(changed: Kept): Promise<void> {
   await (await store()).put("pairing", changed, "pairing");
   await chrome.storage.session.remove("session");
 }

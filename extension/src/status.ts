@@ -7,6 +7,8 @@ export type Link =
   | { state: "offline" }
   /** The daemon's page shows the same code. */
   | { state: "unpaired"; code: string }
+  /** The daemon is on another computer, and no device key was given, or the one that was no longer works. */
+  | { state: "needs_key" | "revoked" }
   | { state: "refused"; detail: string };
 
 export interface Status {
@@ -26,5 +28,8 @@ export function onStatusChanged(look: () => void): void {
   chrome.storage.session.onChanged.addListener((changes) => (changes.link || changes.standing) && look());
 }
 
-/** For a page: have the worker try now, as after the address changed. */
+/** For a page: have the worker try now, unless it is connected. */
+export const tryNow = () => chrome.runtime.sendMessage({ kind: "try-now" });
+
+/** For a page: have the worker drop its connection and make another, as after the address changed. */
 export const reconnect = () => chrome.runtime.sendMessage({ kind: "reconnect" });

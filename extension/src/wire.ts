@@ -49,13 +49,21 @@ export interface Abandoned {
   token: string;
 }
 
-export type FromExtension = Here | Events | Finished | Abandoned;
+export interface MoreLikeThis {
+  type: "MoreLikeThis";
+  request_id: string;
+  url: string;
+  title: string;
+}
+
+export type FromExtension = Here | Events | Finished | Abandoned | MoreLikeThis;
 
 export interface Standing {
   type: "Standing";
   language: "zh" | "en";
   learning: boolean;
   sources_on: string[];
+  new_finds: number;
 }
 
 export interface Acknowledged {
@@ -82,9 +90,16 @@ export interface Task {
   task: BrowserTask;
 }
 
+export interface Alike {
+  type: "Alike";
+  request_id: string;
+  count: number;
+  detail: string;
+}
+
 export interface Problem {
   type: "Problem";
   detail: string;
 }
 
-export type ToExtension = Standing | Acknowledged | Task | Problem;
+export type ToExtension = Standing | Acknowledged | Task | Alike | Problem;

@@ -59,13 +59,19 @@ def add_login(app: Quart, tree: Tree) -> None:
     @app.get("/panel")
     async def panel() -> ResponseReturnValue:
         """The side panel's way in. A frame cannot send a header, so the extension's session becomes a cookie."""
-        who, onward = caller(), redirect("/m")
+        # Not /m, which is the same page but installs the phone app's service worker.
+        who, onward = caller(), redirect("/today" if request.args.get("page") == "today" else "/web")
         is_trusted = who.provenance.is_local and tree.around.settings.value.server.trust_loopback
         if who.session and who.is_extension and tree.access.has_password and not is_trusted:
-            # Inside another site's frame, browsers send no Lax cookie.
-            onward.set_cookie(
-                COOKIE, request.args["token"], httponly=True, secure=True, samesite="None", partitioned=True
-            )
+            here, token = who.provenance, request.args.get("token", "")
+            if here.is_local or here.own_origin.startswith("https:"):
+                # Inside another site's frame, browsers send no Lax cookie.
+                onward.set_cookie(
+                    COOKIE, token, httponly=True, secure=True, samesite="None", partitioned=True
+                )
+            else:
+                # Plain HTTP can set no other kind. Chromium sends it in an extension that has leave for the host.
+                onward.set_cookie(COOKIE, token, httponly=True, samesite="Lax")
         return onward
 
 

@@ -1,8 +1,8 @@
 // The one WebSocket: pairing first if need be, then a heartbeat, and trying again whenever it drops.
 
 import { activeSites, onChoicesChanged } from "../choices";
-import { call, knock, pairing, Refused, sessionToken } from "../daemon";
-import { publishStatus } from "../status";
+import { call, isThisComputer, knock, pairing, Refused, sessionToken } from "../daemon";
+import { type Link, publishStatus } from "../status";
 import type { FromExtension, ToExtension } from "../wire";
 
 // Traffic this often also keeps the browser from putting the worker to sleep.
@@ -15,7 +15,7 @@ type Of<Type> = Extract<ToExtension, { type: Type }>;
 
 const hearers = new EventTarget();
 let socket: WebSocket | undefined;
-let isConnecting = false;
+let connecting: Promise<void> | undefined;
 let isIdle = false;
 let isAnswered = true;
 let triesLeft = QUICK_TRIES;
@@ -47,10 +47,8 @@ export function keepConnected(): void {
   onMessage("Problem", ({ detail }) => console.warn(detail));
   onChoicesChanged(sayHere);
   chrome.runtime.onMessage.addListener((letter, sender, done) => {
-    if (letter.kind !== "reconnect" || !sender.url?.startsWith(chrome.runtime.getURL(""))) return;
-    drop();
-    triesLeft = QUICK_TRIES;
-    connect().then(done);
+    if (!["reconnect", "try-now"].includes(letter.kind) || !sender.url?.startsWith(chrome.runtime.getURL(""))) return;
+    (letter.kind === "reconnect" ? startAfresh() : connect()).then(done);
     return true;
   });
   chrome.runtime.onStartup.addListener(connect);
@@ -60,22 +58,45 @@ export function keepConnected(): void {
   connect();
 }
 
+async function startAfresh(): Promise<void> {
+  // An attempt that is under way may be for the address that has just been replaced.
+  await connecting;
+  if (socket) await lose();
+  triesLeft = QUICK_TRIES;
+  await connect();
+}
+
 async function connect(): Promise<void> {
-  if (socket || isConnecting) return;
-  isConnecting = true;
+  if (socket) return;
+  connecting ??= attempt().finally(() => {
+    connecting = undefined;
+    if (!socket) tryAgainSoon();
+  });
+  await connecting;
+}
+
+/** What the user must do before the daemon lets the extension in, if anything. */
+async function hindrance(): Promise<Link | null> {
+  const { address, isPaired, isDeviceKey } = await pairing();
+  if (isPaired) return null;
+  if (isDeviceKey) return { state: "revoked" };
+  if (!isThisComputer(address)) return { state: "needs_key" };
+  const code = await knock();
+  return code ? { state: "unpaired", code } : null;
+}
+
+async function attempt(): Promise<void> {
   try {
-    const code = (await pairing()).isPaired ? null : await knock();
-    if (code) return await publishStatus({ link: { state: "unpaired", code } });
+    const link = await hindrance();
+    if (link) return await publishStatus({ link });
     // A refused handshake gives no reason, so a plain request finds out whether the session still stands.
     await call("/adventure");
     open(`${(await pairing()).address.replace("http", "ws")}/api/extension/socket?token=${await sessionToken()}`);
   } catch (error) {
     if (!(error instanceof Refused)) throw error;
+    if (error.code === "invalid_device_key") return attempt();
     const isAway = error.code === "offline";
     await publishStatus({ link: isAway ? { state: "offline" } : { state: "refused", detail: error.message } });
-  } finally {
-    isConnecting = false;
-    if (!socket) tryAgainSoon();
   }
 }
 
@@ -103,10 +124,10 @@ function drop(): void {
   socket = undefined;
 }
 
-function lose(): void {
+function lose(): Promise<void> {
   drop();
-  publishStatus({ link: { state: "offline" } });
   tryAgainSoon();
+  return publishStatus({ link: { state: "offline" } });
 }
 
 function tryAgainSoon(): void {

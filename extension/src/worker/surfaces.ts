@@ -1,3 +1,13 @@
 // The toolbar button, its badge, the side panel and the shelf.
 
-export function keepSurfaces(): void {}
+import { keepFindingAlike } from "./alike";
+import { keepShelf } from "./shelf";
+import { keepToolbar } from "./toolbar";
+import { keepWelcoming } from "./welcome";
+
+export function keepSurfaces(): void {
+  keepToolbar();
+  keepWelcoming();
+  keepFindingAlike();
+  keepShelf();
+}

@@ -1,6 +1,7 @@
 """Each frame is one of these as JSON, with its class's name as `type`. `typescript.py` writes them out."""
 
 from attrs import field, frozen
+from attrs.validators import max_len
 
 from actors.contracts.browsing import BrowserTask, Visit
 from gateway.operations.shapes import WireEvent
@@ -36,11 +37,22 @@ class Abandoned:
 
 
 @frozen
+class MoreLikeThis:
+    """The user pressed that button in the side panel. It is answered with `Alike`."""
+
+    request_id: str = field(validator=max_len(400))
+    url: str
+    title: str
+
+
+@frozen
 class Standing:
     language: Language
     # While this is false, no event would be kept.
     learning: bool
     sources_on: list[str]
+    # Delights, picks and uploads that have come since the Today page was last opened.
+    new_finds: int
 
 
 @frozen
@@ -59,11 +71,19 @@ class Task:
 
 
 @frozen
+class Alike:
+    request_id: str
+    # How many cards now make up the feed's page. With none, it is as it was.
+    count: int
+    detail: Text
+
+
+@frozen
 class Problem:
     """A frame was refused. Events that were in it stay in the outbox."""
 
     detail: Text
 
 
-FromExtension = Here | Events | Finished | Abandoned
-ToExtension = Standing | Acknowledged | Task | Problem
+FromExtension = Here | Events | Finished | Abandoned | MoreLikeThis
+ToExtension = Standing | Acknowledged | Task | Alike | Problem

@@ -11,17 +11,20 @@ from quart import Quart, websocket
 from actors.contracts import news
 from actors.tree import Tree
 from gateway.api.extension import messages
+from gateway.api.extension.new_finds import COUNT_CHANGES, NewFinds
 from gateway.api.guard import until_closing
 from gateway.api.replies import language_of
 from gateway.operations import table, wire
+from gateway.operations.handlers.alike import more_like
 from gateway.operations.handlers.browser_tasks import note_browser
 from gateway.operations.performing import perform, telling_when_busy
 from storage.wording import Refusal, Text
-from supervision.latest import Latest, wait_for_change
+from supervision.latest import Latest, values_of, wait_for_change
 
 # Three heartbeats.
 SILENCE_S = 60.0
 SILENT = 1001
+MOST_WISHES = 4
 
 _UNKNOWN = Text(
     "看不懂扩展的消息，请更新扩展。", "The extension's message was not understood. Update the extension."
@@ -29,16 +32,21 @@ _UNKNOWN = Text(
 
 
 def add_extension_socket(app: Quart, tree: Tree, stopping: trio.Event) -> None:
+    finds = NewFinds(tree)
+    app.after_request(finds.notice_look)
+
     @app.websocket("/api/extension/socket")
     async def extension_socket() -> None:
         await websocket.accept()
-        code = await _Connection(tree).run(stopping)
+        code = await _Connection(tree, finds).run(stopping)
         await websocket.close(code)
 
 
 class _Connection:
-    def __init__(self, tree: Tree) -> None:
-        self._tree = tree
+    def __init__(self, tree: Tree, finds: NewFinds) -> None:
+        self._tree, self._finds = tree, finds
+        self._recounts = Latest(0)
+        self._wishes, self._wished = trio.open_memory_channel[messages.MoreLikeThis](MOST_WISHES)
         self._here = Latest(messages.Here([], idle=False))
         self._nudges = Latest(0)
         self._silence = trio.CancelScope(relative_deadline=SILENCE_S)
@@ -50,7 +58,8 @@ class _Connection:
                 nursery.start_soon(self._receive)
                 nursery.start_soon(self._hand_out_tasks)
                 nursery.start_soon(self._follow, heard)
-                nursery.start_soon(self._follow_settings)
+                nursery.start_soon(self._follow_standing)
+                nursery.start_soon(self._find_alike)
                 code = await until_closing(self._tree, stopping)
                 nursery.cancel_scope.cancel()
         return code
@@ -91,8 +100,20 @@ class _Connection:
                 await perform(table.TASK_RESULT, tree, frame, language)
             case messages.Abandoned.__name__:
                 await tree.browser.release(wire.read(frame, messages.Abandoned).token)
+            case messages.MoreLikeThis.__name__:
+                await self._wishes.send(wire.read(frame, messages.MoreLikeThis))
             case _:
                 raise Refusal(_UNKNOWN)
+
+    async def _find_alike(self) -> None:
+        """Apart from the other frames, since it may wait for a task whose result is one of them."""
+        async for wish in self._wished:
+            try:
+                with telling_when_busy():
+                    count, detail = await more_like(self._tree, wish.url, wish.title, wish.request_id)
+            except Refusal as refusal:
+                count, detail = 0, refusal.text
+            await self._send(messages.Alike(wish.request_id, count, detail))
 
     async def _hand_out_tasks(self) -> None:
         """Each heartbeat also looks again, which is how a lease that ran out is given anew."""
@@ -109,18 +130,21 @@ class _Connection:
         async for item in heard:
             if isinstance(item, news.BrowserTaskWaiting):
                 self._nudges.publish(self._nudges.value + 1)
+            elif isinstance(item, COUNT_CHANGES):
+                self._recounts.publish(self._recounts.value + 1)
 
-    async def _follow_settings(self) -> None:
-        settings = self._tree.around.settings
+    async def _follow_standing(self) -> None:
+        watched = (self._tree.around.settings, self._recounts, self._finds.looks)
         while True:
-            looked_at = settings.value
+            looked_at = values_of(*watched)
             await self._send_standing()
-            await wait_for_change(settings, since=(looked_at,))
+            await wait_for_change(*watched, since=looked_at)
 
     async def _send_standing(self) -> None:
-        tree = self._tree
+        tree, new_finds = self._tree, await self._finds.count()
         learning = tree.around.settings.value.learning and tree.is_set_up
-        await self._send(messages.Standing(language_of(tree, websocket), learning, list(tree.around.shares)))
+        language, sources_on = language_of(tree, websocket), list(tree.around.shares)
+        await self._send(messages.Standing(language, learning, sources_on, new_finds))
 
     async def _send(self, message: messages.ToExtension) -> None:
         fields = wire.write(message, language_of(self._tree, websocket))
