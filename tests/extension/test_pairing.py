@@ -126,6 +126,15 @@ def test_a_daemon_on_another_computer_takes_a_device_key_until_it_is_revoked(tmp
         assert frame.evaluate(POST, ["/api/adventure", {"X-OBC-Auth": "1"}]) == 200
         look_at(options, "options-remote-zh")
 
+        settings = browser.home / "config.toml"
+        before = settings.read_text(encoding="utf-8")
+        settings.write_text(before.replace("device_keys = true", "device_keys = false"), encoding="utf-8")
+        http.get("/config")
+        expect(panel.get_by_text("设备密钥没有启用")).to_be_visible()
+        settings.write_text(before, encoding="utf-8")
+        http.get("/config")
+        framed(panel)
+
         [device] = (one for one in http.get("/network").json()["keys"] if not one["paired"])
         http.post("/extension/keys/revoke", json={"id": device["id"]}).raise_for_status()
         for page in (options, panel):

@@ -190,3 +190,25 @@ def test_the_shelf_shows_picks_that_the_site_cannot_read(browser, name, patterns
         expect(titles().first).not_to_have_text(picks[0]["title"])
         browser.choose(shelf=False)
         browser.until(lambda: not shelf())
+
+
+def test_the_toolbar_button_opens_the_real_panel_and_shows_it_only_that_page(browser):
+    browser.sites["blog.test"] = browser.sites["another.test"] = site_of("<title>A post on a blog</title>")
+    chromium = browser.context.browser.new_browser_cdp_session()
+    panels = "chrome.extension.getViews().filter(view => view.location.pathname === '/panel.html')"
+
+    def targets(kind):
+        return chromium.send("Target.getTargets", {"filter": [{"type": kind}]})["targetInfos"]
+
+    def panel_says(words):
+        return words in str(browser.control.evaluate(f"{panels}.map(view => view.document.body?.innerText)"))
+
+    with browser.context.new_page() as blog:
+        blog.goto("https://blog.test/post")
+        blog.bring_to_front()
+        [tab] = (one for one in targets("tab") if one["url"] == blog.url)
+        chromium.send("Extensions.triggerAction", {"id": browser.id, "targetId": tab["targetId"]})
+        browser.until(lambda: panel_says("A post on a blog"))
+        browser.until(lambda: f"{browser.daemon.url}/web" in [one["url"] for one in targets("iframe")])
+        blog.goto("https://another.test/post")
+        browser.until(lambda: panel_says("press our toolbar button"))
