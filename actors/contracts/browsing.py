@@ -19,7 +19,7 @@ class BrowserTask:
     press: str = ""
     # At most this many. It stops early when scrolling brings nothing more.
     scrolls: int = 0
-    # Plain same-origin GETs, as paths with their query. Each gives one response.
+    # Plain same-origin GETs, as paths with their query. Each gives one response, or the visit fails.
     fetch: tuple[str, ...] = ()
     # A global of the page, such as "__INITIAL_STATE__", to send back as JSON.
     state: str = ""
@@ -39,6 +39,8 @@ class Ending(StrEnum):
     # The extension saw a captcha or a login wall, and touched neither.
     CHALLENGE = "challenge"
     LOGGED_OUT = "logged_out"
+    # The site sent the tab to another one, where the extension reads nothing.
+    LEFT_SITE = "left_site"
     FAILED = "failed"
 
 

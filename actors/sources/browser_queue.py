@@ -72,7 +72,7 @@ class BrowserQueue:
         """A stop that the browser met while nobody was waiting is returned first, so that the source cools down."""
 
         def enqueue(db: Connection) -> int:
-            stops = (row.id for row in browser_tasks.load(db) if row.source == source and _is_challenge(row))
+            stops = (row.id for row in browser_tasks.load(db) if row.source == source and _is_stop(row))
             return next(stops, 0) or browser_tasks.enqueue(
                 db, source, pack(task), self._now(), asked_by_user=asked_by_user
             )
@@ -142,7 +142,7 @@ class BrowserQueue:
         # A lease that ends further off than it can, was given before the clock was set back.
         if any(0 < row.leased_until_s - now_s <= LEASE_S for row in rows):
             return None
-        stopped = {row.source for row in rows if _is_challenge(row)}
+        stopped = {row.source for row in rows if _is_stop(row)}
         for row in (row for row in rows if row.result is None):
             is_permitted = row.source in self._permits and self._permits[row.source](bool(row.asked_by_user))
             if row.claims >= MOST_CLAIMS or not is_permitted or row.source in stopped:
@@ -154,5 +154,5 @@ class BrowserQueue:
         return None
 
 
-def _is_challenge(row: Row) -> bool:
-    return row.result is not None and unpack(row.result, Visit).ending is Ending.CHALLENGE
+def _is_stop(row: Row) -> bool:
+    return row.result is not None and unpack(row.result, Visit).ending in (Ending.CHALLENGE, Ending.LEFT_SITE)

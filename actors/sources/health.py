@@ -82,8 +82,13 @@ _REMEDIES = {
 }
 _RETRIED = Text("稍后会自动重试。", "It will be tried again.")
 _NEEDS_BROWSER = Text(
-    "{source}在等待浏览器扩展：请打开装有扩展的浏览器。",
-    "{source} is waiting for the browser extension: open the browser that has it.",
+    "{source}在等待浏览器扩展：请打开装有扩展的浏览器，并在扩展里开启这个网站。",
+    "{source} is waiting for the browser extension: open the browser that has it, with this site switched on.",
+)
+_OFF_IN_EXTENSION = Text(
+    "浏览器扩展已连接，但还不能访问{source}：请在扩展的设置里开启这个网站，并确认没有暂停。",
+    "The browser extension is connected, but may not visit {source}: "
+    "switch this site on in the extension's options, and see that it is not paused.",
 )
 BROKEN = Text(
     "{source}出了故障，稍后会自动重试。详情见 openbiliclaw.log。",
@@ -114,6 +119,8 @@ class Circumstances:
     is_on: bool = True
     has_crashed: bool = False
     has_browser: bool = False
+    # One is connected, whichever sites it may visit.
+    has_extension: bool = False
     subscriptions: Sequence[Subscription] = ()
     # Why some of the account's lists could not be read.
     sync_failure: Text | None = None
@@ -146,7 +153,8 @@ def health_of(source: Source, standing: Standing, around: Circumstances) -> Heal
         # Some of these have another way to the site, which shows in their attempts.
         attempts = {name: one for name, one in attempts.items() if not one.by_browser}
         if not attempts:
-            return Health(State.NEEDS_BROWSER, _NEEDS_BROWSER.fill(source=source.label))
+            remedy = _OFF_IN_EXTENSION if around.has_extension else _NEEDS_BROWSER
+            return Health(State.NEEDS_BROWSER, remedy.fill(source=source.label))
     health = _by_results(source, attempts, around)
     if health.is_fine and standing.slow_requests_today(now_s) >= source.pacing.daily_slow_requests:
         return Health(State.PARTIAL, spent(source, now_s, only_searches=True), refilled_at_s(now_s))

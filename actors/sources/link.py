@@ -19,7 +19,7 @@ from actors.settings.keeper import SettingsKeeper
 from actors.sources.browser_queue import BrowserQueue
 from actors.sources.fetching import fetch, origin
 from actors.sources.standing import Attempt, Fault, Standing, cooling_down, login_expired, spent
-from actors.sources.visits import logged_out
+from actors.sources.visits import COOL_DOWN_S, logged_out
 from storage import notes
 from storage.secrets import Secret
 from storage.wording import Refusal, Text
@@ -44,6 +44,10 @@ Chooser: TypeAlias = Callable[[str, Sequence[str], bool], Awaitable[set[int] | N
 _CHALLENGED = Text(
     "{source}要求人机验证，请自己打开网站看一下。",
     "{source} is asking for a captcha. Open the site yourself.",
+)
+_SENT_AWAY = Text(
+    "{source}把页面转到了别的网站，可能是要登录或验证，请自己打开看一下。",
+    "{source} sent the page to another site, perhaps for a login or a check. Open it yourself.",
 )
 _NOT_OPENED = Text("浏览器没能打开{source}的页面。", "Your browser could not open the page on {source}.")
 
@@ -88,7 +92,7 @@ class Link:
             raise Refusal(
                 Text("{source}不支持这个操作。", "{source} cannot do that.").fill(source=self.source.label)
             )
-        timeout_s = BROWSER_JOB_TIMEOUT_S if self.source.uses_browser else JOB_TIMEOUT_S
+        timeout_s = BROWSER_JOB_TIMEOUT_S if self.source.uses_browser or self.has_browser else JOB_TIMEOUT_S
         result: T = await self.mailbox.ask(partial(_Job, operations, work, asked_by_user), timeout_s)
         return result
 
@@ -184,8 +188,11 @@ class Link:
         visit = await self._browser.visit(self.source.name, task, asked_by_user=self._asked_by_user)
         if visit.ending is Ending.CHALLENGE:
             raise Blocked(_CHALLENGED.fill(source=label), self.source.pacing.challenge_cool_down_s)
+        if visit.ending is Ending.LEFT_SITE:
+            raise Blocked(_SENT_AWAY.fill(source=label), COOL_DOWN_S)
         if visit.ending is Ending.LOGGED_OUT:
-            raise logged_out(label)
+            # The browser's session says nothing about a login that we keep ourselves.
+            raise Trouble(logged_out(label).text) if self.source.login_with else logged_out(label)
         if visit.ending is Ending.FAILED:
             raise self._obstacle(self._asked_by_user) or Trouble(_NOT_OPENED.fill(source=label))
         return visit

@@ -31,7 +31,7 @@ export interface Captured {
 }
 
 export interface Visit {
-  ending?: "done" | "challenge" | "logged_out" | "failed";
+  ending?: "done" | "challenge" | "logged_out" | "left_site" | "failed";
   url?: string;
   responses?: Captured[];
   state?: string;

@@ -64,6 +64,7 @@ OFFLINE, LOGGED_OUT = ("Searches", Fault.UNREACHABLE), ("Searches", Fault.LOGGED
         (DIRECT, Standing(day=TODAY - 1, requests=9), {}, "untried", ""),
         (DIRECT, Standing(day=TODAY, slow_requests=3), {}, "partial", "allowance of searches"),
         (IN_BROWSER, after(), {}, "needs_browser", "extension"),
+        (IN_BROWSER, after(), {"has_extension": True}, "needs_browser", "switch this site on"),
         (IN_BROWSER, after(WORKED, by_browser=True), {}, "needs_browser", "extension"),
         (IN_BROWSER, after(WORKED, ("HasFeed", Fault.NO_BROWSER)), {}, "working", ""),
         (IN_BROWSER, after(("Ranks", Fault.NO_BROWSER)), {"has_browser": True}, "untried", ""),

@@ -7,7 +7,9 @@ from datetime import datetime
 from functools import partial
 
 import pytest
+import trio
 
+from actors.contracts.browsing import Visit
 from actors.contracts.source import Changed
 from actors.contracts.world import DAY_S, HOUR_S
 from actors.sources.platforms.youtube import SOURCE, figures
@@ -202,6 +204,30 @@ async def test_a_challenge_or_a_limit_stops_the_source(youtube, site, autojump_c
             await ask("describe", [SEED, SEED])
         assert ask.link.standing.value.cool_until_s == ask.link.world.now() + rest_s
     assert len(site.requests) == 1
+
+
+async def test_the_browser_searches_after_a_bot_check_but_never_after_a_limit(youtube, site, autojump_clock):
+    opened = []
+
+    def results_page(task):
+        opened.append(task.url)
+        return Visit(state=json.dumps(standin.search_page([{"videoRenderer": renderer(STARS)}])))
+
+    site.canned["search"] = (302, b"", ("location", "https://www.google.com/sorry/index"))
+    async with youtube(browser=results_page) as ask:
+        assert ids(await ask("search", "black & holes", 1)) == ids([STARS])
+        assert await ask("search", "black & holes", 2) == [] and await ask("related", SEED)
+    async with youtube() as ask:
+        with pytest.raises(Refusal, match="extension is not connected"):
+            await ask("search", "coffee", 1)
+    assert endpoints(site).count("search") == 1
+    await trio.sleep(HOUR_S)
+    site.canned["search"] = (429, b"")
+    async with youtube(browser=results_page) as ask:
+        with pytest.raises(Refusal, match="rests for"):
+            await ask("search", "coffee", 1)
+    [url] = opened
+    assert url.startswith("https://www.youtube.com/results?search_query=black+%26+holes&")
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@
 from attrs import field, frozen
 
 from actors.contracts.source import Blocked, Changed, Fetched, Trouble
+from actors.sources.guarded import RiskControl
 from actors.sources.json_fields import Fields, parsed
 from actors.sources.retry_after import retry_after_s
 from storage.wording import Text
@@ -19,10 +20,6 @@ _ADDRESS_BLOCKED = Text(
 )
 _TOO_FAST = Text("哔哩哔哩提示请求过于频繁。", "Bilibili says that requests are coming too fast.")
 _CHALLENGED = Text("哔哩哔哩的风控要求人机验证。", "Bilibili's risk control is asking for a captcha.")
-
-
-class RiskControl(Blocked):
-    """The request looked suspicious, as opposed to coming too fast."""
 
 
 @frozen

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 
 from actors.contracts.source import Access, Trouble
+from actors.sources.guarded import Guarded
 from actors.sources.json_fields import read_rows
 from actors.sources.platforms.bilibili import parsing, search_page
 from actors.sources.platforms.bilibili.api import Api
-from actors.sources.platforms.bilibili.guarded import Guarded
+from actors.sources.platforms.bilibili.identity import NAME
 from actors.sources.platforms.bilibili.wbi import Parameters
 from storage.records import Item, clean_text
 from storage.wording import Text
@@ -24,7 +25,7 @@ class Search:
     def __init__(self, access: Access, api: Api) -> None:
         self._access = access
         self._api = api
-        self._direct = Guarded(access, "search")
+        self._direct = Guarded(access, NAME, "search")
 
     async def find(self, text: str, page: int) -> Sequence[Item]:
         keyword = clean_text(text, 100)

@@ -7,11 +7,12 @@ from functools import partial
 from attrs import evolve
 
 from actors.contracts.source import Access
+from actors.sources.guarded import Guarded
 from actors.sources.json_fields import read_rows
 from actors.sources.platforms.bilibili import parsing
 from actors.sources.platforms.bilibili.answers import UNAVAILABLE, challenge
 from actors.sources.platforms.bilibili.api import VIEW, Api
-from actors.sources.platforms.bilibili.guarded import Guarded
+from actors.sources.platforms.bilibili.identity import NAME
 from actors.sources.platforms.bilibili.wbi import Parameters
 from storage.records import Item
 
@@ -23,7 +24,7 @@ _TAKEN_FOR_A_CRAWLER = -401
 class Uploads:
     def __init__(self, access: Access, api: Api) -> None:
         self._api = api
-        self._own_page = Guarded(access, "uploads")
+        self._own_page = Guarded(access, NAME, "uploads")
 
     async def latest(self, mid: str) -> Sequence[Item]:
         if not re.fullmatch(r"[1-9][0-9]{0,17}", mid):

@@ -2,8 +2,9 @@
 
 from collections.abc import Mapping
 
-from actors.contracts.source import Access, Blocked, Changed, Fetched, Trouble
+from actors.contracts.source import Access, Changed, Fetched, Trouble
 from actors.contracts.world import HOUR_S
+from actors.sources.guarded import RiskControl
 from actors.sources.json_fields import Fields, parsed
 from actors.sources.platforms.youtube.tree import found, words
 from actors.sources.retry_after import retry_after_s
@@ -64,7 +65,7 @@ class Api:
         if fetched.status == 429:
             raise too_fast(LABEL, retry_after_s(fetched, self._access.world.now(), least_s=HOUR_S))
         if "/sorry/" in fetched.headers.get("location", ""):
-            raise Blocked(_CHALLENGED, HOUR_S)
+            raise RiskControl(_CHALLENGED, HOUR_S)
 
 
 def _check_playability(status: Fields) -> None:
@@ -72,6 +73,6 @@ def _check_playability(status: Fields) -> None:
     said = " ".join([status.text("reason"), *map(words, found(screen, "subreason"))]).lower()
     # A private or age-restricted video asks to sign in too, but only for itself.
     if "not a bot" in said or found(screen, "playerCaptchaViewModel"):
-        raise Blocked(_CHALLENGED, HOUR_S)
+        raise RiskControl(_CHALLENGED, HOUR_S)
     if "try again later" in said:
         raise too_fast(LABEL, HOUR_S)

@@ -21,7 +21,7 @@ class YouTubeClient:
     def __init__(self, access: Access) -> None:
         self._world = access.world
         self._api = Api(access)
-        self._search = Search(self._api, access.world)
+        self._search = Search(access, self._api)
         self._channels = Channels(self._api, self._search, access.world)
 
     async def search(self, text: str, page: int) -> Sequence[Item]:

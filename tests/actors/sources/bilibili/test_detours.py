@@ -58,11 +58,19 @@ async def test_a_rate_limit_is_not_gone_around(rig, page, autojump_clock):
     assert page.tasks == []
 
 
-async def test_a_captcha_in_the_browser_too_stops_the_source(rig, autojump_clock):
+@pytest.mark.parametrize("ending", [Ending.CHALLENGE, Ending.LEFT_SITE])
+async def test_a_captcha_in_the_browser_too_stops_the_source(rig, autojump_clock, ending):
     rig.site.canned[site.SEARCH] = CAPTCHA
-    async with rig.running(lambda _task: Visit(Ending.CHALLENGE)):
+    async with rig.running(lambda _task: Visit(ending)):
         await refusal(rig.search())
         assert "rests for" in str(await refusal(rig.related()))
+
+
+async def test_a_logged_out_browser_does_not_end_our_own_login(rig, autojump_clock):
+    rig.site.canned[site.SEARCH] = CAPTCHA
+    async with rig.running(lambda _task: Visit(Ending.LOGGED_OUT)):
+        assert "in your browser" in str(await refusal(rig.search()))
+        assert not rig.link.standing.value.login_expired
 
 
 async def test_cards_are_read_without_adverts_or_placeholders(rig, autojump_clock):

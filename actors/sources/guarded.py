@@ -7,9 +7,7 @@ from typing import TypeVar
 import trio
 from attrs import frozen
 
-from actors.contracts.source import Access
-from actors.sources.platforms.bilibili.answers import RiskControl
-from actors.sources.platforms.bilibili.identity import NAME
+from actors.contracts.source import Access, Blocked
 from storage import notes
 
 log = logging.getLogger(__name__)
@@ -20,6 +18,10 @@ T = TypeVar("T")
 MOST_STRIKES = 6
 
 
+class RiskControl(Blocked):
+    """The request looked suspicious, as opposed to coming too fast."""
+
+
 @frozen
 class _Rest:
     strikes: int = 0
@@ -28,9 +30,9 @@ class _Rest:
 
 
 class Guarded:
-    def __init__(self, access: Access, name: str) -> None:
+    def __init__(self, access: Access, source: str, path: str) -> None:
         self._access = access
-        self._note = f"{NAME}:{name}"
+        self._note = f"{source}:{path}"
 
     async def attempt(self, request: Callable[[], Awaitable[T]], *, has_detour: bool) -> T | None:
         """None while the path rests. With no detour to take, a refusal stops the whole source instead."""
