@@ -206,7 +206,8 @@ class Link:
         waits = [min(pacing.gap_s, standing.last_request_s + pacing.gap_s - now_s), 0]
         if slow:
             waits.append(min(pacing.slow_gap_s, standing.last_slow_request_s + pacing.slow_gap_s - now_s))
-        await trio.sleep(max(waits))
+        # Waiting for a request that will be refused would only keep a round's finds from the pool.
+        await trio.sleep(0 if self._spent(now_s, slow=slow) else max(waits))
         now_s = self.world.now()
         if refusal := self._obstacle(self._asked_by_user) or self._spent(now_s, slow=slow):
             raise refusal

@@ -1,93 +1,19 @@
-// Runs among the page's own scripts, and watches its writes go by. They leave and return exactly as they would have.
+// Runs among the page's own scripts, and tells the kernel of the adapter's writes. No other request is even read.
 
 import type { Site } from "../site";
+import { type Reply, watchTraffic } from "../traffic";
 import { ANSWERED, type Answered, LEFT, writeAt } from "./exchange";
-
-type Reply = Pick<Answered, "status" | "reply">;
 
 export function tap(site: Site): void {
   const tell = (name: string, told: object) => dispatchEvent(new CustomEvent(name, { detail: JSON.stringify(told) }));
 
-  /** Nothing for any request but the adapter's writes. Those are not even read. */
-  function watching(method: string, address: unknown, readBody: () => Promise<string>) {
-    const request = { method: method.toUpperCase(), url: new URL(String(address), document.baseURI).href };
+  const watchAgain = watchTraffic((request, readBody) => {
     if (!writeAt(site, request.method, request.url)) return undefined;
     const id = crypto.randomUUID();
     const body = readBody().catch(() => "");
     tell(LEFT, { id });
     return async (reply: Reply) => tell(ANSWERED, { id, ...request, body: await body, ...reply } satisfies Answered);
-  }
-
-  const tapFetch = () =>
-    new Proxy(window.fetch, {
-      apply(original, self, given: Parameters<typeof fetch>) {
-        const answered = harmlessly(() => {
-          const [target, options] = given;
-          const request = target instanceof Request ? target : undefined;
-          const readBody = async () => bodyText(options?.body ?? (await request?.clone().blob()));
-          return watching(options?.method ?? request?.method ?? "GET", request?.url ?? target, readBody);
-        });
-        const replied: Promise<Response> = Reflect.apply(original, self, given);
-        const hear = async (reply: Response) => answered?.({ status: reply.status, reply: await reply.clone().text() });
-        if (answered) harmlessly(() => replied.then(hear).catch(() => undefined));
-        return replied;
-      },
-    });
-  const ours = tapFetch();
-  window.fetch = ours;
+  });
   // Some sites put a fetch of their own in its place. If that calls ours, the kernel counts the two as one.
-  addEventListener("pointerdown", () => window.fetch === ours || Object.assign(window, { fetch: tapFetch() }), {
-    capture: true,
-    once: true,
-  });
-
-  const requests = XMLHttpRequest.prototype;
-  const opened = new WeakMap<XMLHttpRequest, { method: string; address: unknown }>();
-  requests.open = new Proxy(requests.open, {
-    apply(original, self: XMLHttpRequest, given) {
-      harmlessly(() => opened.set(self, { method: given[0], address: given[1] }));
-      return Reflect.apply(original, self, given);
-    },
-  });
-  requests.send = new Proxy(requests.send, {
-    apply(original, self: XMLHttpRequest, given) {
-      harmlessly(() => {
-        const request = opened.get(self);
-        const answered = request && watching(request.method, request.address, () => bodyText(given[0]));
-        // The page may have opened the same object again by then, for something else.
-        const hear = () => opened.get(self) === request && answered?.({ status: self.status, reply: replyText(self) });
-        if (answered) self.addEventListener("loadend", () => harmlessly(hear), { once: true });
-      });
-      return Reflect.apply(original, self, given);
-    },
-  });
-}
-
-/** No fault of ours may reach the page, whatever it passes and whatever it has replaced. */
-function harmlessly<Result>(work: () => Result): Result | undefined {
-  try {
-    return work();
-  } catch {
-    return undefined;
-  }
-}
-
-async function bodyText(body: BodyInit | null | undefined): Promise<string> {
-  // Reading a stream would use it up.
-  if (!body || body instanceof ReadableStream) return "";
-  if (body instanceof FormData) {
-    return String(
-      new URLSearchParams([...body].filter((pair): pair is [string, string] => typeof pair[1] === "string")),
-    );
-  }
-  const bytes = await new Response(body).blob();
-  const [first, second] = new Uint8Array(await bytes.slice(0, 2).arrayBuffer());
-  const isGzip = first === 0x1f && second === 0x8b;
-  return new Response(isGzip ? bytes.stream().pipeThrough(new DecompressionStream("gzip")) : bytes).text();
-}
-
-function replyText(request: XMLHttpRequest): string {
-  const { response } = request;
-  if (response instanceof ArrayBuffer) return new TextDecoder().decode(response);
-  return typeof response === "string" ? response : JSON.stringify(response);
+  addEventListener("pointerdown", watchAgain, { capture: true, once: true });
 }

@@ -5,13 +5,36 @@ export interface TaskTab {
   tabId: number;
 }
 
-export async function taskTab(): Promise<TaskTab | undefined> {
-  return (await chrome.storage.session.get<{ taskTab?: TaskTab }>("taskTab")).taskTab;
+/** With a `url`, the user switched to it there, and it was left open for them. */
+interface FormerTab {
+  tabId: number;
+  url?: string;
 }
+
+interface Kept {
+  taskTab: TaskTab | null;
+  formerTaskTabs: FormerTab[];
+}
+
+const REMEMBERED = 20;
+
+const load = () => chrome.storage.session.get<Kept>({ taskTab: null, formerTaskTabs: [] });
+
+export const taskTab = async () => (await load()).taskTab;
 
 export const noteTaskTab = (opened: TaskTab) => chrome.storage.session.set({ taskTab: opened });
 
-export const forgetTaskTab = () => chrome.storage.session.remove("taskTab");
+/** It stays known, because what a page says as it closes arrives after it has gone. */
+export async function retireTaskTab(former: FormerTab): Promise<void> {
+  const formerTaskTabs = [former, ...(await load()).formerTaskTabs].slice(0, REMEMBERED);
+  await chrome.storage.session.set({ taskTab: null, formerTaskTabs });
+}
 
-/** What happens there is not the user's doing. */
-export const isTaskTab = async (tabId: number | undefined) => tabId !== undefined && (await taskTab())?.tabId === tabId;
+/** What happens there is not the user's doing. A tab that they took over is theirs once it is on another page. */
+export async function isTaskTab(tabId: number | undefined): Promise<boolean> {
+  if (tabId === undefined) return false;
+  const { taskTab, formerTaskTabs } = await load();
+  const former = formerTaskTabs.find((tab) => tab.tabId === tabId);
+  if (former?.url === undefined) return former !== undefined || taskTab?.tabId === tabId;
+  return (await chrome.tabs.get(tabId).catch(() => undefined))?.url === former.url;
+}

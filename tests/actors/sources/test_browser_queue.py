@@ -123,6 +123,7 @@ async def test_a_captcha_that_came_while_nobody_waited_still_cools_the_source_do
         nursery.cancel_scope.cancel()
     async with running(tmp_path) as app:
         await app.tree.browser.deliver(task["token"], Visit(Ending.CHALLENGE))
+        app.tree.browser.attend()
         link = app.tree.supplies["one"].link
         with pytest.raises(Refusal, match=r"captcha.*rests for 60"):
             await link.use(Searches, lambda client: client.search("something else", 1))
