@@ -66,7 +66,8 @@ def _changed_once(text: str, path: KeyPath, value: object) -> str:
 def _with(text: str, path: KeyPath, value: object, *, headings: bool) -> str:
     import tomlkit
 
-    document = tomlkit.parse(text)
+    # Notepad leaves the last line open, and tomlkit would add the new key to that line.
+    document = tomlkit.parse(text if text.endswith("\n") or not text else f"{text}\n")
     section: Any = document
     for depth, name in enumerate(path[:-1], 1):
         if not isinstance(section.get(name), Mapping):

@@ -91,3 +91,10 @@ def test_secrets_are_private_and_never_shown(home):
     assert loaded["site"].value == "hunter2"
     assert "hunter2" not in f"{loaded} {loaded['site']}"
     assert os.name != "posix" or home.secrets.stat().st_mode & 0o077 == 0
+
+
+def test_a_key_is_added_to_a_file_whose_last_line_is_open():
+    assert tomllib.loads(changed_text("sources.feeds.share = 2", {("learning",): False})) == {
+        "sources": {"feeds": {"share": 2}},
+        "learning": False,
+    }
