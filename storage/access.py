@@ -8,6 +8,8 @@ from attrs import field, frozen
 from storage.home import Home, cannot_read, write_private
 from storage.packing import pack, unpack
 
+LOST_PASSWORD = "lost"
+
 
 @frozen
 class Session:
@@ -45,11 +47,13 @@ class Credentials:
 
 
 def load_credentials(home: Home) -> Credentials:
-    """A damaged file lets nobody in, and is replaced by the next password or pairing."""
+    """A damaged file may have held a password, so it counts as one that nothing matches."""
     try:
         return unpack(home.access.read_text(encoding="utf-8"), Credentials)
-    except (FileNotFoundError, UnicodeError, json.JSONDecodeError, cattrs.BaseValidationError, TypeError):
+    except FileNotFoundError:
         return Credentials()
+    except (UnicodeError, json.JSONDecodeError, cattrs.BaseValidationError, TypeError):
+        return Credentials(LOST_PASSWORD)
     except OSError as error:
         raise cannot_read(home.access, error) from error
 

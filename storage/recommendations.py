@@ -88,6 +88,11 @@ def react(db: Connection, number: int, event: Event, now_s: float) -> Receipt:
     if receipt.is_new and event.verdict not in (None, Verdict.COMMENT):
         standing = None if event.verdict is Verdict.RETRACTION else event.verdict
         db.execute("UPDATE recommendations SET verdict = ? WHERE id = ?", (standing, number))
+    if receipt.is_new and event.details.get("restored"):
+        db.execute(
+            "UPDATE recommendations SET page = (SELECT max(page) FROM recommendations) WHERE id = ? AND page >= 0",
+            (number,),
+        )
     return receipt
 
 

@@ -264,6 +264,11 @@ class Settings:
             yield ("network", "route"), needs.fill(key="proxy")
         if self.embedding.provider == "openai" and not self.embedding.model:
             yield ("embedding", "provider"), needs.fill(key="model")
+        if self.delivery.quiet_from and self.delivery.quiet_from == self.delivery.quiet_until:
+            yield (
+                ("delivery", "quiet_until"),
+                Text("不能和开始的时间相同", "must differ from when quiet hours begin"),
+            )
         chains: dict[KeyPath, tuple[str, ...]] = {("llm", "chain"): self.llm.chain}
         chains |= {("llm", "chains", job): own for job, own in asdict(self.llm.chains).items()}
         for path, chain in chains.items():

@@ -15,7 +15,7 @@ from actors.contracts.answering import answer
 from actors.contracts.news import AccessChanged
 from actors.contracts.surroundings import Surroundings
 from actors.contracts.world import DAY_S, HOUR_S
-from storage.access import Credentials, Key, Session, load_credentials, save_credentials
+from storage.access import LOST_PASSWORD, Credentials, Key, Session, load_credentials, save_credentials
 from storage.home import Home
 from storage.records import clean_text
 from storage.wording import Cause, Refusal, Text
@@ -41,6 +41,10 @@ _FROM_ENVIRONMENT = Text(
 _NO_PASSWORD = Text(
     "还没有设置密码。请在运行 OpenBiliClaw 的电脑上打开“设置 → 手机”。",
     "No password is set. Open Settings → Phone on the computer that runs OpenBiliClaw.",
+)
+_LOST = Text(
+    "保存密码的 access.json 已损坏。请在那台电脑上运行 openbiliclaw access password 重新设置。",
+    "access.json, which held the password, is damaged. Run `openbiliclaw access password` on that computer.",
 )
 _WRONG_PASSWORD = Text("密码不对。", "That password is wrong.")
 _LOCKED = Text(
@@ -194,6 +198,8 @@ class Doorkeeper:
     async def _log_in(self, password: str, visitor: Visitor) -> Ticket:
         if not self.has_password:
             raise Refusal(_NO_PASSWORD, code="auth_disabled")
+        if self.credentials.value.password == LOST_PASSWORD:
+            raise Refusal(_LOST, Cause.FORBIDDEN, "wrong_password")
         self._refuse_if_locked(visitor)
         checking = partial(digests.is_password, password, self.credentials.value.password)
         if not await self._around.world.blocking(checking):
@@ -232,7 +238,7 @@ class Doorkeeper:
 
 
 def _with_password(credentials: Credentials, password: str | None) -> Credentials:
-    if password is not None and len(password) < SHORTEST_PASSWORD:
+    if password is not None and len(password.strip()) < SHORTEST_PASSWORD:
         raise Refusal(_TOO_SHORT, code="password_required")
     return evolve(credentials, password=digests.password_digest(password) if password else "", sessions=())
 

@@ -33,6 +33,7 @@ class LockOut:
 def _holder(address: str) -> str:
     """One device can use any IPv6 address in its /64."""
     try:
-        return str(ipaddress.IPv6Network(f"{address}/64", strict=False))
+        mapped = ipaddress.IPv6Address(address).ipv4_mapped
+        return str(mapped or ipaddress.IPv6Network(f"{address}/64", strict=False))
     except ValueError:
         return address

@@ -75,6 +75,11 @@ class AccessChanged:
 
 
 @frozen
+class Forgot:
+    pass
+
+
+@frozen
 class SetUpMoved:
     pass
 
@@ -135,6 +140,7 @@ News: TypeAlias = (
     | ProbeRaised
     | ProbeAnswered
     | AccessChanged
+    | Forgot
     | SetUpMoved
     | DialogueMoved
     | SavedChanged

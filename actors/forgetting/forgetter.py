@@ -11,7 +11,7 @@ import trio
 from attrs import evolve, frozen
 
 from actors.contracts.answering import answer
-from actors.contracts.news import DialogueMoved, FeedChanged, Progress, SavedChanged
+from actors.contracts.news import DialogueMoved, FeedChanged, Forgot, Progress, SavedChanged
 from actors.contracts.surroundings import Surroundings
 from actors.forgetting.hush import Hush
 from actors.pool.keeper import PoolKeeper
@@ -173,6 +173,7 @@ class Forgetter:
         self._around.news.publish(SavedChanged())
         self._around.news.publish(DialogueMoved())
         self._around.news.publish(FeedChanged())
+        self._around.news.publish(Forgot())
         report(Progress("forgetting", _RELEARNING, end))
         await database.write(epoch.advance)
         await self._profiler.current()

@@ -30,6 +30,8 @@ from supervision.mailbox import Mailbox, Reply
 from supervision.supervisor import Started
 
 PAGE_LIMIT = 100
+# Someone who comes back after this long expects something new.
+PAGE_LASTS_S = 8 * 3600.0
 # How many of the last cards a repost under another title is looked for among.
 ECHO_WINDOW = 200
 RESTOCK_TIMEOUT_S = 120.0
@@ -122,7 +124,7 @@ class PoolKeeper:
         return await self.mailbox.ask(partial(_Serve, order))
 
     async def current_page(self, first_batch: int) -> list[Recommendation]:
-        """The page as it was left. It gains a batch if all answered, and is replaced if the user told us more."""
+        """The page as left. It gains a batch if all answered, and is replaced if old or the user told us more."""
         return await self.mailbox.ask(partial(_ShowPage, first_batch))
 
     async def react(self, number: int, event: Event) -> Receipt:
@@ -339,7 +341,8 @@ class _Keeping:
                 recommendations.told_more_since_serving(db),
             )
         )
-        if (outdated or self._has_better_than(page)) and (
+        is_old = bool(page) and self._now() - page[-1].served_s > PAGE_LASTS_S
+        if (outdated or is_old or self._has_better_than(page)) and (
             fresh := await self._serve(Order(first_batch, new_page=True))
         ):
             return fresh
@@ -357,7 +360,10 @@ class _Keeping:
     async def _react(self, number: int, event: Event) -> Receipt:
         def record(db: Connection) -> tuple[Receipt, tuple[int, int]]:
             if (card := recommendations.get(db, number)) is None:
-                missing = Text(f"没有编号为 {number} 的推荐。", f"There is no recommendation {number}.")
+                missing = Text(
+                    f"没有编号为 {number} 的卡片，它可能已被忘记。",
+                    f"There is no card {number}. It may have been forgotten.",
+                )
                 raise Refusal(missing, Cause.MISSING)
             receipt = recommendations.react(db, number, evolve(event, item=card.item), self._now())
             return receipt, recommendations.counts(db)

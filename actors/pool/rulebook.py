@@ -8,6 +8,7 @@ from sqlite3 import Connection
 from attrs import frozen
 
 from actors.contracts.answering import answer
+from actors.contracts.news import FeedChanged
 from actors.contracts.surroundings import Surroundings
 from actors.pool.rules import first_to_hide
 from actors.soul.profile import Profile
@@ -75,6 +76,7 @@ class Rulebook:
             lambda db: (change(db), stored.load(db)), urgent=True
         )
         self.rules.publish(rules)
+        self._around.news.publish(FeedChanged())
         return result
 
 

@@ -48,12 +48,14 @@ class Caller:
     is_user: bool = False
     # It holds the home's token.
     is_owner: bool = False
+    # Its session came from an extension's key. Only one that bears it is the extension; a cookie is its panel.
+    is_by_key: bool = False
     is_extension: bool = False
     session: Session | None = None
 
     @property
     def can_manage(self) -> bool:
-        return self.is_owner or (self.is_user and self.provenance.is_local and not self.is_extension)
+        return self.is_owner or (self.is_user and self.provenance.is_local and not self.is_by_key)
 
 
 def caller() -> Caller:

@@ -96,17 +96,18 @@ class _Guard:
         token = token or (asked.args.get("token", "") if asked.path in _TOKEN_IN_QUERY else "")
         is_listed = here.origin in server.allowed_origins
         if token and (session := access.session_for(token)) and self._may_bear(session, here, is_listed):
-            return Caller(here, is_user=True, is_extension=bool(session.key_id), session=session)
+            by_key = bool(session.key_id)
+            return Caller(here, is_user=True, is_by_key=by_key, is_extension=by_key, session=session)
         # A link from anywhere may open a page.
         is_ours = here.from_us or not (here.origin or asked.path.startswith("/api/"))
         session = access.session_for(asked.cookies.get(COOKIE, "")) if COOKIE in asked.cookies else None
         if here.is_local and (is_ours or is_listed) and not access.has_password:
             return Caller(here, is_user=True)
-        if here.is_local and is_ours and server.trust_loopback:
+        if here.is_local and is_ours and trusts_loopback(self.tree):
             return Caller(here, is_user=True, session=session)
-        if session and not here.from_extension:
+        if session and not here.from_extension and self._may_come_from(session, here):
             if is_ours and _shows_intent(asked, here):
-                return Caller(here, is_user=True, session=session)
+                return Caller(here, is_user=True, is_by_key=bool(session.key_id), session=session)
             if not (is_ours and _access_to(asked) is Access.PUBLIC):
                 raise _TurnedAway("csrf")
         if here.from_extension and (token or asked.path in _FOR_ANY_EXTENSION):
@@ -117,8 +118,11 @@ class _Guard:
 
     def _may_bear(self, session: Session, here: Provenance, is_listed: bool) -> bool:
         if key := next((key for key in self.tree.access.keys if key.id == session.key_id), None):
-            return here.origin in ("", key.origin) and (here.is_local or not key.is_paired)
+            return here.origin in ("", key.origin) and self._may_come_from(session, here)
         return here.origin in ("", here.own_origin) or is_listed or here.from_extension
+
+    def _may_come_from(self, session: Session, here: Provenance) -> bool:
+        return here.is_local or not any(k.id == session.key_id and k.is_paired for k in self.tree.access.keys)
 
     def _authorise(self, asked: BaseRequestWebsocket, who: Caller) -> None:
         needed = _access_to(asked)
@@ -136,7 +140,9 @@ class _Guard:
 
     def _refusal(self, asked: BaseRequestWebsocket, code: str) -> Response:
         if code == "auth_required" and not asked.path.startswith("/api/"):
-            return Response("", 303, {"Location": f"/login?{urlencode({'next': asked.path})}"})
+            return Response(
+                "", 303, {"Location": f"/login?{urlencode({'next': asked.full_path.rstrip('?')})}"}
+            )
         said = _REFUSALS[code].say(language_of(self.tree, asked))
         return json_reply(
             {"ok": False, "error": code, "detail": said}, 401 if code == "auth_required" else 403
@@ -153,6 +159,11 @@ def add_guard(app: Quart, tree: Tree, home_token: str) -> None:
     @app.before_websocket
     async def guard_websocket() -> Response | None:
         return guard.check(websocket)
+
+
+def trusts_loopback(tree: Tree) -> bool:
+    """Settings that cannot be read may have said not to."""
+    return tree.around.settings.value.server.trust_loopback and not tree.settings.is_degraded
 
 
 def as_told_to_caller(answer: dict[str, Any]) -> dict[str, Any]:

@@ -16,6 +16,7 @@ from gateway.api.replies import json_reply, language_of, refusal_reply
 from gateway.api.routes import json_body
 from gateway.operations import access_shapes as shapes
 from gateway.operations import wire
+from gateway.operations.handlers.access import log_all_out
 from gateway.operations.performing import telling_when_busy
 from gateway.operations.shapes import Done, Nothing
 from storage.wording import Cause, Refusal, Text
@@ -114,7 +115,7 @@ async def _log_out(tree: Tree, leaving: shapes.LogOut) -> Response:
     if leaving.all and not who.is_user:
         raise Refusal(Text("请先登录。", "Log in first."), code="auth_required")
     if leaving.all:
-        await tree.access.log_out(None)
+        await log_all_out(tree)
     elif who.session:
         await tree.access.log_out(who.session.id)
     return _with_cookie(_reply(Done()), "", 0)

@@ -130,6 +130,8 @@ def _frame(
             }
         case news.AccessChanged():
             return {"type": "access.changed"}
+        case news.Forgot():
+            return {"type": "forgotten"}
         case news.SavedChanged():
             return {"type": "saved.changed"}
         case news.FeedChanged():

@@ -28,7 +28,8 @@ def serve(chosen_home: Path | None, host: str | None, port: int | None, *, open_
     if sys.stderr is None:
         terminal.home.create()
         sys.stdout = sys.stderr = start_log(terminal.home).open("w", encoding="utf-8", buffering=1)
-    _run(terminal, Launch(partial(_greet, terminal, open_browser), host, port))
+    only_opens = open_browser and host is None and port is None
+    _run(terminal, Launch(partial(_greet, terminal, open_browser), host, port), or_open=only_opens)
 
 
 def demo(port: int | None, *, open_browser: bool) -> None:
@@ -53,13 +54,17 @@ def demo(port: int | None, *, open_browser: bool) -> None:
         )
 
 
-def _run(terminal: Terminal, launch: Launch) -> None:
+def _run(terminal: Terminal, launch: Launch, *, or_open: bool = False) -> None:
     with terminal.reporting_failure(), claim(terminal.home) as daemon:
         if daemon:
             running = Text(
                 f"OpenBiliClaw 已经在运行：{daemon.url}", f"OpenBiliClaw is already running at {daemon.url}"
             )
-            raise Refusal(running, Cause.CONFLICT)
+            if not or_open:
+                raise Refusal(running, Cause.CONFLICT)
+            terminal.finish(Outcome({}, [running]))
+            webbrowser.open(daemon.url)
+            return
         keep_log(terminal.home)
         settle_in()
         # A request takes the GIL many times, and each time waits this long behind a thread that has not given way.

@@ -6,6 +6,7 @@ from functools import partial
 
 from quart import Blueprint, Quart, Response, redirect, render_template, request
 from quart.typing import ResponseReturnValue
+from werkzeug.exceptions import NotFound
 
 from actors.discovery.grounding import MOST_SEARCHES
 from actors.discovery.review import FEWEST_CARDS
@@ -13,7 +14,7 @@ from actors.llm.calls import Job
 from actors.llm.providers.presets import PRESETS
 from actors.tree import Tree
 from gateway.api.caller import caller
-from gateway.api.replies import language_of
+from gateway.api.replies import json_reply, language_of
 from gateway.operations.chat_shapes import LONGEST_MESSAGE
 from gateway.operations.handlers.usage import JOB_LABELS
 from storage.wording import Text
@@ -80,7 +81,7 @@ def add_pages(app: Quart, tree: Tree, *, samples: bool) -> None:
         if not caller().is_user:
             return await render("login")
         onward = request.args.get("next", "")
-        return redirect(onward if re.fullmatch("/[a-z]+", onward) and onward != "/login" else "/m")
+        return redirect(onward if re.fullmatch(r"/(?!login)[a-z]+(\?[!-~]*)?", onward) else "/m")
 
     @pages.get("/worker.js")
     async def worker() -> Response:
@@ -102,5 +103,12 @@ def add_pages(app: Quart, tree: Tree, *, samples: bool) -> None:
     async def model() -> str:
         jobs = {job: JOB_LABELS[job] for job in Job}
         return await render("model", presets=PRESETS, jobs=jobs)
+
+    @app.errorhandler(NotFound)
+    async def missing(error: NotFound) -> ResponseReturnValue:
+        is_browsing = "text/html" in request.headers.get("Accept", "") and not request.path.startswith(
+            "/api/"
+        )
+        return (await render("missing") if is_browsing else json_reply({"detail": error.name})), 404
 
     app.register_blueprint(pages)

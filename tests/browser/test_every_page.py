@@ -89,11 +89,18 @@ def test_every_page_is_sound(request, open_page, state, locale, width, scheme):
     assert {name: faults for name, faults in found.items() if faults} == {}
 
 
+def test_an_unknown_address_leads_back(empty, open_page):
+    page = open_page(f"{empty}/nowhere")
+    assert serious_findings(page) == []
+    page.get_by_role("link", name="Back to your feed").click()
+    page.wait_for_url("**/setup")
+
+
 def test_no_page_is_left_out():
     shells = {
         path.stem for path in TEMPLATES.glob("*.html") if "block title" in path.read_text(encoding="utf-8")
     }
-    assert shells - {"base", "feed", "mend", "offline", "login"} <= set(PAGES.split())
+    assert shells - {"base", "feed", "mend", "offline", "login", "missing"} <= set(PAGES.split())
 
 
 def test_the_feed_is_under_100_kb_without_covers(filled, open_page):

@@ -3,10 +3,13 @@ import re
 import pytest
 import trio
 
+from actors.tree import open_tree
 from gateway.operations import table
 from gateway.operations.operation import Access
 from storage.wording import Refusal
-from tests.visiting import EXTENSION, HERE, KEY, ON_THE_LAN, PASSWORD, door, exchange, log_in, status_of
+from tests.in_process import Product
+from tests.standins.network import virtual_world
+from tests.visiting import EXTENSION, HERE, KEY, ON_THE_LAN, PASSWORD, Door, door, exchange, log_in, status_of
 
 PLUGIN = "http://127.0.0.1:3080"
 # Written out here, so that making a route public is a decision.
@@ -297,3 +300,39 @@ async def test_device_keys_are_off_until_one_is_made_and_revoking_ends_every_ses
         await entry.app(table.REVOKE_KEY, id=key[8:16])
         assert [await status_of(remote), await status_of(phone)] == [401, 401]
         assert (await exchange(remote, key)).status_code == 401
+
+
+async def test_an_extensions_session_gains_nothing_as_a_cookie(tmp_path, autojump_clock):
+    async with door(tmp_path, "trust_loopback = false") as entry:
+        cookie = f"obc_session={(await entry.paired()).headers['Authorization'].split()[1]}"
+        panel = entry.client(Cookie=cookie, Origin=HERE, X_OBC_Auth="1")
+        assert (await status_of(panel), await status_of(entry.phone(Cookie=cookie))) == (200, 401)
+        assert (await panel.post("/api/auth/admin", json={"enabled": False})).status_code == 403
+        assert await status_of(panel, "/api/sources/any/next-task") == 403
+
+
+async def test_damaged_files_open_nothing(tmp_path, autojump_clock):
+    async with door(tmp_path, "trust_loopback = false") as entry:
+        await entry.app(table.SWITCH_NETWORK, open=True)
+        home = entry.app.tree.home
+        settings = home.settings.read_text(encoding="utf-8")
+        home.settings.write_text(f"{settings}\n[pool", encoding="utf-8")
+        with pytest.raises(Refusal):
+            await entry.app(table.SWITCH_PASSWORD, enabled=False)
+        assert entry.app.tree.access.has_password
+    async with open_tree(home, virtual_world(), scheduled=True) as tree:
+        assert tree.settings.is_degraded
+        assert await status_of(Door(Product(tree)).client(), "/api/config") == 401
+    home.settings.write_text(settings, encoding="utf-8")
+    home.access.write_text('{"passw', encoding="utf-8")
+    async with door(tmp_path, password="") as entry:
+        assert await status_of(entry.client()) == 401
+        assert "damaged" in (await log_in(entry.client())).json()["detail"]
+
+
+async def test_logging_everyone_out_ends_the_private_feed(tmp_path, autojump_clock):
+    async with door(tmp_path) as entry:
+        path = (await entry.app(table.SWITCH_PICKS_FEED, enabled=True))["path"]
+        assert await status_of(entry.phone(), path) == 200
+        await entry.app(table.END_SESSION)
+        assert await status_of(entry.phone(), path) == 404

@@ -27,7 +27,7 @@ from actors.pool.delivery.choosing import Choice, Hides
 from actors.pool.delivery.introducing import Introducer
 from actors.pool.delivery.showcase import COLLECTIONS_FOR_S, DELIGHTS_FOR_S, Showcase, awaits_answer
 from actors.pool.delivery.threads import Thread, thread_of
-from actors.pool.delivery.timing import Agenda, until_next_mark_s
+from actors.pool.delivery.timing import Agenda, are_current, until_next_mark_s
 from actors.pool.expression import Writer
 from actors.pool.keeper import PoolKeeper
 from actors.pool.shelf import Shelf
@@ -188,7 +188,8 @@ class Courier:
     async def _announce_picks(self) -> None:
         now_s = self._around.world.now()
         made = await self._database.read(partial(deliveries.load, kind=Kind.PICKS, since_s=0.0))
-        for one in (one for one in made if one.day == local_day(now_s)):
+        chosen = self._around.settings.value.delivery
+        for one in (one for one in made if not one.is_sent and are_current(chosen, one.made_s, now_s)):
             await self._database.write(partial(deliveries.mark_sent, number=one.id))
             if count := sum(map(self.showcase.is_shown, one.cards)):
                 self._around.news.publish(PicksReady(one.day, count))

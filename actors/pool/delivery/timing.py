@@ -32,6 +32,11 @@ def is_time_for_picks(chosen: DeliverySettings, now_s: float) -> bool:
     return bool(chosen.picks_at) and _clock(now_s) >= chosen.picks_at
 
 
+def are_current(chosen: DeliverySettings, made_s: float, now_s: float) -> bool:
+    """Picks are for the day that they were made on. Those made in a night's quiet hours are for the next too."""
+    return local_day(made_s) == local_day(now_s) or (is_quiet(chosen, made_s) and 0 < now_s - made_s < DAY_S)
+
+
 def until_next_mark_s(chosen: DeliverySettings, now_s: float) -> float:
     """Until the time for picks or the end of quiet hours, if the clocks do not change first."""
     now = _local(now_s)
@@ -65,7 +70,9 @@ class Agenda:
 
     @property
     def wants_announcement(self) -> bool:
-        return local_day(self.now_s) in self.ledger.unannounced_days and not is_quiet(self.chosen, self.now_s)
+        current = (at_s for at_s in self._made_s(Kind.PICKS) if are_current(self.chosen, at_s, self.now_s))
+        days = {local_day(self.now_s), *map(local_day, current)}
+        return bool(days & self.ledger.unannounced_days) and not is_quiet(self.chosen, self.now_s)
 
     @property
     def wants_collection(self) -> bool:

@@ -6,6 +6,7 @@ from actors.access.addresses import is_loopback, lan_addresses
 from actors.tree import Tree
 from gateway.operations import access_shapes as shapes
 from gateway.operations.handlers.cards import timestamp
+from gateway.operations.handlers.picks import FEED_SECRET
 from gateway.operations.shapes import Nothing
 from storage.settings import ServerSettings, is_origin
 from storage.wording import Cause, Refusal, Text
@@ -65,11 +66,15 @@ async def show(tree: Tree, _: Nothing) -> shapes.Network:
 
 async def switch_password(tree: Tree, request: shapes.PasswordSwitch) -> shapes.PasswordState:
     if not request.enabled:
+        # First, or a failure would leave the next password to open the network again, unasked.
+        if not tree.access.password_is_fixed:
+            await _close(tree)
         await tree.access.set_password(None)
-        # Otherwise the next password would open the network again, unasked.
-        await _close(tree)
-    elif request.password or not tree.access.has_password:
+    elif not tree.access.has_password:
         await tree.access.set_password(request.password)
+    elif request.password:
+        await tree.access.set_password(request.password)
+        await _stop_private_feed(tree)
     return shapes.PasswordState(tree.access.has_password, tree.around.settings.value.server.trust_loopback)
 
 
@@ -95,8 +100,13 @@ async def switch_origin(tree: Tree, request: shapes.OriginSwitch) -> shapes.Netw
 
 
 async def end_session(tree: Tree, request: shapes.SessionChoice) -> shapes.Network:
-    await tree.access.log_out(request.id or None)
+    await (tree.access.log_out(request.id) if request.id else log_all_out(tree))
     return await show(tree, Nothing())
+
+
+async def log_all_out(tree: Tree) -> None:
+    await tree.access.log_out(None)
+    await _stop_private_feed(tree)
 
 
 async def pair(tree: Tree, request: shapes.Named) -> shapes.Network:
@@ -119,6 +129,12 @@ def _host(tree: Tree) -> str:
     listening = tree.access.listening.value
     wanted = (listening and listening.fixed_host) or tree.around.settings.value.server.host
     return wanted if tree.access.has_password else ServerSettings().host
+
+
+async def _stop_private_feed(tree: Tree) -> None:
+    """Any device that was logged in may have copied its address."""
+    if FEED_SECRET in tree.settings.secrets.value:
+        await tree.settings.keep_secret(FEED_SECRET, None)
 
 
 async def _close(tree: Tree) -> None:

@@ -112,7 +112,14 @@ async def _put_back(tree: Tree, row: Row, context: Context) -> None:
     else:
         assert row.card_id is not None
         event_id = f"restore:{world.new_id()}"
-        event = Event(event_id, EventKind.FEEDBACK, "feed", world.now(), verdict=Verdict.RETRACTION)
+        event = Event(
+            event_id,
+            EventKind.FEEDBACK,
+            "feed",
+            world.now(),
+            verdict=Verdict.RETRACTION,
+            details={"restored": True},
+        )
         await tree.keeper.react(row.card_id, event)
         tree.learner.hurry()
 

@@ -4,7 +4,7 @@ import secrets
 from datetime import date
 
 from actors.pool.delivery import threads
-from actors.pool.delivery.timing import is_time_for_picks
+from actors.pool.delivery.timing import are_current, is_time_for_picks
 from actors.tree import Tree
 from gateway.operations import delivery_shapes as shapes
 from gateway.operations.handlers.cards import rec
@@ -22,8 +22,9 @@ MOST_COLLECTIONS = 4
 async def of_day(tree: Tree, request: shapes.PicksRequest) -> shapes.Picks:
     around = tree.around
     chosen, today = around.settings.value.delivery, local_day(now_s := around.world.now())
-    day = _checked(request.day) if request.day else today
-    by_day = {one.day: one.cards for one in await around.database.read(tree.courier.showcase.picks)}
+    made = await around.database.read(tree.courier.showcase.picks)
+    latest = max((one.day for one in made if are_current(chosen, one.made_s, now_s)), default=today)
+    day, by_day = _checked(request.day) if request.day else latest, {one.day: one.cards for one in made}
     return shapes.Picks(
         day,
         [rec(card, around.platforms) for card in by_day.get(day, ())],

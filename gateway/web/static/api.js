@@ -58,5 +58,12 @@ export function listen(hear) {
   };
   socket.onopen = () => pass({ type: "connected" });
   socket.onmessage = (message) => pass(JSON.parse(message.data));
-  socket.onclose = ({ code }) => (code === LOGGED_OUT ? location.reload() : setTimeout(listen, 3000, hear));
+  socket.onclose = async ({ code }) => {
+    if (code === LOGGED_OUT) return location.reload();
+    await pause(3);
+    // A refused handshake gives no reason, and a session may have ended while this device slept.
+    const status = await call("/auth/status").catch(sentence);
+    if (status.authenticated === false) location.reload();
+    else listen(hear);
+  };
 }

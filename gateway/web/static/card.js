@@ -24,7 +24,7 @@ export function drawCard(rec) {
   part(".explores", card).hidden = !rec.exploring;
   for (const line of rec.why) part(".grounds ul", card).appendChild(document.createElement("li")).textContent = line;
   part(".topic", card).textContent = [rec.topic_label, clock(rec.duration)].filter(Boolean).join(" · ");
-  showText(part(".excerpt", card), excerpt.length > 8 ? excerpt : null);
+  showText(part(".excerpt", card), excerpt.length > 8 && !rec.title.includes(excerpt) ? excerpt : null);
   showText(part(".length", card), clock(rec.duration));
   const letters = [...(rec.topic_label || rec.up_name)];
   card.dataset.tint = String(letters.reduce((sum, letter) => sum + letter.charCodeAt(0), 0) % TINTS);

@@ -15,6 +15,8 @@ const BATCH = 12;
 // News that follows a request of ours this closely is about that request.
 const ECHO_MS = 1500;
 const READING_MS = 120_000;
+// The daemon lists the last 100 cards, less those that are hidden.
+const CUT_SHORT_FROM = 50;
 
 /** The daemon's page as last heard of, and the cards in view. They differ while a new page is on offer. */
 let [page, drawn] = /** @type {Rec[][]} */ ([[], []]);
@@ -50,9 +52,20 @@ async function readPage(status) {
   if (!hasCards() || page.at(-1)?.id !== status.recommendation_count) servedAtMs = performance.now();
   hearVerdicts(page, askedAtMs);
   const unseen = page.filter(({ id }) => !isDrawn(id));
-  if (!page.length || unseen.length < page.length) add(unseen);
-  else if (hasCards() && isBeingRead()) part("#newer").hidden = false;
+  if (!page.length || unseen.length < page.length) {
+    dropHidden();
+    add(unseen);
+  } else if (hasCards() && isBeingRead()) part("#newer").hidden = false;
   else takeUp();
+}
+
+/** A card that its own page no longer lists has been hidden by a rule, unless the list was cut short. */
+function dropHidden() {
+  const oldest = page.length > CUT_SHORT_FROM ? page[0].id : 0;
+  const stays = (/** @type {Rec} */ { id }) => id < oldest || page.some((rec) => rec.id === id);
+  const cards = [...part("#cards").children];
+  for (const [at, rec] of drawn.entries()) if (!stays(rec)) cards[at].remove();
+  drawn = drawn.filter(stays);
 }
 
 function isBeingRead() {

@@ -52,8 +52,12 @@ export function showTabs(recs) {
     part("#cards").children[at].toggleAttribute("hidden", chosen !== "" && source_platform !== chosen);
   }
   const platforms = new Set(["", chosen, ...Object.keys(counts), ...recs.map((rec) => rec.source_platform)]);
-  // A tab keeps its place once it has one.
-  for (const platform of platforms) if (!tabs.has(platform)) tabs.set(platform, row.appendChild(makeTab(platform)));
+  // By name, so that a tab is in the same place every day.
+  for (const platform of platforms) {
+    if (tabs.has(platform)) continue;
+    const next = [...tabs.keys()].sort().find((other) => other > platform);
+    tabs.set(platform, row.insertBefore(makeTab(platform), (next && tabs.get(next)) || null));
+  }
   for (const [platform, tab] of tabs) {
     tab.hidden = !platforms.has(platform);
     tab.ariaPressed = String(platform === chosen);

@@ -89,6 +89,8 @@ onPress(part("#look-again"), () => call("/recommendations/refresh", {}));
 listen((frame) => {
   if (/^(interest|avoidance)\./.test(frame.type)) import("./probe.js").then(({ hearProbe }) => hearProbe(frame));
   hearSaved(frame);
+  // Any card, reason or search result may quote it.
+  if (frame.type === "forgotten") location.reload();
   if (["connected", "config_reloaded"].includes(frame.type)) showPause().catch(sentence);
   if (["connected", "creator.uploaded"].includes(frame.type)) showUploads().catch(sentence);
   isStale ||= ["connected", "feed.changed"].includes(frame.type);

@@ -18,7 +18,7 @@ import { hearVerdicts } from "./verdicts.js";
 
 const CHANGES = /^(connected|feed\.changed|delight\.|picks\.|collections\.|profile_updated|config_reloaded)/;
 const days = find("#day", HTMLSelectElement);
-// "" is today, whichever day that is by now.
+// "" is the latest, whichever day that is by now.
 let chosenDay = "";
 let foundNothing = false;
 
@@ -101,7 +101,7 @@ drawWith(() =>
   ),
 );
 days.addEventListener("change", () => {
-  chosenDay = days.selectedIndex ? days.value : "";
+  chosenDay = days.value;
   redraw();
 });
 onPress(part("#pick-now"), async () => {
