@@ -84,6 +84,7 @@ class Supply:
             is_on=link.source.name in self.around.shares,
             has_crashed=any(actor.state is State.STOPPED for actor in self.supervisor.statistics()),
             has_browser=link.has_browser,
+            has_extension=self.around.presence.extensions.value > 0,
             subscriptions=subscriptions,
             sync_failure=synced.problem if synced and synced.has_failed else None,
         )

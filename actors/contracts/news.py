@@ -80,6 +80,11 @@ class Forgot:
 
 
 @frozen
+class FindsSeen:
+    pass
+
+
+@frozen
 class SetUpMoved:
     pass
 
@@ -141,6 +146,7 @@ News: TypeAlias = (
     | ProbeAnswered
     | AccessChanged
     | Forgot
+    | FindsSeen
     | SetUpMoved
     | DialogueMoved
     | SavedChanged

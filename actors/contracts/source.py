@@ -289,7 +289,7 @@ class Source:
     login_with: Text | None = None
     # The operations that fail without `Access.login`. They are not tried until the account is connected.
     needs_login: tuple[type, ...] = ()
-    # Whether any of its operations can go through the extension.
+    # Whether some of its operations need the extension. One that only falls back on it does not say so.
     uses_browser: bool = False
     # The user's own program that it can run if `use_program` is on.
     program: str = ""

@@ -39,7 +39,9 @@ export async function activeSites(): Promise<Site[]> {
 }
 
 export function onChoicesChanged(look: () => void): void {
-  chrome.storage.local.onChanged.addListener(look);
+  chrome.storage.local.onChanged.addListener(
+    (changes) => Object.keys(changes).some((key) => key in UNTOUCHED) && look(),
+  );
   chrome.permissions.onAdded.addListener(look);
   chrome.permissions.onRemoved.addListener(look);
 }

@@ -11,7 +11,7 @@ from quart.typing import ResponseReturnValue
 from actors.access.doorkeeper import Ticket
 from actors.tree import Tree
 from gateway.api.caller import caller
-from gateway.api.guard import COOKIE
+from gateway.api.guard import COOKIE, trusts_loopback
 from gateway.api.replies import json_reply, language_of, refusal_reply
 from gateway.api.routes import json_body
 from gateway.operations import access_shapes as shapes
@@ -62,7 +62,7 @@ def add_login(app: Quart, tree: Tree) -> None:
         """The side panel's way in. A frame cannot send a header, so the extension's session becomes a cookie."""
         # Not /m, which is the same page but installs the phone app's service worker.
         who, onward = caller(), redirect("/today" if request.args.get("page") == "today" else "/web")
-        is_trusted = who.provenance.is_local and tree.around.settings.value.server.trust_loopback
+        is_trusted = who.provenance.is_local and trusts_loopback(tree)
         if who.session and who.is_extension and tree.access.has_password and not is_trusted:
             here, token = who.provenance, request.args.get("token", "")
             if here.is_local or here.own_origin.startswith("https:"):

@@ -132,6 +132,8 @@ def _frame(
             return {"type": "access.changed"}
         case news.Forgot():
             return {"type": "forgotten"}
+        case news.FindsSeen():
+            return {"type": "finds.seen"}
         case news.SavedChanged():
             return {"type": "saved.changed"}
         case news.FeedChanged():

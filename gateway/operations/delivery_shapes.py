@@ -106,3 +106,8 @@ class FeedAddress:
 class FeedSwitch:
     # Turning it on again makes a new key, so the old address stops working.
     enabled: bool
+
+
+@frozen
+class NewFinds:
+    count: int

@@ -143,6 +143,8 @@ PICKS = _get("picks.of_day", "/picks", y.PicksRequest, y.Picks)
 PICK_NOW = _post("picks.make_now", "/picks", s.Nothing, y.Picks)
 PICKS_FEED = _get("picks.feed_address", "/picks/feed", s.Nothing, y.FeedAddress)
 SWITCH_PICKS_FEED = _post("picks.switch_feed", "/picks/feed", y.FeedSwitch, y.FeedAddress)
+NEW_FINDS = _get("picks.new_finds", "/new-finds", s.Nothing, y.NewFinds)
+FINDS_SEEN = _post("picks.note_look", "/new-finds/seen", s.Nothing, y.NewFinds)
 COLLECTIONS = _get("picks.collections", "/collections", s.Nothing, y.Collections)
 COLLECT_NOW = _post("picks.collect_now", "/collections", s.Nothing, y.Collections)
 

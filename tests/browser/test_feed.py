@@ -128,3 +128,18 @@ def test_from_the_keyboard_through_search_to_history(tmp_path, open_page):
 
         page.goto(running.url + asking)
         expect(page.locator("#composer textarea")).to_have_value("Search for 星")
+
+
+def test_an_open_feed_drops_what_is_blocked_or_forgotten(tmp_path, open_page):
+    stock(tmp_path)
+    with daemon(tmp_path) as running:
+        page = open_page("about:blank")
+        with page.expect_websocket():
+            page.goto(f"{running.url}/web")
+        expect(page.locator(".card")).to_have_count(12)
+        first, *_, last = page.locator(".card h2").all_inner_texts()
+        running.http.post("/rules", json={"kind": "word", "value": first}).raise_for_status()
+        expect(page.locator(".card")).to_have_count(11)
+        running.http.post("/forget", json={"matching": last}).raise_for_status()
+        expect(page.get_by_text(last, exact=True)).to_have_count(0)
+        expect(page.locator(".card").first).to_be_visible()

@@ -6,7 +6,6 @@ import pytest
 import trio
 
 from actors.contracts.world import HOUR_S
-from gateway.api.extension.new_finds import NewFinds
 from gateway.operations import table
 from gateway.operations.handlers.alike import more_like
 from storage import uploads
@@ -27,20 +26,20 @@ async def upload(app, number, title=""):
 
 async def test_uploads_count_until_today_is_opened_or_they_are_read(tmp_path, autojump_clock):
     async with door(tmp_path) as entry:
-        app, count = entry.app, NewFinds(entry.app.tree).count
+        app, count = entry.app, entry.app.tree.courier.new_finds
         await app(table.ADD_RULE, kind="word", value="spoiler")
         for number, title in enumerate(("one", "two", "a spoiler")):
             await upload(app, number, title)
         await entry.client().get("/saved")
-        await entry.phone().get("/today")
+        await entry.phone().post("/api/new-finds/seen")
         assert await count() == 2
-        await (await entry.logged_in()).get("/today")
+        await (await entry.logged_in()).post("/api/new-finds/seen")
         assert await count() == 0
         await upload(app, 3)
     async with product(tmp_path) as app:
-        assert await NewFinds(app.tree).count() == 1
+        assert await app.tree.courier.new_finds() == 1
         await app(table.UPLOADS_READ)
-        assert await NewFinds(app.tree).count() == 0
+        assert await app.tree.courier.new_finds() == 0
 
 
 async def test_a_delight_counts_until_some_client_has_shown_it(tmp_path, autojump_clock):
@@ -50,9 +49,9 @@ async def test_a_delight_counts_until_some_client_has_shown_it(tmp_path, autojum
         await app.stock(videos(40))
         await app.stay(3 * HOUR_S)
         [delight] = (await app(table.DELIGHTS))["items"]
-        assert await NewFinds(app.tree).count() == 1
+        assert await app.tree.courier.new_finds() == 1
         await app(table.DELIGHT_SENT, bvid=delight["item_key"])
-        assert await NewFinds(app.tree).count() == 0
+        assert await app.tree.courier.new_finds() == 0
 
 
 async def test_more_like_a_video_asks_its_site_though_the_pool_has_nothing_like_it(tmp_path, autojump_clock):

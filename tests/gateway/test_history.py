@@ -128,3 +128,19 @@ async def test_search_hands_out_real_cards_keeps_the_page_and_obeys_rules(tmp_pa
         assert await app(table.SEARCH_CARDS, text="天文") == {"fresh": [], "shown": [], "has_more": False}
         with pytest.raises(Refusal, match="Give a word"):
             await app(table.SEARCH_CARDS, text=" *[? ")
+
+
+async def test_the_feed_renews_after_a_night_and_takes_a_restored_card_back(tmp_path, autojump_clock):
+    async def page():
+        return [card["id"] for card in (await app(table.CURRENT_PAGE))["items"]]
+
+    async with product(tmp_path) as app:
+        await app.stock(videos(10))
+        cards = await app.cards(5)
+        await app.answer(cards[0], "dismiss")
+        await trio.sleep(7 * 3600)
+        assert await page() == [card["id"] for card in cards[1:]]
+        await trio.sleep(2 * 3600)
+        assert min(fresh := await page()) > cards[-1]["id"]
+        await app(table.RESTORE, item_key=cards[0]["item_key"])
+        assert await page() == [cards[0]["id"], *fresh]

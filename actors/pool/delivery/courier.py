@@ -17,12 +17,13 @@ from actors.contracts.news import (
     DelightFound,
     DelightsChanged,
     FeedChanged,
+    FindsSeen,
     PicksReady,
 )
 from actors.contracts.surroundings import Surroundings
 from actors.contracts.world import HOUR_S
 from actors.llm.models import Models
-from actors.pool.delivery import choosing
+from actors.pool.delivery import choosing, new_finds
 from actors.pool.delivery.choosing import Choice, Hides
 from actors.pool.delivery.introducing import Introducer
 from actors.pool.delivery.showcase import COLLECTIONS_FOR_S, DELIGHTS_FOR_S, Showcase, awaits_answer
@@ -77,7 +78,12 @@ class _MarkSent:
     reply: Reply[None]
 
 
-_Message: TypeAlias = _Round | _PickNow | _CollectNow | _MarkSent
+@frozen
+class _NoteLook:
+    reply: Reply[None]
+
+
+_Message: TypeAlias = _Round | _PickNow | _CollectNow | _MarkSent | _NoteLook
 
 
 class Courier:
@@ -108,6 +114,12 @@ class Courier:
     async def mark_sent(self, number: int) -> None:
         await self.mailbox.ask(partial(_MarkSent, number))
 
+    async def new_finds(self) -> int:
+        return await self._database.read(partial(new_finds.count, self._keeper))
+
+    async def note_look(self) -> None:
+        await self.mailbox.ask(_NoteLook)
+
     def note_call(self) -> None:
         """Someone wants picks, though they may not be at the computer: a feed reader, say. It lets no model work."""
         self._called_s.publish(self._around.world.now())
@@ -130,8 +142,15 @@ class Courier:
                     case _MarkSent(number, reply):
                         marking = partial(deliveries.mark_sent, number=number)
                         await answer(reply, self._database.write(marking, urgent=True))
+                    case _NoteLook(reply):
+                        await answer(reply, self._note_look())
                     case _:
                         assert_never(message)
+
+    async def _note_look(self) -> None:
+        if await self.new_finds():
+            await self._database.write(partial(new_finds.note_look, self._around.world.now()), urgent=True)
+            self._around.news.publish(FindsSeen())
 
     async def _schedule(self) -> None:
         around = self._around

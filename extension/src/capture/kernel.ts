@@ -8,7 +8,7 @@ import { Journey } from "./journey";
 import type { ToKernel } from "./letters";
 import { watchPlayback } from "./playback";
 import { watchPointing } from "./pointing";
-import { ask } from "./sending";
+import { ask, leaveUnanswered } from "./sending";
 
 export function runKernel(site: Site): void {
   let running: AbortController | undefined;
@@ -46,6 +46,7 @@ function watch(site: CapturedSite, signal: AbortSignal, stop: () => void, isFrom
   if (site.capture.player) watchPlayback(site.capture.player, input, journey, signal);
   input.on(["pagehide"], () => {
     journey.leave();
+    leaveUnanswered();
     stop();
   });
 }

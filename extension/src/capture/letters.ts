@@ -8,6 +8,10 @@ export type ToWorker =
   | { kind: "captured"; event: WireEvent; isOpen: boolean }
   | { kind: "user-name"; name: string };
 
+/** What a page had not yet handed over when it was left. It waits in local storage, under a key that begins so. */
+export const LEFT_BEHIND = "left behind ";
+export type LeftBehind = { origin: string; events: WireEvent[] };
+
 export type ToKernel = { kind: "capturing-changed" };
 
 /** An open event that nothing has been added to for this long goes to the daemon as it is. */

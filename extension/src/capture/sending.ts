@@ -1,22 +1,29 @@
 // From the page to the worker, at a bounded rate.
 
 import type { WireEvent } from "../wire";
-import { type Kind, PER_MINUTE, type ToWorker } from "./letters";
+import { type Kind, LEFT_BEHIND, type LeftBehind, PER_MINUTE, type ToWorker } from "./letters";
 
-const TRIES = 3;
-const RETRY_MS = 1000;
+const PAUSES_MS = [0, 200, 1000, 3000];
 
 export type Facts = Omit<WireEvent, "type" | "event_id" | "timestamp" | "source_platform">;
 
 const madeAt = new Map<Kind, number[]>();
+const unanswered = new Set<WireEvent>();
 
 /** False if the worker says no or is gone for good, as it is for tabs that outlive an update of the extension. */
 export async function ask(letter: ToWorker): Promise<boolean> {
-  for (let tried = 0; tried < TRIES && chrome.runtime?.id; tried++) {
+  if (letter.kind !== "captured" || letter.isOpen) return deliver(letter);
+  unanswered.add(letter.event);
+  return deliver(letter).finally(() => unanswered.delete(letter.event));
+}
+
+async function deliver(letter: ToWorker): Promise<boolean> {
+  for (const pauseMs of PAUSES_MS) {
+    if (!chrome.runtime?.id) break;
     // The browser may stop the worker with a letter in its hands.
     const answer = await chrome.runtime.sendMessage(letter).catch(() => undefined);
     if (typeof answer === "boolean") return answer;
-    await new Promise((wake) => setTimeout(wake, RETRY_MS));
+    await new Promise((wake) => setTimeout(wake, pauseMs));
   }
   return false;
 }
@@ -33,4 +40,11 @@ export function newEvent(type: Kind): WireEvent | undefined {
 export function record(type: Kind, facts: Facts): void {
   const event = newEvent(type);
   if (event) ask({ kind: "captured", event: { ...event, ...facts }, isOpen: false });
+}
+
+/** A letter to a sleeping worker can die with its page, and storage needs no worker. A repeat counts once. */
+export function leaveUnanswered(): void {
+  if (!unanswered.size || !chrome.runtime?.id) return;
+  const left: LeftBehind = { origin: location.origin, events: [...unanswered] };
+  chrome.storage.local.set({ [`${LEFT_BEHIND}${crypto.randomUUID()}`]: left });
 }

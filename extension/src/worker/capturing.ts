@@ -1,6 +1,13 @@
 // Runs the capture scripts on the sites that are on, and takes their events.
 
-import { OPEN_FOR_MS, PER_MINUTE, type ToKernel, type ToWorker } from "../capture/letters";
+import {
+  LEFT_BEHIND,
+  type LeftBehind,
+  OPEN_FOR_MS,
+  PER_MINUTE,
+  type ToKernel,
+  type ToWorker,
+} from "../capture/letters";
 import { activeSites, onChoicesChanged } from "../choices";
 import { pairing } from "../daemon";
 import { covers, type Site } from "../site";
@@ -42,6 +49,11 @@ export function keepCapturing(): void {
   onMessage("Standing", async ({ learning }) => {
     if (learning !== (await isLearning())) await chrome.storage.local.set({ learning });
   });
+  chrome.storage.local.onChanged.addListener((changes) => {
+    if (changes.learning) arrange();
+    if (Object.entries(changes).some(([key, { newValue }]) => key.startsWith(LEFT_BEHIND) && newValue)) reading(pickUp);
+  });
+  reading(pickUp);
   onChoicesChanged(arrange);
   onStatusChanged(arrange);
   arrange();
@@ -66,6 +78,17 @@ async function read(letter: ToWorker, { tab, url = "" }: Sender): Promise<boolea
     await (letter.isOpen ? hold(event, tab.id, OPEN_FOR_MS) : post([event]));
   }
   return true;
+}
+
+/** Only a kernel that was allowed to watch leaves anything, and no page can reach that storage. */
+async function pickUp(): Promise<void> {
+  const stored = await chrome.storage.local.get<Record<string, LeftBehind>>(null);
+  for (const [key, { origin, events }] of Object.entries(stored).filter(([key]) => key.startsWith(LEFT_BEHIND))) {
+    const site = (await watchedSites()).find((one) => covers(one, origin));
+    if (site)
+      await post(events.filter((one) => isOwn(site, one)).map((one) => ({ ...one, source_platform: site.name })));
+    await chrome.storage.local.remove(key);
+  }
 }
 
 function isOwn(site: Site, event: WireEvent): boolean {

@@ -11,7 +11,6 @@ from quart import Quart, websocket
 from actors.contracts import news
 from actors.tree import Tree
 from gateway.api.extension import messages
-from gateway.api.extension.new_finds import COUNT_CHANGES, NewFinds
 from gateway.api.guard import until_closing
 from gateway.api.replies import language_of
 from gateway.operations import table, wire
@@ -25,6 +24,7 @@ from supervision.latest import Latest, values_of, wait_for_change
 SILENCE_S = 60.0
 SILENT = 1001
 MOST_WISHES = 4
+COUNT_CHANGES = (news.FeedChanged, news.DelightsChanged, news.PicksReady, news.NewUploads, news.FindsSeen)
 
 _UNKNOWN = Text(
     "看不懂扩展的消息，请更新扩展。", "The extension's message was not understood. Update the extension."
@@ -32,19 +32,16 @@ _UNKNOWN = Text(
 
 
 def add_extension_socket(app: Quart, tree: Tree, stopping: trio.Event) -> None:
-    finds = NewFinds(tree)
-    app.after_request(finds.notice_look)
-
     @app.websocket("/api/extension/socket")
     async def extension_socket() -> None:
         await websocket.accept()
-        code = await _Connection(tree, finds).run(stopping)
+        code = await _Connection(tree).run(stopping)
         await websocket.close(code)
 
 
 class _Connection:
-    def __init__(self, tree: Tree, finds: NewFinds) -> None:
-        self._tree, self._finds = tree, finds
+    def __init__(self, tree: Tree) -> None:
+        self._tree = tree
         self._recounts = Latest(0)
         self._wishes, self._wished = trio.open_memory_channel[messages.MoreLikeThis](MOST_WISHES)
         self._here = Latest(messages.Here([], idle=False))
@@ -134,14 +131,16 @@ class _Connection:
                 self._recounts.publish(self._recounts.value + 1)
 
     async def _follow_standing(self) -> None:
-        watched = (self._tree.around.settings, self._recounts, self._finds.looks)
+        watched = (self._tree.around.settings, self._recounts)
         while True:
             looked_at = values_of(*watched)
             await self._send_standing()
             await wait_for_change(*watched, since=looked_at)
 
     async def _send_standing(self) -> None:
-        tree, new_finds = self._tree, await self._finds.count()
+        tree, new_finds = self._tree, 0
+        with suppress(Refusal):
+            new_finds = await tree.courier.new_finds()
         learning = tree.around.settings.value.learning and tree.is_set_up
         language, sources_on = language_of(tree, websocket), list(tree.around.shares)
         await self._send(messages.Standing(language, learning, sources_on, new_finds))

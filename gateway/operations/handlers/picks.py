@@ -40,6 +40,15 @@ async def make_now(tree: Tree, _: Nothing) -> shapes.Picks:
     return await of_day(tree, shapes.PicksRequest())
 
 
+async def new_finds(tree: Tree, _: Nothing) -> shapes.NewFinds:
+    return shapes.NewFinds(await tree.courier.new_finds())
+
+
+async def note_look(tree: Tree, request: Nothing) -> shapes.NewFinds:
+    await tree.courier.note_look()
+    return await new_finds(tree, request)
+
+
 async def collections(tree: Tree, _: Nothing) -> shapes.Collections:
     shown = await tree.around.database.read(tree.courier.showcase.collections)
     return shapes.Collections([_collection(tree, one) for one in shown[:MOST_COLLECTIONS]])

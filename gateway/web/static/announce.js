@@ -3,8 +3,6 @@
 import { call, overheard, sentence } from "./api.js";
 import { showText } from "./dom.js";
 
-const LOOKED_AT = "today.looked-at";
-const IDS_KEPT = 200;
 const MOST_COUNTED = 9;
 
 /** @param {string} zh @param {string} en */
@@ -13,23 +11,11 @@ const tab = document.querySelector('nav a[href="/today"]');
 const badge = Object.assign(document.createElement("span"), { className: "badge", role: "img", hidden: true });
 const notice = Object.assign(document.createElement("div"), { className: "announcement", role: "status" });
 
-/** @returns {number[]} */
-const lookedAt = () => JSON.parse(localStorage.getItem(LOOKED_AT) ?? "[]");
-
-/** The Today page calls this with what it has shown, which is then no longer new. @param {{id: number}[]} cards */
-export function noteLookedAt(cards) {
-  const ids = new Set([...lookedAt(), ...cards.map((card) => card.id)]);
-  localStorage.setItem(LOOKED_AT, JSON.stringify([...ids].slice(-IDS_KEPT)));
-}
-
 async function recount() {
-  const [delights, picks] = await Promise.all([call("/delight/pending-batch"), call("/picks")]);
-  const { length } = [...delights.items, ...picks.items].filter(
-    (card) => !card.feedback_type && !lookedAt().includes(card.id),
-  );
-  showText(badge, length ? String(Math.min(length, MOST_COUNTED)) : null);
-  badge.ariaLabel = t(`${length} 条新内容`, `${length} new`);
-  if (!length) notice.replaceChildren();
+  const { count } = await call("/new-finds");
+  showText(badge, count ? String(Math.min(count, MOST_COUNTED)) : null);
+  badge.ariaLabel = t(`${count} 条新内容`, `${count} new`);
+  if (!count) notice.replaceChildren();
 }
 
 /** @param {string} words */
@@ -52,10 +38,15 @@ if (tab && !tab.hasAttribute("aria-current")) {
     announce(t("找到一个你可能特别喜欢的", "I found something you may love")),
   );
   overheard.addEventListener("picks.ready", () => announce(t("今天的精选到了", "Today's picks are here")));
-  for (const type of ["connected", "delight.candidate", "delight.refreshed", "picks.ready"]) {
+  for (const type of [
+    "connected",
+    "delight.candidate",
+    "delight.refreshed",
+    "picks.ready",
+    "creator.uploaded",
+    "finds.seen",
+  ]) {
     overheard.addEventListener(type, update);
   }
-  // The Today page was opened in another tab.
-  addEventListener("storage", ({ key }) => key === LOOKED_AT && update());
   update();
 }

@@ -1,6 +1,5 @@
 // The Today page: delights, the day's picks and collections.
 
-import { noteLookedAt } from "./announce.js";
 import { call, listen, sentence } from "./api.js";
 import { drawCard } from "./card.js";
 import { day } from "./dates.js";
@@ -16,7 +15,7 @@ import { hearVerdicts } from "./verdicts.js";
 /** @typedef {import("./today-shapes.js").Picks} Picks */
 /** @typedef {import("./today-shapes.js").Collection} Collection */
 
-const CHANGES = /^(connected|feed\.changed|delight\.|picks\.|collections\.|profile_updated|config_reloaded)/;
+const CHANGES = /^(connected|feed\.changed|delight\.|picks\.|collections\.|creator\.|profile_updated|config_reloaded)/;
 const days = find("#day", HTMLSelectElement);
 // "" is the latest, whichever day that is by now.
 let chosenDay = "";
@@ -91,7 +90,7 @@ async function draw() {
   drawCollections(collections.items);
   hearVerdicts([...delights.items, ...picks.items, ...collections.items.flatMap((one) => one.items)], askedAtMs);
   part("#picks").hidden = part("#extras").hidden = false;
-  if (!document.hidden) noteLookedAt([...delights.items, ...picks.items]);
+  if (!document.hidden && (await call("/new-finds")).count) await call("/new-finds/seen", {});
 }
 
 drawWith(() =>

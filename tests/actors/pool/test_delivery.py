@@ -151,6 +151,19 @@ async def test_picks_made_in_quiet_hours_are_announced_when_those_end(tmp_path, 
         assert times(app, news.PicksReady) == ["15 08:00"]
 
 
+async def test_picks_made_late_at_night_are_there_in_the_morning(tmp_path, autojump_clock):
+    wall = Wall()
+    async with running(tmp_path, wall, NO_DELIGHTS + 'delivery.picks_at = "23:30"') as app:
+        await wall.until("2027-01-16 09:00")
+        picks = await app(table.PICKS)
+        assert (picks["day"], len(picks["items"]), times(app, news.PicksReady)) == (
+            "2027-01-15",
+            6,
+            ["16 08:00"],
+        )
+        assert [(await app(one))["count"] for one in (table.NEW_FINDS, table.FINDS_SEEN)] == [6, 0]
+
+
 async def test_nothing_is_taken_or_spent_for_someone_who_is_away_and_a_start_is_no_visit(
     tmp_path, autojump_clock
 ):
