@@ -20,6 +20,12 @@ class RoundStarted:
 
 
 @frozen
+class StrategyBegan:
+    source: str
+    strategy: str
+
+
+@frozen
 class RoundFailed:
     source: str
     problem: Text
@@ -135,6 +141,7 @@ class DialogueMoved:
 
 News: TypeAlias = (
     RoundStarted
+    | StrategyBegan
     | RoundFailed
     | PoolRestocked
     | EventsAdded

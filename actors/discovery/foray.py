@@ -7,7 +7,7 @@ from typing import TypeVar
 
 import trio
 
-from actors.contracts.news import NewUploads, Progress
+from actors.contracts.news import NewUploads, Progress, StrategyBegan
 from actors.contracts.source import (
     Changed,
     Describes,
@@ -105,6 +105,8 @@ class Foray:
         self, strategy: Strategy, waiting: dict[str, deque[Query]], query: Query | None
     ) -> bool:
         """False once the strategy has had its share of the round, or has nothing left."""
+        if not self._turns[strategy.name]:
+            self._around.news.publish(StrategyBegan(self._link.source.name, strategy.name))
         if strategy.name not in waiting:
             # What it has scouted is used at once, or the look would be wasted.
             for scouted in (await strategy.propose(self._outlook, self))[:MOST_PER_STRATEGY]:

@@ -102,6 +102,8 @@ def _frame(
     match item:
         case news.RoundStarted(source):
             return {"type": "refresh.started", "source": source, **counts}
+        case news.StrategyBegan(source, strategy):
+            return {"type": "refresh.strategy", "source": source, "strategy": strategy, **counts}
         case news.RoundFailed(source, problem):
             return {"type": "refresh.failed", "source": source, "message": problem.say(language), **counts}
         case news.PoolRestocked(found, admitted):
