@@ -5,11 +5,27 @@ from enum import StrEnum
 from attrs import field, frozen
 
 
+class Action(StrEnum):
+    """What a test of capture may do, in this order. None changes an account. Each is named for its event."""
+
+    SNAPSHOT = "snapshot"
+    SCROLL = "scroll"
+    CLICK = "click"
+    VIEW = "view"
+
+
+@frozen
+class CaptureTest:
+    # Its events carry this as `context.self_test`.
+    id: str
+    actions: tuple[Action, ...]
+
+
 @frozen
 class BrowserTask:
     """One visit, in one muted background tab. Its steps happen in the order of these fields."""
 
-    # search, feed, hot, creator, related, comments, describe or account. For the extension's own display.
+    # search, feed, hot, creator, related, comments, describe, account or test. For the extension's own display.
     kind: str
     # The page to open. It must be one of the source's own sites.
     url: str
@@ -25,6 +41,12 @@ class BrowserTask:
     state: str = ""
     # A CSS selector. The outer HTML of all that match is sent back.
     html: str = ""
+    # In place of all those steps. Its tab is in front, since nothing is captured in a hidden one.
+    test: CaptureTest | None = None
+
+    @property
+    def is_given_once(self) -> bool:
+        return self.test is not None
 
 
 @frozen
@@ -52,3 +74,5 @@ class Visit:
     responses: tuple[Captured, ...] = ()
     state: str = field(default="", repr=False)
     html: str = field(default="", repr=False)
+    # Those of a test's actions that the page allowed.
+    performed: tuple[Action, ...] = ()

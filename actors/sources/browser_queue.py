@@ -53,6 +53,10 @@ class BrowserQueue:
         self._around, self._now = around, around.world.now
         # When a browser last offered to visit each source.
         self._offered_s: dict[str, float] = {}
+        # What a browser offered most recently.
+        self.last_offer: list[str] = []
+        # The packed tasks that `visit_once` is waiting for.
+        self._awaited: set[str] = set()
         self._revision = Latest(0)
         # For each source, whether a visit may begin now, given whether the user asked for it.
         self._permits: dict[str, Callable[[bool], bool]] = {}
@@ -62,8 +66,8 @@ class BrowserQueue:
 
     def attend(self, sources: Collection[str] | None = None) -> None:
         """A browser is there for these sources, or for all."""
-        offered = (source for source in self._permits if sources is None or source in sources)
-        self._offered_s |= dict.fromkeys(offered, self._now())
+        self.last_offer = [source for source in self._permits if sources is None or source in sources]
+        self._offered_s |= dict.fromkeys(self.last_offer, self._now())
 
     def register(self, source: str, permits: Callable[[bool], bool]) -> None:
         self._permits[source] = permits
@@ -81,12 +85,39 @@ class BrowserQueue:
         self._around.news.publish(BrowserTaskWaiting(source))
         visit = None
         with trio.move_on_after(PATIENCE_S):
-            visit = await self._result(number)
+            row = await self._until(number, lambda row: row.result is not None)
+            visit = _result_of(row)
         # Not when cancelled: whoever asks again after a restart finds the lease, or the result.
         await self._change(partial(browser_tasks.remove, number=number))
         if visit is None:
             raise NoBrowser
         return visit
+
+    async def visit_once(
+        self, source: str, task: BrowserTask, patience_s: float = PATIENCE_S
+    ) -> Visit | None:
+        """For the user. None if no browser was ever given it. With a lease that is lost, it fails for good."""
+        assert task.is_given_once
+        packed = pack(task)
+
+        def take(db: Connection) -> Visit | None:
+            row = _numbered(number, db)
+            browser_tasks.remove(db, number)
+            return None if row and not row.claims else _result_of(row)
+
+        self._awaited.add(packed)
+        try:
+            number = await self._change(
+                lambda db: browser_tasks.enqueue(db, source, packed, self._now(), asked_by_user=True)
+            )
+            self._around.news.publish(BrowserTaskWaiting(source))
+            with trio.move_on_after(patience_s):
+                await self._until(number, lambda row: row.claims > 0 or row.result is not None)
+            with trio.move_on_after(LEASE_S):
+                await self._until(number, lambda row: not row.token)
+            return await self._change(take)
+        finally:
+            self._awaited.discard(packed)
 
     async def claim(self, sources: Collection[str] | None = None) -> Lease | None:
         """Switches and cool-downs are looked at now, whatever they were when the task was queued."""
@@ -129,12 +160,13 @@ class BrowserQueue:
         result: T = await self.mailbox.ask(partial(_Change, commit))
         return result
 
-    async def _result(self, number: int) -> Visit:
+    async def _until(self, number: int, is_so: Callable[[Row], bool]) -> Row | None:
+        """None if the task has been dropped."""
         while True:
             revision = self._revision.value
-            rows = [row for row in await self._around.database.read(browser_tasks.load) if row.id == number]
-            if not rows or rows[0].result:
-                return unpack(rows[0].result or "", Visit) if rows else Visit(Ending.FAILED)
+            row = await self._around.database.read(partial(_numbered, number))
+            if row is None or is_so(row):
+                return row
             await wait_for_change(self._revision, since=(revision,))
 
     def _claim(self, sources: Collection[str] | None, db: Connection) -> Lease | None:
@@ -145,13 +177,26 @@ class BrowserQueue:
         stopped = {row.source for row in rows if _is_stop(row)}
         for row in (row for row in rows if row.result is None):
             is_permitted = row.source in self._permits and self._permits[row.source](bool(row.asked_by_user))
-            if row.claims >= MOST_CLAIMS or not is_permitted or row.source in stopped:
+            task = unpack(row.task, BrowserTask)
+            most_claims = 1 if task.is_given_once else MOST_CLAIMS
+            if task.is_given_once and not row.claims and row.task not in self._awaited:
+                # Nobody would hear what came of it.
+                browser_tasks.remove(db, row.id)
+            elif row.claims >= most_claims or not is_permitted or row.source in stopped:
                 browser_tasks.finish(db, row.id, pack(Visit(Ending.FAILED)))
             elif sources is None or row.source in sources:
                 token = self._around.world.new_id()
                 browser_tasks.lease(db, row.id, token, now_s + LEASE_S)
-                return Lease(token, row.source, unpack(row.task, BrowserTask), LEASE_S)
+                return Lease(token, row.source, task, LEASE_S)
         return None
+
+
+def _numbered(number: int, db: Connection) -> Row | None:
+    return next((row for row in browser_tasks.load(db) if row.id == number), None)
+
+
+def _result_of(row: Row | None) -> Visit:
+    return unpack(row.result, Visit) if row and row.result else Visit(Ending.FAILED)
 
 
 def _is_stop(row: Row) -> bool:

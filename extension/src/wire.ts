@@ -36,6 +36,7 @@ export interface Visit {
   responses?: Captured[];
   state?: string;
   html?: string;
+  performed?: ("snapshot" | "scroll" | "click" | "view")[];
 }
 
 export interface Finished {
@@ -71,6 +72,11 @@ export interface Acknowledged {
   event_ids: string[];
 }
 
+export interface CaptureTest {
+  id: string;
+  actions: ("snapshot" | "scroll" | "click" | "view")[];
+}
+
 export interface BrowserTask {
   kind: string;
   url: string;
@@ -80,6 +86,7 @@ export interface BrowserTask {
   fetch: string[];
   state: string;
   html: string;
+  test: CaptureTest | null;
 }
 
 export interface Task {

@@ -19,8 +19,28 @@ def extension(
     firefox: Annotated[
         bool, typer.Option("--firefox", help=help_text("给 Firefox 用的版本。", "The one for Firefox."))
     ] = False,
+    test: Annotated[
+        str | None,
+        typer.Option(
+            metavar="SITE",
+            help=help_text(
+                "改为测试这个网站上的记录是否正常。", "Instead, test that capture works on this site."
+            ),
+        ),
+    ] = None,
+    url: Annotated[
+        str,
+        typer.Option(
+            help=help_text("测试用的页面，默认是首页。", "The page to test on, if not its home page.")
+        ),
+    ] = "",
     as_json: AsJson = False,
 ) -> None:
-    from gateway.cli import extension_commands
+    if test is not None:
+        from gateway.cli import capture_test, session
 
-    extension_commands.run(context.obj, "firefox" if firefox else "chromium", as_json)
+        session.run(context.obj, as_json, capture_test.run, test, url)
+    else:
+        from gateway.cli import extension_commands
+
+        extension_commands.run(context.obj, "firefox" if firefox else "chromium", as_json)

@@ -1,10 +1,11 @@
 """What the extension is handed, and what it brings back."""
 
-from typing import Any
+from typing import Any, Literal
 
 from attrs import field, frozen
 
 from gateway.operations.limits import BOUNDED_LATER
+from storage.wording import Text
 
 
 @frozen
@@ -30,3 +31,30 @@ class TaskResult:
 class Accepted:
     # False if the answer came too late to be of use.
     accepted: bool
+
+
+@frozen
+class CaptureTestRequest:
+    platform: str
+    # A page on that site. By default, its home page.
+    url: str = ""
+    # Of snapshot, scroll, click and view. By default, all.
+    actions: list[str] = field(factory=list)
+
+
+@frozen
+class TestedAction:
+    action: str
+    # It is skipped if the page gave no chance to do it.
+    outcome: Literal["arrived", "missing", "skipped"]
+    detail: Text
+    # Of its event in the journal.
+    position: int | None = None
+
+
+@frozen
+class CaptureTestReport:
+    # Something arrived, and nothing is missing.
+    ok: bool
+    detail: Text
+    actions: list[TestedAction]

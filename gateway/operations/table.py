@@ -245,6 +245,9 @@ TASK_RESULT = _post(
     Effect.READS,
     access=Access.EXTENSION,
 )
+TEST_CAPTURE = _post(
+    "capture_test.run", "/extension/e2e/run", b.CaptureTestRequest, b.CaptureTestReport, access=Access.LOCAL
+)
 
 ACCOUNT = _get("accounts.show", "/accounts", o.SourceName, o.AccountView)
 START_QR_LOGIN = _post("accounts.start_qr_login", "/accounts/qr", o.SourceName, o.QrLogin)

@@ -1,6 +1,7 @@
-// The user's latest real input. A script cannot make any, and what is typed is not looked at.
+// The user's latest real input. A page's script cannot make any, and what is typed is not looked at.
 
 import type { Capture } from "./adapter";
+import { rehearsal } from "./rehearsal";
 
 const PRESSES_KEPT = 6;
 
@@ -42,7 +43,7 @@ export class Input {
   on(types: string[], hear: (event: Event, path: Element[]) => void): void {
     const unheard = ['input[type="password"]', this.capture.privateParts].filter(Boolean).join();
     const listener = (event: Event) => {
-      if (!event.isTrusted) return;
+      if (!event.isTrusted && event !== rehearsal()?.input) return;
       const path = event.composedPath().filter((one) => one instanceof Element);
       if (!path.some((one) => one.matches(unheard))) hear(event, path);
       else if (event.type === "pointerdown" || event.type === "keydown") this.presses = [];

@@ -4,6 +4,7 @@ import { covers } from "../site";
 import type { Input } from "./input";
 import { type CapturedSite, factsOf, type Item, isPrivate, itemAt, titlesOnPage } from "./items";
 import type { Kind } from "./letters";
+import { rehearsal } from "./rehearsal";
 import { type Facts, record } from "./sending";
 import { clean, textIn } from "./text";
 import { View } from "./view";
@@ -96,7 +97,12 @@ export class Journey {
 
   /** The facts of an event that happens here. */
   facts(item: Item | undefined, metadata?: Record<string, unknown>): Facts {
-    return { ...factsOf(item, metadata), context: { path: [...this.path, this.visit.page] } };
+    const path = [...this.path, this.visit.page];
+    const test = rehearsal();
+    if (!test) return { ...factsOf(item, metadata), context: { path } };
+    test.isWatched = true;
+    // With no item and no words, a test's event can teach nothing and mark nothing as seen.
+    return { context: { path, self_test: test.id } };
   }
 
   /** Records a movement on this page. It names no title, since the page may not have its own yet. */

@@ -3,9 +3,8 @@
 import type { Site } from "../site";
 import type { Captured } from "../wire";
 import { fitting, PART_BYTES } from "./bounds";
-
-// Anything lower is a menu or a box of text.
-const LEAST_LIST_PX = 150;
+import { testSteps } from "./capture-test-steps";
+import { scrollToEnds } from "./scrolling";
 
 export interface Sight {
   url: string;
@@ -39,19 +38,7 @@ export function stepsOn(site: Site, unsent: Captured[], release: () => void) {
 
     press: (selector: string) => document.querySelector<HTMLElement>(selector)?.click(),
 
-    scroll(): void {
-      const isList = (one: Element) =>
-        one.clientHeight >= LEAST_LIST_PX &&
-        one.scrollHeight > one.clientHeight &&
-        /auto|scroll/.test(getComputedStyle(one).overflowY);
-      // The browser sends scroll events with the next frame, and draws no frames in a hidden tab.
-      for (const list of [...document.querySelectorAll("body, body *")].filter(isList)) {
-        list.scrollTo({ top: list.scrollHeight, behavior: "instant" });
-        if (document.hidden) list.dispatchEvent(new Event("scroll"));
-      }
-      scrollTo({ top: document.scrollingElement?.scrollHeight, behavior: "instant" });
-      if (document.hidden) document.dispatchEvent(new Event("scroll", { bubbles: true }));
-    },
+    scroll: scrollToEnds,
 
     /** It fails rather than go to another origin, by a redirect or otherwise. */
     async fetch(url: string): Promise<Captured> {
@@ -64,6 +51,7 @@ export function stepsOn(site: Site, unsent: Captured[], release: () => void) {
       return fitting(matched, PART_BYTES).join("");
     },
 
+    ...testSteps(site),
     release,
   };
 }

@@ -1,7 +1,7 @@
 // The life of a task's tab: opened muted in the background, and always put away.
 
 import type { Site } from "../site";
-import type { Visit } from "../wire";
+import type { Task, Visit } from "../wire";
 import { noteTaskTab, retireTaskTab, taskTab } from "../worker/task-tab";
 import { forget, recall, remember, type Trace } from "./ledger";
 
@@ -32,20 +32,21 @@ export async function usableWindow(): Promise<number | undefined> {
 /** Gives `work` a blank, muted tab, and aborts `stopping` if the user closes that or switches to it. */
 export async function inTaskTab<Result>(
   site: Site,
-  token: string,
+  { token, task }: Task,
   stopping: AbortController,
   work: (tabId: number) => Promise<Result>,
 ): Promise<Result> {
   const windowId = await usableWindow();
   if (windowId === undefined) throw new Stopped("abandoned");
+  const test = task.test?.id;
   const { id: tabId = chrome.tabs.TAB_ID_NONE } = await chrome.tabs.create({
     windowId,
     active: false,
     url: "about:blank",
   });
-  const watch = watchTab(tabId, token, stopping);
+  const watch = watchTab(tabId, token, stopping, test !== undefined);
   try {
-    await noteTaskTab({ token, tabId });
+    await noteTaskTab({ token, tabId, test });
     await chrome.tabs.update(tabId, { muted: true });
     // Scripts cannot be registered for one tab. In any other they are told at once to stand down.
     const where = { matches: site.matches, runAt: "document_start", persistAcrossSessions: false } as const;
@@ -53,7 +54,7 @@ export async function inTaskTab<Result>(
     return await work(tabId);
   } finally {
     stopping.abort(new Stopped("failed"));
-    await putAway(tabId);
+    await putAway(tabId, test !== undefined);
     await unregisterScripts();
     // If the browser is quitting, it may bring the tab back.
     if (!watch.end().wentWithWindow) await forget("trace");
@@ -63,7 +64,7 @@ export async function inTaskTab<Result>(
 /** Puts away what an earlier worker left, and gives the token of the task that it was running. */
 export async function clearLeftovers(): Promise<string | undefined> {
   const [noted, trace] = await Promise.all([taskTab(), recall("trace")]);
-  if (noted) await putAway(noted.tabId);
+  if (noted) await putAway(noted.tabId, noted.test !== undefined);
   // A reload of the extension empties the session's storage, but the browser remembers who muted a tab.
   for (const { id, mutedInfo } of await chrome.tabs.query({ muted: true })) {
     if (id !== undefined && mutedInfo?.extensionId === chrome.runtime.id) await putAway(id);
@@ -74,7 +75,7 @@ export async function clearLeftovers(): Promise<string | undefined> {
   return noted?.token ?? trace?.token;
 }
 
-function watchTab(tabId: number, token: string, stopping: AbortController) {
+function watchTab(tabId: number, token: string, stopping: AbortController, isTest: boolean) {
   let wentWithWindow = false;
   const onRemoved = (removed: number, { isWindowClosing }: chrome.tabs.OnRemovedInfo) => {
     if (removed !== tabId) return;
@@ -83,7 +84,7 @@ function watchTab(tabId: number, token: string, stopping: AbortController) {
     stopping.abort(new Stopped(isWindowClosing ? "abandoned" : "failed"));
   };
   const onActivated = (shown: chrome.tabs.OnActivatedInfo) => {
-    if (shown.tabId === tabId) stopping.abort(new Stopped("failed"));
+    if (shown.tabId === tabId && !isTest) stopping.abort(new Stopped("failed"));
   };
   const onUpdated = (updated: number, _change: unknown, { url, index }: chrome.tabs.Tab) => {
     if (updated === tabId && url && !stopping.signal.aborted) remember("trace", { token, url, index });
@@ -101,11 +102,12 @@ function watchTab(tabId: number, token: string, stopping: AbortController) {
   };
 }
 
-/** Closes it, unless the user is looking at it. Then it gets its sound and its dialogs back. */
-async function putAway(tabId: number): Promise<void> {
+/** Closes it, unless the user is looking at it. Then it gets its sound and its dialogs back. A test's is always closed. */
+async function putAway(tabId: number, isTest = false): Promise<void> {
   const tab = await find(tabId);
-  await retireTaskTab({ tabId, url: tab?.active ? (tab.url ?? "") : undefined });
-  if (!tab?.active) return close(tabId);
+  const isTheirs = tab?.active && !isTest;
+  await retireTaskTab({ tabId, url: isTheirs ? (tab.url ?? "") : undefined });
+  if (!isTheirs) return close(tabId);
   // Its page may be one that has none of our scripts, or one that never answers.
   chrome.tabs.sendMessage(tabId, { kind: "task-step", step: "release" }).catch(() => {});
   await chrome.tabs.update(tabId, { muted: false }).catch(() => {});

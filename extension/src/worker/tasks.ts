@@ -2,13 +2,14 @@
 
 import { activeSites, onChoicesChanged } from "../choices";
 import { covers } from "../site";
+import { testCapture } from "../tasks/capture-test";
 import { keepHandingOver } from "../tasks/hand-over";
 import type { Outcome } from "../tasks/ledger";
 import { TaskPage } from "../tasks/page";
 import { hold, keepReporting, report } from "../tasks/reports";
 import { clearLeftovers, inTaskTab, Stopped, usableWindow } from "../tasks/tab";
 import { visit } from "../tasks/visit";
-import type { BrowserTask, Task } from "../wire";
+import type { BrowserTask, Task, Visit } from "../wire";
 import { onMessage, send, setIdle } from "./link";
 
 // The rest is for closing the tab and sending the result.
@@ -81,9 +82,9 @@ async function carryOut(run: Running, deadline: number): Promise<Outcome> {
   const site = await activeSite(source);
   if (!site) throw new Stopped("abandoned");
   if (!covers(site, task.url) || !staysOnOrigin(task)) throw new Stopped("failed");
-  return inTaskTab(site, token, run.stopping, async (tabId) => {
+  return inTaskTab(site, run.leased, run.stopping, async (tabId) => {
     run.page = new TaskPage(tabId, site, run.stopping.signal);
-    const outcome = await Promise.race([visit(run.page, task, deadline), whenAborted(run.stopping.signal)]).then(
+    const outcome = await Promise.race([work(run.page, task, deadline), whenAborted(run.stopping.signal)]).then(
       (seen): Outcome => ({ type: "Finished", token, visit: seen }),
       (error) => cutShort(run, error),
     );
@@ -91,6 +92,11 @@ async function carryOut(run: Running, deadline: number): Promise<Outcome> {
     await hold(outcome);
     return outcome;
   });
+}
+
+function work(page: TaskPage, task: BrowserTask, deadline: number): Promise<Visit> {
+  if (task.test) return testCapture(page, task.url, task.test.actions);
+  return visit(page, task, deadline);
 }
 
 function cutShort({ leased: { token }, page }: Running, error: unknown): Outcome {

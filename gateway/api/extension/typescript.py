@@ -53,7 +53,8 @@ def _spelled(kind: Any, declared: dict[str, str], is_received: bool) -> str:
     if origin is UnionType:
         return " | ".join(_spelled(one, declared, is_received) for one in arguments)
     if origin in (list, tuple):
-        return f"{_spelled(arguments[0], declared, is_received)}[]"
+        each = _spelled(arguments[0], declared, is_received)
+        return f"({each})[]" if " | " in each else f"{each}[]"
     if origin is dict:
         return f"Record<string, {_spelled(arguments[1], declared, is_received)}>"
     return _interface(kind, declared, is_received)

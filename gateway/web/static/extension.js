@@ -2,10 +2,10 @@
 
 import { call, listen, sentence } from "./api.js";
 import { moment } from "./dates.js";
-import { fromTemplate, part } from "./dom.js";
+import { find, fromTemplate, part } from "./dom.js";
 import { change, drawWith, redraw } from "./in-step.js";
 import { drawLetIn } from "./let-in.js";
-import { onPress, toast } from "./shell.js";
+import { onPress, onSubmit, toast } from "./shell.js";
 
 /** @param {import("./access.js").Network["knocks"][number]} knock */
 function drawKnock({ id, code, name, origin }) {
@@ -36,11 +36,28 @@ async function draw() {
   part("#asking").hidden = !offered.length;
   part("#several").hidden = knocks.length < 2;
   part("#connected").hidden = !keys.length;
+  part("#testing").hidden = !keys.length;
   part("#is-online").hidden = !extensions_online;
   part("#is-away").hidden = extensions_online > 0;
 }
 
+async function testCapture() {
+  const [verdict, tested] = [part("#verdict"), part("#tested")];
+  const platform = find("#test select", HTMLSelectElement).value;
+  const url = find("#test input", HTMLInputElement).value;
+  verdict.textContent = verdict.dataset.testing ?? "";
+  tested.replaceChildren();
+  /** @type {{detail: string, actions: {detail: string}[]}} */
+  const report = await call("/extension/e2e/run", { platform, url }).catch((error) => ({
+    detail: sentence(error),
+    actions: [],
+  }));
+  verdict.textContent = report.detail;
+  for (const { detail } of report.actions) tested.appendChild(document.createElement("li")).textContent = detail;
+}
+
 if (document.querySelector("#pairing")) {
+  onSubmit(part("#test"), testCapture);
   drawWith(draw);
   addEventListener("hashchange", () => redraw().catch(sentence));
   listen(({ type }) => {
