@@ -4,6 +4,8 @@ from enum import StrEnum
 
 from attrs import field, frozen
 
+from storage.saved import SavedList
+
 
 class Action(StrEnum):
     """What a test of capture may do, in this order. None changes an account. Each is named for its event."""
@@ -22,10 +24,28 @@ class CaptureTest:
 
 
 @frozen
+class Save:
+    """Put the page's item among the user's saves on its own site."""
+
+    content_id: str
+    to: SavedList
+
+
+class SaveOutcome(StrEnum):
+    SAVED = "saved"
+    ALREADY_SAVED = "already_saved"
+    UNSUPPORTED = "unsupported"
+    LOGIN_REQUIRED = "login_required"
+    # It failed, and the site was certainly not asked to save anything.
+    NOT_PRESSED = "not_pressed"
+    UNKNOWN = "unknown"
+
+
+@frozen
 class BrowserTask:
     """One visit, in one muted background tab. Its steps happen in the order of these fields."""
 
-    # search, feed, hot, creator, related, comments, describe, account or test. For the extension's own display.
+    # search, feed, hot, creator, related, comments, describe, account, test or save. For the extension's own display.
     kind: str
     # The page to open. It must be one of the source's own sites.
     url: str
@@ -43,10 +63,12 @@ class BrowserTask:
     html: str = ""
     # In place of all those steps. Its tab is in front, since nothing is captured in a hidden one.
     test: CaptureTest | None = None
+    # In their place too. It is the only task that changes an account.
+    save: Save | None = None
 
     @property
     def is_given_once(self) -> bool:
-        return self.test is not None
+        return self.test is not None or self.save is not None
 
 
 @frozen
@@ -76,3 +98,5 @@ class Visit:
     html: str = field(default="", repr=False)
     # Those of a test's actions that the page allowed.
     performed: tuple[Action, ...] = ()
+    # What came of a save. Only the extension's own word makes it known.
+    saving: SaveOutcome = SaveOutcome.UNKNOWN

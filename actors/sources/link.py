@@ -3,13 +3,13 @@
 import logging
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from functools import partial
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, Protocol, TypeAlias, TypeVar, runtime_checkable
 
 import trio
 from attrs import evolve, frozen
 
 from actors.contracts.answering import answer
-from actors.contracts.browsing import BrowserTask, Ending, Visit
+from actors.contracts.browsing import BrowserTask, Ending, SaveOutcome, Visit
 from actors.contracts.platforms import split_web_url, under
 from actors.contracts.routes import proxy_variables
 from actors.contracts.source import Blocked, Changed, Fetched, LoggedOut, Login, NoBrowser, Source, Trouble
@@ -18,13 +18,16 @@ from actors.contracts.world import DAY_S
 from actors.settings.keeper import SettingsKeeper
 from actors.sources.browser_queue import BrowserQueue
 from actors.sources.fetching import fetch, origin
+from actors.sources.native_save import SaveResult, saving_task
 from actors.sources.standing import Attempt, Fault, Standing, cooling_down, login_expired, spent
 from actors.sources.visits import COOL_DOWN_S, logged_out
 from storage import notes
+from storage.records import Identity
+from storage.saved import SavedList
 from storage.secrets import Secret
 from storage.wording import Refusal, Text
 from supervision.latest import Latest
-from supervision.mailbox import Mailbox, Reply
+from supervision.mailbox import ActorGone, Mailbox, Reply
 from supervision.supervisor import Started
 
 log = logging.getLogger(__name__)
@@ -54,6 +57,11 @@ _NOT_OPENED = Text("浏览器没能打开{source}的页面。", "Your browser co
 
 class _Spent(Trouble):
     """Our own limit, which says nothing about the operation that met it."""
+
+
+@runtime_checkable
+class _Saves(Protocol):
+    """A save needs nothing of the client."""
 
 
 @frozen
@@ -106,6 +114,33 @@ class Link:
             )
 
         await self.use(object, keep, asked_by_user=True)
+
+    async def save_natively(self, identity: Identity, to: SavedList) -> SaveResult:
+        """Saves it in the user's account on the site, with one press at most. The caller sees to permission."""
+        task = saving_task(identity, to) if identity.platform == self.source.name else None
+        if task is None:
+            return SaveResult(SaveOutcome.UNSUPPORTED)
+        outcome, is_awaited = SaveOutcome.NOT_PRESSED, True
+
+        async def save(_client: object) -> None:
+            nonlocal outcome
+            await self._prepare_visit(task, slow=False)
+            # A job stays in the mailbox after its asker has given up, and been told that nothing was pressed.
+            if is_awaited:
+                outcome = SaveOutcome.UNKNOWN
+                visit = await self._browser.visit_once(self.source.name, task)
+                outcome = visit.saving if visit else SaveOutcome.NOT_PRESSED
+                self._check_ending(visit or Visit(Ending.FAILED))
+
+        try:
+            await self.use(_Saves, save, asked_by_user=True)
+        except Refusal as refusal:
+            return SaveResult(outcome, refusal.text)
+        except (ActorGone, trio.TooSlowError):
+            return SaveResult(outcome)
+        finally:
+            is_awaited = False
+        return SaveResult(outcome)
 
     @property
     def base_url(self) -> str:
@@ -179,13 +214,21 @@ class Link:
         )
 
     async def visit(self, task: BrowserTask, *, slow: bool = False) -> Visit:
-        page, label = split_web_url(task.url), self.source.label
+        await self._prepare_visit(task, slow=slow)
+        visit = await self._browser.visit(self.source.name, task, asked_by_user=self._asked_by_user)
+        self._check_ending(visit)
+        return visit
+
+    async def _prepare_visit(self, task: BrowserTask, *, slow: bool) -> None:
+        page = split_web_url(task.url)
         assert page and under(page.hostname, self.source.hosts), "a source visits only its own sites"
         if not self.has_browser:
             raise NoBrowser
         await self.pace(slow=slow)
         self._has_visited = True
-        visit = await self._browser.visit(self.source.name, task, asked_by_user=self._asked_by_user)
+
+    def _check_ending(self, visit: Visit) -> None:
+        label = self.source.label
         if visit.ending is Ending.CHALLENGE:
             raise Blocked(_CHALLENGED.fill(source=label), self.source.pacing.challenge_cool_down_s)
         if visit.ending is Ending.LEFT_SITE:
@@ -195,7 +238,6 @@ class Link:
             raise Trouble(logged_out(label).text) if self.source.login_with else logged_out(label)
         if visit.ending is Ending.FAILED:
             raise self._obstacle(self._asked_by_user) or Trouble(_NOT_OPENED.fill(source=label))
-        return visit
 
     async def choose(self, question: str, rows: Sequence[str]) -> set[int] | None:
         return await self._choose(question, rows, self._asked_by_user)
@@ -267,8 +309,9 @@ class Link:
         except Trouble as trouble:
             await self._note_trouble(job, trouble)
             raise
-        # A job that asked the site nothing shows nothing.
-        if (self.standing.value.day, self.standing.value.requests) != (before.day, before.requests):
+        # A job that asked the site nothing shows nothing, and a save shows nothing about reading it.
+        has_asked = (self.standing.value.day, self.standing.value.requests) != (before.day, before.requests)
+        if has_asked and job.operations is not _Saves:
             if before.problem:
                 log.info("%s is working again", self.source.name)
             await self._note_attempt(job, Attempt(self.world.now(), self._has_visited), strikes=0)

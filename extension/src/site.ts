@@ -1,6 +1,7 @@
 // What an adapter says about its site. The build loads each one too, so none may touch the page as it loads.
 
 import type { Capture } from "./capture/adapter";
+import type { Saving } from "./tasks/saving";
 
 export interface Site {
   /** The daemon's name for the source. */
@@ -12,6 +13,8 @@ export interface Site {
   wall?(page: Document): "challenge" | "logged_out" | null;
   /** Without it, nothing that the user does there is recorded. */
   capture?: Capture;
+  /** Without it, nothing is saved in the user's account there. */
+  saving?: Saving;
   /** The public name of whoever is logged in, where that is all that the daemon needs to connect their account. */
   userName?(page: Document): string | undefined;
   /** The cookies that the daemon's source logs in with. They are read only with the user's consent. */

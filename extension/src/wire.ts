@@ -37,6 +37,7 @@ export interface Visit {
   state?: string;
   html?: string;
   performed?: ("snapshot" | "scroll" | "click" | "view")[];
+  saving?: "saved" | "already_saved" | "unsupported" | "login_required" | "not_pressed" | "unknown";
 }
 
 export interface Finished {
@@ -77,6 +78,11 @@ export interface CaptureTest {
   actions: ("snapshot" | "scroll" | "click" | "view")[];
 }
 
+export interface Save {
+  content_id: string;
+  to: "favorite" | "watch_later";
+}
+
 export interface BrowserTask {
   kind: string;
   url: string;
@@ -87,6 +93,7 @@ export interface BrowserTask {
   state: string;
   html: string;
   test: CaptureTest | null;
+  save: Save | null;
 }
 
 export interface Task {

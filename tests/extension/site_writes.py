@@ -139,6 +139,16 @@ def _zhihu():
         Write(voters, {"type": "down"}, {"voting": -1}, "dislike open"),
         Write(f"{api}/articles/{card}/voters", {"voting": 1}, {"voting": 1}, "like card"),
         Write(f"{api}/favlists/5/items", {"item_id": card, "item_type": "article"}, {}, "favorite card"),
+        Write(
+            f"{api}/collections/5/contents?content_id={card}&content_type=article", "", {}, "favorite card"
+        ),
+        Write(
+            f"{api}/collections/5/contents/{card}?content_type=article",
+            "",
+            {},
+            "undo-favorite card",
+            method="DELETE",
+        ),
         Write(folders, form(remove_collections=5), {"success": True}, "undo-favorite card", method="PUT"),
         Write(followers, "", {"follower_count": 1}, f"follow {CREATOR}"),
         Write(followers, "", {"follower_count": 0}, f"undo-follow {CREATOR}", method="DELETE"),

@@ -32,7 +32,7 @@ export function isAnswered(told: unknown): told is Answered {
   return areText && typeof field(told, "status") === "number";
 }
 
-export function exchangeOf(told: Answered, write: Write, openItem: string | undefined): Exchange {
+export function exchangeOf(told: Omit<Answered, "id">, write: Write, openItem: string | undefined): Exchange {
   const url = new URL(told.url);
   const body = parsed(told.body) ?? Object.fromEntries(new URLSearchParams(told.body));
   const reply = parsed(told.reply);

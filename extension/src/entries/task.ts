@@ -20,7 +20,7 @@ function serve(wanted: string[] | null): void {
   addEventListener("play", pause, true);
   for (const media of document.querySelectorAll<HTMLMediaElement>("video, audio")) media.pause();
 
-  const steps = stepsOn(site, unsent, () => {
+  const steps = stepsOn(site, line, unsent, () => {
     removeEventListener("play", pause, true);
     line.say("wanted", null);
   });

@@ -1,5 +1,6 @@
 import { type Capture, type Exchange, fitting, toggled } from "../capture/adapter";
 import type { Site } from "../site";
+import { only, reading, type Saving } from "../tasks/saving";
 import { insists, shown } from "../walls";
 
 const ID = /^\d{1,25}$/;
@@ -50,6 +51,15 @@ const capture: Capture = {
   ],
 };
 
+const saving: Saving = {
+  guest: '[data-e2e="login-modal"], #login-panel-new',
+  partOf: (id) => only(document, `${CURRENT}[data-e2e-vid="${id}"]`),
+  control(video) {
+    const button = only(video, '[data-e2e="video-player-collect"]');
+    return reading(button, button?.dataset.e2eState, { saved: /-is-collected$/, unsaved: /-no-collect(ed)?$/ });
+  },
+};
+
 export default {
   name: "douyin",
   label: { zh: "抖音", en: "Douyin" },
@@ -60,4 +70,5 @@ export default {
     return insists(page, '[data-e2e="login-modal"]') ? "logged_out" : null;
   },
   capture,
+  saving,
 } satisfies Site;

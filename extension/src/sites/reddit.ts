@@ -1,6 +1,7 @@
 import { type Act, type Capture, type Exchange, fitting, toggled, voted } from "../capture/adapter";
 import { parsed } from "../capture/exchange";
 import type { Site } from "../site";
+import { only, reading, type Saving } from "../tasks/saving";
 import { says } from "../walls";
 
 /** A vote on a comment says nothing about the post above it. */
@@ -74,6 +75,18 @@ const capture: Capture = {
   ],
 };
 
+const menuOf = (post: Element) => only(post, "shreddit-post-overflow-menu")?.shadowRoot ?? undefined;
+
+const saving: Saving = {
+  guest: "#login-button",
+  partOf: (id) => only(document, `shreddit-post[id="${id}"]`),
+  opener: (post) => menuOf(post)?.querySelector<HTMLElement>("button[aria-haspopup]") ?? undefined,
+  control(post) {
+    const entry = only(menuOf(post), '#post-overflow-save [role="menuitem"]');
+    return reading(entry, entry?.textContent, { saved: /^Remove from saved$/, unsaved: /^Save$/ });
+  },
+};
+
 export default {
   name: "reddit",
   label: { zh: "Reddit", en: "Reddit" },
@@ -87,4 +100,5 @@ export default {
       : null;
   },
   capture,
+  saving,
 } satisfies Site;

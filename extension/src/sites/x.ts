@@ -1,5 +1,6 @@
 import { type Capture, type Deed, fitting, type Write } from "../capture/adapter";
 import type { Site } from "../site";
+import { only, reading, type Saving } from "../tasks/saving";
 import { isCloudflareChallenge } from "../walls";
 
 const OPEN_POST = 'article[tabindex="-1"]';
@@ -50,6 +51,16 @@ const capture: Capture = {
   ],
 };
 
+const saving: Saving = {
+  guest: '[data-testid="login"], [data-testid="loginButton"]',
+  // A post's own link is the one around its time. Any other may be quoted by a reply.
+  partOf: (id) => only(document, `article[data-testid="tweet"]:has(a[href$="/status/${id}"] time)`),
+  control(post) {
+    const button = only(post, '[data-testid="bookmark"], [data-testid="removeBookmark"]');
+    return reading(button, button?.dataset.testid, { saved: /^removeBookmark$/, unsaved: /^bookmark$/ });
+  },
+};
+
 export default {
   name: "twitter",
   label: { zh: "X", en: "X" },
@@ -59,4 +70,5 @@ export default {
     return /^\/(login|i\/flow\/(login|signup))(\/|$)/.test(page.location.pathname) ? "logged_out" : null;
   },
   capture,
+  saving,
 } satisfies Site;

@@ -1,5 +1,6 @@
 import { type Capture, fitting } from "../capture/adapter";
 import type { Site } from "../site";
+import { only, reading, type Saving } from "../tasks/saving";
 import { insists, says } from "../walls";
 
 const note = (id = "") => fitting(/^[0-9a-f]{24}$/, id.toLowerCase());
@@ -47,6 +48,16 @@ const capture: Capture = {
   ],
 };
 
+const saving: Saving = {
+  guest: ".login-container, .side-bar .login-btn",
+  partOf: () => only(document, "#noteContainer"),
+  control(note) {
+    const button = only(note, ".collect-wrapper");
+    const icon = button?.querySelector<SVGUseElement>("use")?.href.baseVal;
+    return reading(button, icon, { saved: /#collected$/, unsaved: /#collect$/ });
+  },
+};
+
 export default {
   name: "xiaohongshu",
   label: { zh: "小红书", en: "Xiaohongshu" },
@@ -61,4 +72,5 @@ export default {
     return pathname === "/login" || isWithheld || insists(page, ".login-container") ? "logged_out" : null;
   },
   capture,
+  saving,
 } satisfies Site;

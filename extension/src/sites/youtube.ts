@@ -1,5 +1,6 @@
 import { type Capture, fitting, voted } from "../capture/adapter";
 import type { Site } from "../site";
+import { OUR_FOLDER, only, reading, rowNamed, type Saving } from "../tasks/saving";
 import { says } from "../walls";
 
 const video = (id: string | null | undefined) => fitting(/^[\w-]{11}$/, id);
@@ -56,6 +57,26 @@ const capture: Capture = {
   ],
 };
 
+const saving: Saving = {
+  guest: 'ytd-masthead a[href*="/ServiceLogin"]',
+  hasWatchLater: true,
+  partOf: (id) => only(document, `ytd-watch-flexy[video-id="${id}"]`),
+  opener: (watching) =>
+    [...watching.querySelectorAll<HTMLElement>("ytd-watch-metadata button")].find((button) =>
+      /^(Save to playlist|保存到播放列表)$/.test(button.ariaLabel ?? ""),
+    ),
+  control(_, to) {
+    const row = rowNamed(
+      "ytd-playlist-add-to-option-renderer, toggleable-list-item-view-model",
+      "#label, .yt-list-item-view-model__title, .ytListItemViewModelTitle",
+      to === "watch_later" ? ["Watch later", "稍后观看"] : [OUR_FOLDER],
+    );
+    if (!(row instanceof Element)) return row;
+    const box = only(row, "[aria-checked], [aria-pressed]");
+    return reading(box, box?.ariaChecked ?? box?.ariaPressed, { saved: /^true$/, unsaved: /^false$/ });
+  },
+};
+
 export default {
   name: "youtube",
   label: { zh: "YouTube", en: "YouTube" },
@@ -66,4 +87,5 @@ export default {
   },
   shelf: { isHome: (url) => url.pathname === "/", anchor: 'ytd-browse[page-subtype="home"] ytd-rich-grid-renderer' },
   capture,
+  saving,
 } satisfies Site;

@@ -1,5 +1,6 @@
 import { type Capture, fitting, toggled, voted } from "../capture/adapter";
 import type { Site } from "../site";
+import { OUR_FOLDER, only, reading, rowNamed, type Saving } from "../tasks/saving";
 import { insists } from "../walls";
 
 const item = (kind = "", number = "") =>
@@ -40,6 +41,11 @@ const capture: Capture = {
         toggled({ did: "favorite", item: item(sent("item_type"), sent("item_id")) }, method, "POST", "DELETE"),
     },
     {
+      path: /^\/api\/v4\/collections\/\d+\/contents(?:\/(\d+))?$/,
+      read: ({ sent, method, inPath: [id = sent("content_id")] }) =>
+        toggled({ did: "favorite", item: item(sent("content_type"), id) }, method, "POST", "DELETE"),
+    },
+    {
       path: /^\/api\/v4\/members\/([\w.-]+)\/followers$/,
       read: ({ method, inPath: [creatorId] }) => toggled({ did: "follow", creatorId }, method, "POST", "DELETE"),
     },
@@ -53,6 +59,18 @@ const capture: Capture = {
   ],
 };
 
+const saving: Saving = {
+  guest: ".signFlowModal",
+  partOf: (id) => only(document, id.startsWith("answer:") ? `.AnswerItem[name="${id.split(":")[1]}"]` : ".Post-Main"),
+  opener: (content) => content.querySelector<HTMLElement>('button[aria-label="收藏"]') ?? undefined,
+  control() {
+    const row = rowNamed(".Favlists-item", ".Favlists-itemNameText", [OUR_FOLDER]);
+    if (!(row instanceof Element)) return row;
+    const button = only(row, ".Favlists-updateButton");
+    return reading(button, button?.textContent, { saved: /^已收藏$/, unsaved: /^收藏$/ });
+  },
+};
+
 export default {
   name: "zhihu",
   label: { zh: "知乎", en: "Zhihu" },
@@ -63,4 +81,5 @@ export default {
     return /^\/sign(in|up)\b/.test(pathname) || insists(page, ".signFlowModal") ? "logged_out" : null;
   },
   capture,
+  saving,
 } satisfies Site;

@@ -1,6 +1,7 @@
 // A private line between a task's two scripts in a page: events on a node that is in no document.
 // They meet before the page's own scripts run, so those can neither listen nor speak on it.
 
+import type { Answered } from "../capture/exchange";
 import type { Captured } from "../wire";
 
 const GREETING = "openbiliclaw-task";
@@ -9,7 +10,12 @@ interface Words {
   /** The parts of addresses that the task wants. Null in a tab that is not, or is no longer, a task's. */
   wanted: string[] | null;
   response: Captured;
+  /** From now on, a save wants to hear of every request that is no GET. */
+  saving: true;
+  write: Omit<Answered, "id">;
 }
+
+export type Line = ReturnType<typeof openLine>;
 
 export function openLine() {
   const node = document.createElement("span");

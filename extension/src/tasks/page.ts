@@ -17,6 +17,8 @@ export class TaskPage {
   url = "";
   /** No more responses fit in a result. */
   isFull = false;
+  /** From here on, the site may have been asked to save something. */
+  mayHaveWritten = false;
   private bytes = 0;
   private document = 0;
   private loadedAt = 0;
@@ -38,6 +40,14 @@ export class TaskPage {
     while ((await chrome.tabs.get(this.tabId)).status === "loading") await sleep(LOOK_EVERY_MS / 5);
     this.signal.throwIfAborted();
     await chrome.tabs.update(this.tabId, { url });
+  }
+
+  /** Resolves once the new page has been parsed. */
+  async reload(): Promise<void> {
+    const before = this.document;
+    this.signal.throwIfAborted();
+    await chrome.tabs.reload(this.tabId);
+    await this.until((sight) => sight.document !== before);
   }
 
   /** Whether it came true in time. Either way the page is then the site's own, has loaded, and shows no wall. */

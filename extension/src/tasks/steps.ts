@@ -4,6 +4,8 @@ import type { Site } from "../site";
 import type { Captured } from "../wire";
 import { fitting, PART_BYTES } from "./bounds";
 import { testSteps } from "./capture-test-steps";
+import type { Line } from "./line";
+import { saveSteps } from "./save-steps";
 import { scrollToEnds } from "./scrolling";
 
 export interface Sight {
@@ -20,7 +22,7 @@ export interface Sight {
 export type Steps = ReturnType<typeof stepsOn>;
 
 /** `unsent` fills with the responses that the task wants. `release` gives the page back to the user. */
-export function stepsOn(site: Site, unsent: Captured[], release: () => void) {
+export function stepsOn(site: Site, line: Line, unsent: Captured[], release: () => void) {
   return {
     look(): Sight {
       const isParsed = document.readyState !== "loading";
@@ -52,6 +54,7 @@ export function stepsOn(site: Site, unsent: Captured[], release: () => void) {
     },
 
     ...testSteps(site),
+    ...saveSteps(site, line),
     release,
   };
 }

@@ -7,6 +7,7 @@ import { keepHandingOver } from "../tasks/hand-over";
 import type { Outcome } from "../tasks/ledger";
 import { TaskPage } from "../tasks/page";
 import { hold, keepReporting, report } from "../tasks/reports";
+import { save, savingCutShort } from "../tasks/save";
 import { clearLeftovers, inTaskTab, Stopped, usableWindow } from "../tasks/tab";
 import { visit } from "../tasks/visit";
 import type { BrowserTask, Task, Visit } from "../wire";
@@ -96,15 +97,16 @@ async function carryOut(run: Running, deadline: number): Promise<Outcome> {
 
 function work(page: TaskPage, task: BrowserTask, deadline: number): Promise<Visit> {
   if (task.test) return testCapture(page, task.url, task.test.actions);
-  return visit(page, task, deadline);
+  return task.save ? save(page, task.url, task.save) : visit(page, task, deadline);
 }
 
-function cutShort({ leased: { token }, page }: Running, error: unknown): Outcome {
+function cutShort({ leased: { token, task }, page }: Running, error: unknown): Outcome {
   // The browser's own errors have no types, and the daemon must hear of them too.
   if (!(error instanceof Stopped)) console.warn(error);
   const ending = error instanceof Stopped ? error.ending : "failed";
   if (ending === "abandoned") return { type: "Abandoned", token };
-  return { type: "Finished", token, visit: { ending, url: page?.url ?? "" } };
+  const saving = task.save ? savingCutShort(page, ending) : undefined;
+  return { type: "Finished", token, visit: { ending, url: page?.url ?? "", saving } };
 }
 
 const activeSite = async (name: string) => (await activeSites()).find((site) => site.name === name);
