@@ -1,6 +1,7 @@
 """The self-test of capture, from the daemon's page, route and command, through real Chromium."""
 
 import json
+import os
 import subprocess
 import sys
 
@@ -40,7 +41,7 @@ def test_every_action_arrives_and_says_nothing_about_the_user(user):
 
 def test_the_page_tests_a_home_page_and_says_what_it_skipped(user):
     with user.browser.context.new_page() as ours:
-        ours.goto(f"{user.browser.daemon.url}/extension?lang=en")
+        ours.goto(f"{user.browser.daemon.url}/extension")
         assert ours.locator("#test option").evaluate_all("all => all.map(one => one.value)") == [*HOME_PAGES]
         ours.select_option("#test select", "zhihu")
         ours.click("#test button")
@@ -72,3 +73,14 @@ def test_it_says_why_it_cannot_run(user):
     browser.until(lambda: "site_off" in reason())
     browser.choose(paused=True)
     browser.until(lambda: '"paused"' in reason())
+    settings = browser.home / "config.toml"
+    settings.write_text("learning = false\n" + settings.read_text(encoding="utf-8"), encoding="utf-8")
+    browser.until(lambda: "learning_paused" in reason())
+
+
+def test_with_no_daemon_the_command_says_what_must_be_running(tmp_path):
+    command = [sys.executable, "-m", "openbiliclaw", "--home", tmp_path, "extension", "--test", "x", "--json"]
+    done = subprocess.run(
+        command, capture_output=True, check=False, env=os.environ | {"LC_ALL": "en_US.UTF-8"}
+    )
+    assert done.returncode == 1 and b"No extension is connected" in done.stdout + done.stderr
