@@ -111,6 +111,8 @@ def _worth(event: Event) -> tuple[Basis, float]:
     if event.verdict is Verdict.RETRACTION:
         was_kept = event.item and event.details.get("retracted_action") in _KEEPING
         return Basis.WATCHED, RETRACTED_WEIGHT if was_kept else 0.0
+    if _is_view(event) and event.details.get("unattended"):
+        return Basis.WATCHED, 0.0
     if _is_view(event) and (felt := satisfaction(event)) in _DWELL_WEIGHTS:
         return Basis.WATCHED, _DWELL_WEIGHTS[felt]
     return _ACTS.get(event.kind, (Basis.WATCHED, 0.0))
@@ -146,8 +148,8 @@ def _withdraws(retraction: Event, act: Event) -> bool:
 
 
 def _summarise(key: str, acts: list[Entry]) -> Signal:
-    # The last deliberate act decides the sign. Merely opening an item says nothing against a dislike.
-    deliberate = [act for act in acts if not _is_view(act.event)]
+    # The last deliberate act decides the sign. Opening an item, or commenting, says nothing against a dislike.
+    deliberate = [act for act in acts if not (_is_view(act.event) or act.event.kind is EventKind.COMMENT)]
     against = bool(deliberate) and _worth(deliberate[-1].event)[1] < 0
     strongest = deliberate[-1] if against else max(reversed(acts), key=lambda act: _worth(act.event)[1])
     basis, weight = _worth(strongest.event)

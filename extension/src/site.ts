@@ -15,6 +15,8 @@ export interface Site {
   capture?: Capture;
   /** Without it, nothing is saved in the user's account there. */
   saving?: Saving;
+  /** Where nothing is captured: the paths of pages that can be saved. */
+  itemPaths?: RegExp;
   /** The public name of whoever is logged in, where that is all that the daemon needs to connect their account. */
   userName?(page: Document): string | undefined;
   /** The cookies that the daemon's source logs in with. They are read only with the user's consent. */

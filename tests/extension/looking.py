@@ -21,7 +21,8 @@ def look_at(page, picture, frame=None):
             page.screenshot(
                 path=Path(folder) / f"{picture}-{scheme}.png", full_page=True, animations="disabled"
             )
-        assert serious_findings(frame or page) == []
+        findings = serious_findings(frame or page)
+        assert not findings, findings
     assert not (frame or page).evaluate("document.documentElement.scrollWidth > innerWidth")
 
 

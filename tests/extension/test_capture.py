@@ -173,6 +173,18 @@ def test_a_single_page_site_gives_each_item_one_view_under_its_own_title(user):
     assert titled == [("第二支", CREATOR), ("", "")]
 
 
+def test_an_item_that_the_site_moves_on_to_by_itself_is_unattended(user):
+    page = user.open("youtube")
+    page.evaluate("history.pushState(null, '', '/watch?v=dddddddddd1')")
+    user.browser.until(
+        lambda: "youtube:dddddddddd1" in [event["item_key"] for event in user.told("snapshot")]
+    )
+    page.goto("about:blank")
+    chosen, drifted = user.browser.until(lambda: len(views := user.told("view")) == 2 and views)
+    assert [one["details"].get("unattended") for one in (chosen, drifted)] == [None, True]
+    assert drifted["details"]["unfinished"]
+
+
 def test_a_swipe_feed_is_followed_where_its_address_stays_the_same(user):
     page = user.open("douyin", "https://www.douyin.com/?recommend=1")
     for count, number in enumerate(("71", "72"), 2):
@@ -225,6 +237,7 @@ def test_the_users_pauses_and_seeks_are_recorded_and_the_players_are_not(user):
 
 def test_a_tab_that_was_never_looked_at_is_no_view_and_one_put_aside_was_not_left(user):
     page = user.open("reddit", "https://www.reddit.com/")
+    page.click("#press")
     set_hidden(user, True)
     for post in ("unseen", "glanced"):
         page.evaluate("(post) => history.pushState(null, '', '/comments/' + post)", post)
@@ -233,6 +246,7 @@ def test_a_tab_that_was_never_looked_at_is_no_view_and_one_put_aside_was_not_lef
     set_hidden(user, True)
     # To be put aside is to be out of sight for longer than a closing tab is.
     user.in_kernel("() => new Promise((done) => setTimeout(done, 2000))")
+    page.click("#press")
     page.evaluate("history.pushState(null, '', '/comments/left')")
     set_hidden(user, False)
     user.wait_for("snapshot", 3)
@@ -246,7 +260,7 @@ def test_a_tab_that_was_never_looked_at_is_no_view_and_one_put_aside_was_not_lef
 def test_a_view_outlives_a_tab_that_had_no_last_word(user):
     page = user.open("reddit")
     user.browser.until(lambda: any(event.get("held") for event in user.outbox()))
-    user.in_kernel("() => { chrome.runtime.sendMessage = async () => true; }")
+    user.in_kernel("() => { chrome.runtime.sendMessage = chrome.storage.local.set = async () => true; }")
     assert user.told("view") == []
     page.close()
     [view] = user.wait_for("view")

@@ -211,6 +211,20 @@ def test_a_tab_that_the_user_closes_does_not_come_back(browser, site):
     assert task.result().ending is Ending.FAILED and task.claims == 1
 
 
+def test_closing_the_tab_beside_it_does_not_hand_it_to_the_user(browser, site):
+    mine = browser.control.evaluate("chrome.tabs.create({url: 'about:blank'})")
+    task = held_task(browser, site)
+    [tab] = tabs(browser)
+    # Which tab the browser turns to depends on how the others were opened, so the test names it.
+    browser.control.evaluate(
+        "([mine, ours]) => Promise.all([chrome.tabs.remove(mine), chrome.tabs.update(ours, {active: true})])",
+        [mine["id"], tab["id"]],
+    )
+    browser.until(lambda: tab["id"] not in [one["id"] for one in tabs(browser)])
+    site.held.clear()
+    assert task.result().ending is Ending.DONE
+
+
 def test_a_tab_that_the_user_switches_to_becomes_theirs(browser, site):
     task = held_task(browser, site, "/search?q=ours")
     [tab] = tabs(browser)

@@ -58,7 +58,8 @@ export function watchActs(site: CapturedSite, input: Input, journey: Journey, si
     const undone = { feedback_type: "retraction", retracted_action: act.did };
     if (act.did === "follow") {
       // The daemon knows a creator by name, so without one there is nothing to tell.
-      const author = typeof act.name === "string" ? clean(act.name) : nameOf(site.capture, act.creatorId, presses);
+      const leading = act.isUndone ? presses : presses.slice(0, 1);
+      const author = typeof act.name === "string" ? clean(act.name) : nameOf(site.capture, act.creatorId, leading);
       const who = { author, author_id: clean(act.creatorId ?? "") || undefined, platform: site.name };
       if (!author) return;
       record(

@@ -51,6 +51,11 @@ export class Input {
     for (const type of types) addEventListener(type, listener, { capture: true, passive: true, signal: this.signal });
   }
 
+  /** The latest press or scroll. */
+  get steeredAt(): number {
+    return Math.max(this.presses[0]?.at ?? -Infinity, this.movedAt);
+  }
+
   pressWithin(ms: number): Press | undefined {
     const [latest] = this.presses;
     return latest && performance.now() - latest.at < ms ? latest : undefined;

@@ -17,6 +17,7 @@ const LONGEST_GAP_MS = 5000;
 // A tab is hidden just before it closes.
 const LEAVING_MS = 1000;
 const SEARCH_AFTER_PRESS_MS = 10_000;
+const STEERED_WITHIN_MS = 5000;
 const STEPS_KEPT = 5;
 
 export interface Place {
@@ -34,6 +35,8 @@ interface Visit extends Place {
   titles?: string[];
   /** The page came here by itself, or was only loaded again, so its query is no new search. */
   isUnasked?: boolean;
+  /** When the page moved on to it with no press or scroll before, as autoplay does. */
+  driftedAt?: number;
 }
 
 export class Journey {
@@ -91,8 +94,9 @@ export class Journey {
 
   leave(): void {
     this.countDwell();
-    const { view, seenAt = -Infinity } = this.visit;
-    view?.report({ isOpen: false, wasLeft: performance.now() - seenAt < LEAVING_MS });
+    const { view, seenAt = -Infinity, driftedAt } = this.visit;
+    // Leaving what nobody chose says nothing against it.
+    view?.report({ isOpen: false, wasLeft: driftedAt === undefined && performance.now() - seenAt < LEAVING_MS });
   }
 
   /** The facts of an event that happens here. */
@@ -132,21 +136,24 @@ export class Journey {
     this.leave();
     if (this.visit.page !== "private") this.path = [...this.path, this.visit.page].slice(-STEPS_KEPT);
     if (this.visit.titles?.length) this.staleTitles = this.visit.titles;
-    this.visit = { ...place, isUnasked: !this.input.pressWithin(SEARCH_AFTER_PRESS_MS) };
+    const now = performance.now();
+    const driftedAt = now - this.input.steeredAt > STEERED_WITHIN_MS ? now : undefined;
+    this.visit = { ...place, isUnasked: !this.input.pressWithin(SEARCH_AFTER_PRESS_MS), driftedAt };
   }
 
   private see(): void {
     const { visit } = this;
     const { item, query } = visit;
+    visit.titles = titlesOnPage(this.site.capture);
     if (item) {
-      visit.titles = titlesOnPage(this.site.capture);
       item.title = visit.titles.find((title) => !this.staleTitles.includes(title)) ?? item.title;
       if (item.title) item.author = textIn(document, this.site.capture.about.author) || item.author;
     }
     if (visit.seenAt !== undefined) return;
     visit.seenAt = performance.now();
     this.note("snapshot", { snapshot: this.snapshot() });
-    if (item) visit.view = new View(() => this.facts(item, { snapshot: this.snapshot() }));
+    const unattended = () => (visit.driftedAt ?? -Infinity) > this.input.steeredAt || undefined;
+    if (item) visit.view = new View(() => this.facts(item, { snapshot: this.snapshot(), unattended: unattended() }));
     if (!query || visit.isUnasked || this.searched.has(query)) return;
     this.searched.add(query);
     record("search", this.facts(undefined, { query }));

@@ -16,7 +16,7 @@ async function draw(): Promise<void> {
     t("OpenBiliClaw 扩展", "OpenBiliClaw extension"),
   );
   const welcome = el("div", { className: "welcome" }, heading);
-  document.body.append(el("main", {}, welcome, drawStanding(), drawSites(), drawGeneral(), await drawAddress()));
+  document.body.append(el("main", {}, welcome, drawStanding(), drawGeneral(), drawSites(), await drawAddress()));
 }
 
 draw();

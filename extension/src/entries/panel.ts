@@ -13,7 +13,7 @@ async function draw(): Promise<void> {
   const currentPage = drawCurrentPage(() => stage.show("feed"));
   const [standsAt, news] = [el("span", { className: "aside" }), button("", () => stage.show("today"), "chip")];
   const pause = button("", async () => saveChoices({ paused: !(await loadChoices()).paused }), "plain");
-  const sites = button(t("网站", "Sites"), () => chrome.runtime.openOptionsPage(), "plain");
+  const sites = button(t("网站开关", "Sites"), () => chrome.runtime.openOptionsPage(), "plain");
   document.body.append(
     el("header", {}, el("div", { className: "bar" }, standsAt, news, pause, sites), currentPage),
     stage.place,

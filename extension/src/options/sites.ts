@@ -50,8 +50,8 @@ function drawSite(site: Site): HTMLElement {
 function whatItDoes(site: Site): string {
   if (site.capture)
     return t(
-      "记下你看的、赞的和搜的，也替你找内容。",
-      "Notes what you watch, like and search for, and looks for more.",
+      "记下你看的、赞的、搜的，以及你发出的评论和弹幕。",
+      "Notes what you watch, like and search for, and the comments that you post.",
     );
   if (site.userName)
     return t(
@@ -69,7 +69,7 @@ function drawSourceOffer(site: Site): HTMLElement {
     () => act(turnOn, told, () => call("/sources/switch", { name: site.name, enabled: true }).then(() => "")),
     "chip",
   );
-  const words = el("small", {}, t(`还不会推荐${label}的内容。`, `Nothing from ${label} is recommended yet.`));
+  const words = el("small", {}, t(`还不会推荐“${label}”的内容。`, `Nothing from ${label} is recommended yet.`));
   const offer = el("div", { className: "buttons", hidden: true }, words, turnOn, told);
   const update = async () => {
     const { link, standing } = await loadStatus();

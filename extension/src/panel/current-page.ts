@@ -79,5 +79,5 @@ function canBeSaved(url: string, daemon: string): boolean {
   if (!site) return at.origin !== daemon;
   // A platform's messages, home and search results are not things to keep.
   if (site.capture?.privatePages.test(at.hostname + at.pathname)) return false;
-  return Boolean(site.capture?.itemAt(at)) || !(at.pathname === "/" || site.capture?.queryAt(at));
+  return Boolean(site.capture?.itemAt(at) ?? site.itemPaths?.test(at.pathname));
 }

@@ -5,6 +5,7 @@ export default {
   name: "bangumi",
   label: { zh: "Bangumi", en: "Bangumi" },
   matches: ["https://bgm.tv/*", "https://bangumi.tv/*", "https://chii.in/*"],
+  itemPaths: /^\/(subject|blog|group\/topic)\/\d/,
   wall: (page) => (isCloudflareChallenge(page) ? "challenge" : null),
   userName(page) {
     // Any other link to a user may be a stranger's.

@@ -5,6 +5,7 @@ export default {
   name: "linuxdo",
   label: { zh: "Linux.do", en: "Linux.do" },
   matches: ["https://linux.do/*"],
+  itemPaths: /^\/t\//,
   wall(page) {
     if (isCloudflareChallenge(page)) return "challenge";
     return page.location.pathname === "/login" ? "logged_out" : null;

@@ -39,7 +39,8 @@ const capture: Capture = {
     {
       path: /^\/youtubei\/v1\/browse\/edit_playlist$/,
       read({ sent, got }) {
-        if (got("status") !== "STATUS_SUCCEEDED") return undefined;
+        // The queue is a temporary playlist.
+        if (got("status") !== "STATUS_SUCCEEDED" || sent("playlistId").startsWith("TL")) return undefined;
         const added = video(sent("actions.0.addedVideoId"));
         // Taking a video off Watch later only says that it has been watched.
         if (sent("playlistId") === "WL") return { did: "watch_later", item: added };

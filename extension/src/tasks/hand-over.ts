@@ -3,6 +3,7 @@
 import sites from "all-sites";
 import { activeSites, loadChoices, onChoicesChanged } from "../choices";
 import { call, Refused } from "../daemon";
+import { inTurn } from "../in-turn";
 import type { Site } from "../site";
 import { loadStatus } from "../status";
 import { onMessage } from "../worker/link";
@@ -28,7 +29,7 @@ const PROBLEMS = {
 
 type Outcome = { account: string } | { problem: string };
 
-let looking = Promise.resolve();
+const looking = inTurn();
 let settling: ReturnType<typeof setTimeout> | undefined;
 
 export function keepHandingOver(): void {
@@ -51,7 +52,7 @@ function onCookie({ cookie }: chrome.cookies.CookieChangeInfo): void {
 }
 
 function look(): void {
-  looking = looking.then(publishOutcomes, publishOutcomes);
+  looking(publishOutcomes);
 }
 
 async function publishOutcomes(): Promise<void> {

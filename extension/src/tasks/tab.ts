@@ -13,6 +13,7 @@ const SCRIPTS = [
 const RESTORED_WITHIN_MS = 120_000;
 // A tab cannot be closed while the user is dragging any tab.
 const CLOSING_TRIES = 20;
+const SAME_MOMENT_MS = 100;
 
 /** Ends a task early. One that is "abandoned" is leased again. */
 export class Stopped extends Error {
@@ -54,7 +55,7 @@ export async function inTaskTab<Result>(
     return await work(tabId);
   } finally {
     stopping.abort(new Stopped("failed"));
-    await putAway(tabId, test !== undefined);
+    await putAway(tabId, test !== undefined || watch.wasThrust());
     await unregisterScripts();
     // If the browser is quitting, it may bring the tab back.
     if (!watch.end().wentWithWindow) await forget("trace");
@@ -76,15 +77,20 @@ export async function clearLeftovers(): Promise<string | undefined> {
 }
 
 function watchTab(tabId: number, token: string, stopping: AbortController, isTest: boolean) {
-  let wentWithWindow = false;
+  let [wentWithWindow, wasThrust, neighbourClosedAt] = [false, false, -Infinity];
   const onRemoved = (removed: number, { isWindowClosing }: chrome.tabs.OnRemovedInfo) => {
+    neighbourClosedAt = performance.now();
     if (removed !== tabId) return;
     wentWithWindow = isWindowClosing;
     // A tab that the user closed must not come straight back.
     stopping.abort(new Stopped(isWindowClosing ? "abandoned" : "failed"));
   };
-  const onActivated = (shown: chrome.tabs.OnActivatedInfo) => {
-    if (shown.tabId === tabId && !isTest) stopping.abort(new Stopped("failed"));
+  const onActivated = async (shown: chrome.tabs.OnActivatedInfo) => {
+    if (shown.tabId !== tabId || isTest) return;
+    // The browser also shows it, unasked, when the tab beside it is closed. That news may come second.
+    await sleep(SAME_MOMENT_MS);
+    wasThrust = performance.now() - neighbourClosedAt < 3 * SAME_MOMENT_MS;
+    stopping.abort(new Stopped(wasThrust ? "abandoned" : "failed"));
   };
   const onUpdated = (updated: number, _change: unknown, { url, index }: chrome.tabs.Tab) => {
     if (updated === tabId && url && !stopping.signal.aborted) remember("trace", { token, url, index });
@@ -93,6 +99,7 @@ function watchTab(tabId: number, token: string, stopping: AbortController, isTes
   chrome.tabs.onActivated.addListener(onActivated);
   chrome.tabs.onUpdated.addListener(onUpdated);
   return {
+    wasThrust: () => wasThrust,
     end() {
       chrome.tabs.onRemoved.removeListener(onRemoved);
       chrome.tabs.onActivated.removeListener(onActivated);
@@ -102,10 +109,10 @@ function watchTab(tabId: number, token: string, stopping: AbortController, isTes
   };
 }
 
-/** Closes it, unless the user is looking at it. Then it gets its sound and its dialogs back. A test's is always closed. */
-async function putAway(tabId: number, isTest = false): Promise<void> {
+/** Closes it, unless the user chose to look at it. Then it gets its sound and its dialogs back. */
+async function putAway(tabId: number, isUnchosen = false): Promise<void> {
   const tab = await find(tabId);
-  const isTheirs = tab?.active && !isTest;
+  const isTheirs = tab?.active && !isUnchosen;
   await retireTaskTab({ tabId, url: isTheirs ? (tab.url ?? "") : undefined });
   if (!isTheirs) return close(tabId);
   // Its page may be one that has none of our scripts, or one that never answers.

@@ -10,12 +10,13 @@ import {
 } from "../capture/letters";
 import { activeSites, onChoicesChanged } from "../choices";
 import { pairing } from "../daemon";
+import { inTurn } from "../in-turn";
 import { covers, type Site } from "../site";
 import { onStatusChanged } from "../status";
 import type { WireEvent } from "../wire";
 import { onMessage } from "./link";
 import { hold, post, release } from "./outbox";
-import { isTaskTab } from "./task-tab";
+import { isTaskTab, wasTakenOver } from "./task-tab";
 import { offerUserName } from "./user-name";
 
 const LONGEST_EVENT = 8000;
@@ -26,16 +27,6 @@ const OUR_SCRIPTS = /^(capture|tap):/;
 
 type Sender = chrome.runtime.MessageSender;
 
-/** Work that is done in the order that it was asked for, also after some of it has failed. */
-function inTurn(): <Result>(work: () => Promise<Result>) => Promise<Result> {
-  let last: Promise<unknown> = Promise.resolve();
-  return (work) => {
-    const done = last.then(work, work);
-    last = done;
-    return done;
-  };
-}
-
 export function keepCapturing(): void {
   const [reading, arranging] = [inTurn(), inTurn()];
   const arrange = () => arranging(arrangeScripts);
@@ -45,6 +36,8 @@ export function keepCapturing(): void {
     return true;
   });
   chrome.tabs.onRemoved.addListener((tabId) => setTimeout(() => reading(() => release(tabId)), LAST_WORD_MS));
+  // A single-page site moves on without loading, so its kernel would never ask again.
+  chrome.tabs.onUpdated.addListener(async (tabId, { url }) => url && (await wasTakenOver(tabId)) && askAgain(tabId));
   // It is kept beyond the session, since the browser may next start while the daemon is away.
   onMessage("Standing", async ({ learning }) => {
     if (learning !== (await isLearning())) await chrome.storage.local.set({ learning });
@@ -107,6 +100,11 @@ function scriptsFor({ name, matches, capture }: Site) {
   return [script("capture", "ISOLATED"), ...(capture ? [script("tap", "MAIN")] : [])];
 }
 
+// Most tabs have no kernel to hear it, and one that is asleep may never answer.
+const unheard = () => undefined;
+const askAgain = (tabId: number) =>
+  chrome.tabs.sendMessage<ToKernel>(tabId, { kind: "capturing-changed" }).catch(unheard);
+
 async function arrangeScripts(): Promise<void> {
   const wanted = (await watchedSites()).flatMap(scriptsFor);
   const registered = (await chrome.scripting.getRegisteredContentScripts()).map(({ id }) => id);
@@ -115,10 +113,8 @@ async function arrangeScripts(): Promise<void> {
   if (!ids.length && !missing.length) return;
   if (ids.length) await chrome.scripting.unregisterContentScripts({ ids });
   if (missing.length) await chrome.scripting.registerContentScripts(missing);
-  // Most tabs have no kernel to hear it, and one that is asleep may never answer.
-  const unheard = () => undefined;
   for (const { id } of await chrome.tabs.query({})) {
-    if (id !== undefined) chrome.tabs.sendMessage<ToKernel>(id, { kind: "capturing-changed" }).catch(unheard);
+    if (id !== undefined) askAgain(id);
   }
   for (const { matches, js: files, world } of missing) {
     for (const { id: tabId } of await chrome.tabs.query({ url: matches })) {

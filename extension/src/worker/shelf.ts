@@ -2,6 +2,7 @@
 
 import { activeSites, loadChoices, onChoicesChanged } from "../choices";
 import { call, cover, Refused } from "../daemon";
+import { inTurn } from "../in-turn";
 import { answer, isFrom, type Pick } from "../letters";
 import { covers } from "../site";
 import { loadStatus } from "../status";
@@ -12,12 +13,9 @@ const SCRIPT = "shelf";
 
 type Sender = chrome.runtime.MessageSender;
 
-let latest = Promise.resolve();
-
 export function keepShelf(): void {
-  const registerInTurn = () => {
-    latest = latest.then(register, register);
-  };
+  const registering = inTurn();
+  const registerInTurn = () => registering(register);
   onChoicesChanged(registerInTurn);
   registerInTurn();
   answer("shelf-wanted", async (_, sender) =>

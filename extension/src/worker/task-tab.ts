@@ -34,6 +34,9 @@ export async function retireTaskTab(former: FormerTab): Promise<void> {
   await chrome.storage.session.set({ taskTab: null, formerTaskTabs });
 }
 
+export const wasTakenOver = async (tabId: number) =>
+  (await load()).formerTaskTabs.some((tab) => tab.tabId === tabId && tab.url !== undefined);
+
 /** What happens there is not the user's doing. A tab that they took over is theirs once it is on another page. */
 export async function isTaskTab(tabId: number | undefined): Promise<boolean> {
   if (tabId === undefined) return false;

@@ -1,12 +1,13 @@
 // Once, after installing: the page with the Connect button, and when that has been pressed, the site switches.
 
 import { pairing } from "../daemon";
+import { inTurn } from "../in-turn";
 import { type Link, onStatusChanged } from "../status";
 
 /** Which page the user has been taken to so far. */
 type Welcome = { shown: "nothing" | "options" } | { shown: "pairing"; tabId: number | undefined };
 
-let latest = Promise.resolve();
+const stepping = inTurn();
 
 export function keepWelcoming(): void {
   chrome.runtime.onInstalled.addListener(async ({ reason }) => {
@@ -21,7 +22,7 @@ const note = (welcome: Welcome) => chrome.storage.session.set({ welcome });
 
 /** One step at a time, or two would each open a tab. */
 function goOn(): void {
-  latest = latest.then(step, step);
+  stepping(step);
 }
 
 async function step(): Promise<void> {

@@ -60,6 +60,7 @@ def _place(cursor: str) -> tuple[int, int]:
 def _latest(db: Connection, position: int, change_id: int, limit: int) -> list[Entry | Change]:
     # The plus keeps SQLite on the position range, off the index of kinds.
     condition = f"position < ? AND +kind NOT IN ({', '.join('?' * len(_UNTOLD))})"
+    condition += " AND json_extract(details, '$.context.self_test') IS NULL"
     done = list(islice(events.where(db, condition, (position, *_UNTOLD)), limit))
     learned: Sequence[Entry | Change] = claims.changes(db, change_id, limit)
     return list(islice(heapq.merge(learned, done, key=_when_s, reverse=True), limit))

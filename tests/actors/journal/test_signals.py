@@ -115,3 +115,10 @@ def test_repeating_an_act_never_makes_one_item_count_as_many(acts):
 @given(st.floats(0, 3000), st.floats(1, 400))
 def test_weight_only_fades_and_never_quite_vanishes(days, more_days):
     assert 1 >= decay(days * DAY_S) > decay((days + more_days) * DAY_S) > 0
+
+
+def test_autoplay_teaches_nothing_and_a_comment_does_not_overturn_a_dislike():
+    played = entry(1, EventKind.VIEW, item(1), details={"watch_seconds": 600, "unattended": True})
+    disliked = entry(2, EventKind.FEEDBACK, item(2), verdict=Verdict.DISLIKE)
+    signals = fold([played, disliked, entry(3, EventKind.COMMENT, item(2), text="垃圾")])
+    assert [(signal.key, signal.weight) for signal in signals] == [(item(2).key, -1)]
