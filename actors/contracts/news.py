@@ -102,7 +102,9 @@ class SavedChanged:
 
 @frozen
 class FeedChanged:
-    """Cards were served, answered or restored."""
+    """Cards were served, answered or restored, or a rule may hide some."""
+
+    by_rule: bool = False
 
 
 @frozen

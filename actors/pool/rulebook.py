@@ -76,7 +76,7 @@ class Rulebook:
             lambda db: (change(db), stored.load(db)), urgent=True
         )
         self.rules.publish(rules)
-        self._around.news.publish(FeedChanged())
+        self._around.news.publish(FeedChanged(by_rule=True))
         return result
 
 

@@ -139,7 +139,7 @@ def _frame(
         case news.SavedChanged():
             return {"type": "saved.changed"}
         case news.FeedChanged():
-            return {"type": "feed.changed", **counts}
+            return {"type": "feed.changed", "by_rule": news.FeedChanged(by_rule=True) in batch, **counts}
         case news.DelightFound(delight):
             view = wire.write(delight_view(delight, tree.around.platforms), language)
             return {"type": "delight.candidate", **{name: view[name] for name in view if name != "state"}}

@@ -22,6 +22,7 @@ const CUT_SHORT_FROM = 50;
 let [page, drawn] = /** @type {Rec[][]} */ ([[], []]);
 let [servedAtMs, activeAtMs] = [-Infinity, -Infinity];
 let isOfOneTab = false;
+let haveRulesChanged = false;
 let queue = Promise.resolve();
 
 export const hasCards = () => drawn.length > 0;
@@ -39,8 +40,14 @@ export function follow(status, isNews) {
     const ownAtMs = Math.max(servedAtMs, ...drawn.map(({ id }) => standingOf(id).sentAtMs));
     const unanswered = page.filter(({ id, feedback_type }) => !(isDrawn(id) ? standingOf(id).stored : feedback_type));
     const agrees = status.recommendation_count === page.at(-1)?.id && status.unread_count === unanswered.length;
-    if (!hasCards() || (isNews && !(agrees && performance.now() - ownAtMs < ECHO_MS))) await readPage(status);
+    const isEcho = agrees && performance.now() - ownAtMs < ECHO_MS && !haveRulesChanged;
+    if (!hasCards() || (isNews && !isEcho)) await readPage(status);
   });
+}
+
+/** A rule hides cards without changing any count. */
+export function noteRulesChanged() {
+  haveRulesChanged = true;
 }
 
 const isDrawn = (/** @type {number} */ id) => drawn.some((rec) => rec.id === id);
@@ -48,6 +55,7 @@ const isDrawn = (/** @type {number} */ id) => drawn.some((rec) => rec.id === id)
 /** @param {import("./shapes.js").Status} status */
 async function readPage(status) {
   const askedAtMs = performance.now();
+  haveRulesChanged = false;
   page = (await call(`/recommendations?limit=${BATCH}&include_answered=true`)).items;
   if (!hasCards() || page.at(-1)?.id !== status.recommendation_count) servedAtMs = performance.now();
   hearVerdicts(page, askedAtMs);

@@ -2,7 +2,7 @@
 
 import { call, listen, sentence } from "./api.js";
 import { fill, find, part } from "./dom.js";
-import { follow, hasCards } from "./feed-cards.js";
+import { follow, hasCards, noteRulesChanged } from "./feed-cards.js";
 import { readCounts } from "./feed-tabs.js";
 import "./keys.js";
 import { hearSaved } from "./saving.js";
@@ -93,6 +93,7 @@ listen((frame) => {
   if (frame.type === "forgotten") location.reload();
   if (["connected", "config_reloaded"].includes(frame.type)) showPause().catch(sentence);
   if (["connected", "creator.uploaded"].includes(frame.type)) showUploads().catch(sentence);
+  if (frame.by_rule) noteRulesChanged();
   isStale ||= ["connected", "feed.changed"].includes(frame.type);
   if (frame.type !== "activity.added") lookAgain();
 });

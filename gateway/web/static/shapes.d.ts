@@ -191,6 +191,7 @@ export interface Upload {
 }
 
 export interface Frame {
+  by_rule?: boolean;
   type: string;
   work?: Work[];
   domain?: string;
