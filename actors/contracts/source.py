@@ -291,6 +291,11 @@ class Source:
     needs_login: tuple[type, ...] = ()
     # Whether some of its operations need the extension. One that only falls back on it does not say so.
     uses_browser: bool = False
+    # If the extension captures what the user does there, the page that a test of that opens.
+    captured_from: str = ""
+    # The ids of the items that the extension can save in the user's account, and where, if not on their own page.
+    savable_ids: str = ""
+    saving_page: str = ""
     # The user's own program that it can run if `use_program` is on.
     program: str = ""
     pacing: Pacing = Pacing()

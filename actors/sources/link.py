@@ -117,7 +117,7 @@ class Link:
 
     async def save_natively(self, identity: Identity, to: SavedList) -> SaveResult:
         """Saves it in the user's account on the site, with one press at most. The caller sees to permission."""
-        task = saving_task(identity, to) if identity.platform == self.source.name else None
+        task = saving_task(self.source, identity, to)
         if task is None:
             return SaveResult(SaveOutcome.UNSUPPORTED)
         outcome, is_awaited = SaveOutcome.NOT_PRESSED, True

@@ -31,7 +31,6 @@ _PLAIN_PAGES = {
     "/rules": "rules",
     "/usage": "usage",
     "/phone": "phone",
-    "/extension": "extension",
     "/admin": "admin",
     "/mend": "mend",
     "/offline": "offline",
@@ -87,6 +86,11 @@ def add_pages(app: Quart, tree: Tree, *, samples: bool) -> None:
     async def worker() -> Response:
         """A service worker looks after only the pages beneath its own address."""
         return await pages.send_static_file("worker.js")
+
+    @pages.get("/extension", strict_slashes=False)
+    async def extension() -> str:
+        sources = tree.around.platforms.sources.values()
+        return await render("extension", captured=[one for one in sources if one.captured_from])
 
     @pages.get("/chat", strict_slashes=False)
     async def chat() -> str:

@@ -8,10 +8,10 @@ import sys
 import pytest
 from playwright.sync_api import expect
 
-from gateway.operations.handlers.capture_test import HOME_PAGES
 from tests.browser.audit import serious_findings
 from tests.extension.tasking import tabs
 from tests.extension.watching import ALL_ON, watched_user
+from tests.standins.browsed_sites import browsed_sites
 from tests.standins.task_pages import Served, page
 
 
@@ -42,7 +42,8 @@ def test_every_action_arrives_and_says_nothing_about_the_user(user):
 def test_the_page_tests_a_home_page_and_says_what_it_skipped(user):
     with user.browser.context.new_page() as ours:
         ours.goto(f"{user.browser.daemon.url}/extension")
-        assert ours.locator("#test option").evaluate_all("all => all.map(one => one.value)") == [*HOME_PAGES]
+        offered = ours.locator("#test option").evaluate_all("all => all.map(one => one.value)")
+        assert sorted(offered) == sorted(browsed_sites())
         ours.select_option("#test select", "zhihu")
         ours.click("#test button")
         expect(ours.locator("#verdict")).to_have_text("Capture works on Zhihu.")

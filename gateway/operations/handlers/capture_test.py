@@ -19,16 +19,6 @@ from storage.records import clean_text
 from storage.wording import Cause, Refusal, Text
 from supervision.latest import wait_for_change
 
-HOME_PAGES = {
-    "bilibili": "https://www.bilibili.com/",
-    "xiaohongshu": "https://www.xiaohongshu.com/explore",
-    "douyin": "https://www.douyin.com/",
-    "youtube": "https://www.youtube.com/",
-    "twitter": "https://x.com/home",
-    "zhihu": "https://www.zhihu.com/",
-    "reddit": "https://www.reddit.com/",
-    "weibo": "https://weibo.com/",
-}
 # Another task may have the tab.
 TURN_WITHIN_S = 110.0
 ARRIVES_WITHIN_S = 15.0
@@ -99,9 +89,9 @@ async def run(tree: Tree, request: shapes.CaptureTestRequest) -> shapes.CaptureT
 
 
 def _page(source: Source, url: str) -> str:
-    if source.name not in HOME_PAGES:
+    if not source.captured_from:
         raise Refusal(_NOT_CAPTURED.fill(site=source.label))
-    page = split_web_url(url.strip() or HOME_PAGES[source.name])
+    page = split_web_url(url.strip() or source.captured_from)
     if not page or page.scheme != "https" or not under(page.hostname, source.hosts):
         raise Refusal(_NOT_ITS_PAGE.fill(site=source.label))
     return page.geturl()

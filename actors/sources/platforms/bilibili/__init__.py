@@ -32,6 +32,7 @@ SOURCE = Source(
         "Searches for your interests and for words from your history, with no login needed.",
     ),
     aliases=("bili", "b站", "哔哩哔哩"),
+    captured_from="https://www.bilibili.com/",
     hosts=("bilibili.com", "b23.tv", "bili2233.cn"),
     cover_hosts=COVER_HOSTS,
     short_hosts=("b23.tv", "bili2233.cn"),

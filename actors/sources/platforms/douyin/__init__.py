@@ -17,6 +17,10 @@ SOURCE = Source(
         "tiktok",
         "抖音",
     ),
+    captured_from="https://www.douyin.com/",
+    savable_ids=r"[0-9]+",
+    # Only this page marks which video a control belongs to.
+    saving_page="https://www.douyin.com/jingxuan?modal_id={id}",
     hosts=(
         "douyin.com",
         "iesdouyin.com",

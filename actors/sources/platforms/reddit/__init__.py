@@ -31,6 +31,8 @@ SOURCE = Source(
         "With the extension it also reads your home feed, comments and saved posts.",
     ),
     aliases=("rd",),
+    captured_from="https://www.reddit.com/",
+    savable_ids=r"t3_\w+",
     hosts=("reddit.com", "redd.it"),
     cover_hosts=("redd.it", "redditmedia.com"),
     identify=identify,

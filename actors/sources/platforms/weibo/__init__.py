@@ -13,6 +13,7 @@ SOURCE = Source(
         "Searches posts in your own browser, and reads the hot searches. Needs the extension.",
     ),
     aliases=("wb", "微博"),
+    captured_from="https://weibo.com/",
     hosts=("weibo.com", "weibo.cn", "t.cn"),
     cover_hosts=("sinaimg.cn",),
     cover_referer=REFERER,

@@ -15,6 +15,8 @@ SOURCE = Source(
         "X frowns on automated browsing, so only a few pages are opened each day.",
     ),
     aliases=("x", "推特"),
+    captured_from="https://x.com/home",
+    savable_ids=r"[0-9]+",
     hosts=("x.com", "twitter.com"),
     cover_hosts=("twimg.com",),
     short_hosts=("t.co",),

@@ -13,6 +13,8 @@ SOURCE = Source(
         "Searches notes and reads your home feed in your own logged-in browser. Needs the extension.",
     ),
     aliases=("xhs", "rednote", "小红书"),
+    captured_from="https://www.xiaohongshu.com/explore",
+    savable_ids=r"[0-9a-f]{24}",
     hosts=("xiaohongshu.com", "rednote.com", "xhslink.com"),
     cover_hosts=("xhscdn.com", "rednotecdn.com"),
     short_hosts=("xhslink.com",),

@@ -15,6 +15,8 @@ SOURCE = Source(
         "Searches videos, and reads related ones and channels' uploads, with no login needed.",
     ),
     aliases=("yt", "油管"),
+    captured_from="https://www.youtube.com/",
+    savable_ids=r"[\w-]{11}",
     hosts=("youtube.com", "youtu.be", "youtube-nocookie.com"),
     cover_hosts=("ytimg.com", "ggpht.com"),
     identify=identify,

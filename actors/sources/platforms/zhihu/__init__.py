@@ -14,6 +14,8 @@ SOURCE = Source(
         "Needs the extension.",
     ),
     aliases=("zh", "知乎"),
+    captured_from="https://www.zhihu.com/",
+    savable_ids=r"(answer|article):[0-9]+",
     hosts=("zhihu.com",),
     cover_hosts=("zhimg.com",),
     in_china=True,
