@@ -47,6 +47,11 @@ class Browsing:
     def choose(self, **choices):
         self.control.evaluate("choices => chrome.storage.local.set(choices)", choices)
 
+    def beat(self):
+        """Any change of the choices is a heartbeat, at which the daemon looks in its queue."""
+        chosen = self.control.evaluate("chrome.storage.local.get('sites')").get("sites", {})
+        self.choose(sites={**chosen, "no such site": not chosen.get("no such site")})
+
     def allow(self, patterns):
         """Headless Chromium cannot show the prompt, so this agrees beforehand, as its settings page would."""
         with self.context.new_page() as settings:

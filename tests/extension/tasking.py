@@ -44,8 +44,7 @@ class Queued:
         with database(browser) as db:
             task = pack(BrowserTask("search", url, **steps))
             self.number = browser_tasks.enqueue(db, "zhihu", task, time.time(), asked_by_user=True)
-        # Any change of the choices is a heartbeat, at which the daemon looks in its queue.
-        browser.choose(nudge=time.time())
+        browser.beat()
 
     @property
     def row(self):

@@ -86,7 +86,7 @@ def test_a_worker_that_is_stopped_after_the_press_does_not_press_again(user, sit
     def stop_worker():
         browser.until(lambda: reddit.site.writes)
         browser.kill_worker()
-        browser.choose(nudge=1)
+        browser.beat()
 
     assert save(user, reddit, meanwhile=stop_worker) == ("unknown", 1)
     assert not user.stored("SELECT * FROM browser_tasks")

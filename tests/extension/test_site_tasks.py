@@ -155,7 +155,7 @@ def test_a_login_is_handed_over_only_with_consent_and_a_log_out_stands(browser):
     def look_again():
         """The outcome is published after each look."""
         browser.control.evaluate("chrome.storage.session.remove('handOver')")
-        browser.choose(nudge=time.time())
+        browser.beat()
         browser.until(lambda: browser.control.evaluate("chrome.storage.session.get('handOver')"))
 
     first = log_in_to_the_site()

@@ -176,7 +176,7 @@ def test_a_killed_worker_leaves_no_tab_and_the_lease_is_given_again(browser, sit
     [first], token = tabs(browser), task.row.token
     browser.control.evaluate(LOSSES[loss], first["id"])
     browser.kill_worker()
-    browser.choose(nudge=loss)
+    browser.beat()
     # Well before the lease would have run out.
     browser.until(lambda: task.row.token not in ("", token), patience_s=45)
     assert first["id"] not in [tab["id"] for tab in tabs(browser)]
@@ -201,7 +201,7 @@ def test_a_result_waits_for_the_daemon_to_come_back(browser, site):
     browser.until(lambda: not tabs(browser))
     browser.kill_worker()
     browser.start_daemon()
-    browser.choose(nudge="wake again")
+    browser.beat()
     assert paths(task.result()) == ["/data/held"] and task.claims == 1
 
 
@@ -214,7 +214,7 @@ def test_a_tab_that_the_user_closes_does_not_come_back(browser, site):
 def test_closing_the_tab_beside_it_does_not_hand_it_to_the_user(browser, site):
     mine = browser.control.evaluate("chrome.tabs.create({url: 'about:blank'})")
     task = held_task(browser, site)
-    [tab] = tabs(browser)
+    [tab] = [one for one in tabs(browser) if one["id"] != mine["id"]]
     # Which tab the browser turns to depends on how the others were opened, so the test names it.
     browser.control.evaluate(
         "([mine, ours]) => Promise.all([chrome.tabs.remove(mine), chrome.tabs.update(ours, {active: true})])",
