@@ -13,7 +13,7 @@ import { ask, leaveUnanswered } from "./sending";
 export function runKernel(site: Site): void {
   let running: AbortController | undefined;
   let asked = 0;
-  const isPageNew = document.readyState === "loading";
+  let isPageNew = document.readyState === "loading";
 
   function stop(): void {
     running?.abort();
@@ -24,10 +24,12 @@ export function runKernel(site: Site): void {
     const turn = ++asked;
     const isAllowed = await ask({ kind: "may-capture" });
     if (turn !== asked) return;
+    const isFromStart = isPageNew;
+    isPageNew = false;
     if (!isAllowed) return stop();
     if (running) return;
     running = new AbortController();
-    if (site.capture) watch({ ...site, capture: site.capture }, running.signal, stop, isPageNew && turn === 1);
+    if (site.capture) watch({ ...site, capture: site.capture }, running.signal, stop, isFromStart);
     offerUserName(site);
   }
 
