@@ -68,11 +68,6 @@ def get(db: Connection, key: str) -> Item | None:
     return from_row(row) if row else None
 
 
-def find(db: Connection, key: str) -> Item | None:
-    row = db.execute(f"SELECT {COLUMNS} FROM items WHERE key = ?", (key,)).fetchone()
-    return from_row(row) if row else None
-
-
 def every(db: Connection) -> Iterator[Item]:
     return map(from_row, giving_way(db.execute(f"SELECT {COLUMNS} FROM items")))
 

@@ -61,7 +61,7 @@ async def look_up(around: Surroundings, links: Mapping[str, Link], url: str, tit
 
 
 def _stored(db: Connection, identity: Identity) -> Item:
-    if (item := items.find(db, identity.key)) is None:
+    if (item := items.get(db, identity.key)) is None:
         return Item(identity)
     # Two spellings of an address share a key, and one may redirect to the other.
     return item if item.title and item.identity.url else evolve(item, identity=identity)

@@ -11,7 +11,7 @@ from quart import Quart, websocket
 from actors.contracts import news
 from actors.tree import Tree
 from gateway.api.extension import messages
-from gateway.api.guard import until_closing
+from gateway.api.guard import GOING_AWAY, until_closing
 from gateway.api.replies import language_of
 from gateway.operations import table, wire
 from gateway.operations.handlers.alike import more_like
@@ -22,7 +22,6 @@ from supervision.latest import Latest, values_of, wait_for_change
 
 # Three heartbeats.
 SILENCE_S = 60.0
-SILENT = 1001
 MOST_WISHES = 4
 COUNT_CHANGES = (news.FeedChanged, news.DelightsChanged, news.PicksReady, news.NewUploads, news.FindsSeen)
 
@@ -49,7 +48,7 @@ class _Connection:
         self._silence = trio.CancelScope(relative_deadline=SILENCE_S)
 
     async def run(self, stopping: trio.Event) -> int:
-        around, code = self._tree.around, SILENT
+        around, code = self._tree.around, GOING_AWAY
         with self._silence, around.news.listen() as heard, around.presence.attending(), self._counted():
             async with trio.open_nursery() as nursery:
                 nursery.start_soon(self._receive)

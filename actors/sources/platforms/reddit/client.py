@@ -149,7 +149,7 @@ class RedditClient:
         return await self._program.first(command, read, otherwise)
 
     async def _community_of(self, identity: Identity) -> str:
-        known = await self._access.database.read(partial(items.find, key=identity.key))
+        known = await self._access.database.read(partial(items.get, key=identity.key))
         if not (known and known.topic.startswith("r/")):
             known = next(iter(await self.describe([identity])), None)
         name = known.topic.removeprefix("r/") if known else ""
