@@ -22,8 +22,10 @@ from actors.discovery.rounds import Collaborators
 from actors.discovery.strategies import built_in_strategies
 from actors.forgetting.forgetter import Forgetter
 from actors.journal.recorder import Journal
+from actors.library.wiring import Library, Patrons
 from actors.llm.models import Models
 from actors.llm.scrub import scrub
+from actors.memory.lessons.keeper import Lessons
 from actors.memory.recall import Recall
 from actors.pool.delivery.courier import Courier
 from actors.pool.expression import Writer
@@ -117,7 +119,8 @@ class Tree:
         self.rulebook = Rulebook(around, self.profiler.profile)
         self.keeper = PoolKeeper(around, self.journal, self.learner.taste, self.appraiser, self.rulebook)
         self.maintainer = Maintainer(around, self.keeper)
-        self.recall = Recall(around, self.journal)
+        self.recall = Recall(around, self.journal, self.embedder)
+        self.lessons = Lessons(around, self.journal)
         self.forgetter = Forgetter(around, home, self.profiler, self.keeper)
         deriving, embedding = self.forgetter.deriving.over, self.forgetter.embedding.over
         self.models = Models(around, self.settings.secrets, self.keeper.is_empty)
@@ -125,13 +128,13 @@ class Tree:
         self.writer = Writer(around, self.models, self.keeper)
         self.courier = Courier(around, self.models, self.profiler.profile, self.keeper, self.writer)
         self.tender = Tender(around, self.profiler)
-        self.reflector = Reflector(around, self.models, self.profiler)
+        self.reflector = Reflector(around, self.models, self.profiler, self.lessons)
         owners = (self.journal, self.profiler, self.reflector, self.keeper)
         self.set_up = SetUp(
             around, owners, lambda: any(s.name in around.shares for s in followers), self._troubles
         )
         self.strategies = [*built_in_strategies(), *extra_strategies]
-        self.planner = Planner(around, self.models, self.profiler, self.keeper)
+        self.planner = Planner(around, self.models, self.profiler, self.keeper, self.lessons)
         self.browser = BrowserQueue(around)
         self.supplies = {s.name: self._supply(s) for s in around.platforms.sources.values() if s.client}
         followers = [supply.link.source for supply in self.subscribers(files=False)]
@@ -139,7 +142,20 @@ class Tree:
             around, self.journal, next(s.name for s in followers if s.subscribe_order == 0)
         )
         links = {name: supply.link for name, supply in self.supplies.items()}
-        neighbours = Neighbours(self.settings, self.models, self.profiler, self.keeper, self.recall, links)
+        self.library = Library(
+            around, home, Patrons(links, self.models, self.journal, self.learner, self.profiler)
+        )
+        self.forgetter.holders += [*self.library.holders, self.recall, self.lessons]
+        neighbours = Neighbours(
+            self.settings,
+            self.models,
+            self.profiler,
+            self.keeper,
+            self.recall,
+            self.lessons,
+            self.library,
+            links,
+        )
         self.dialogue = Dialogue(around, home, neighbours, Aftermath(self.follow_edit, self.forgetter.prompt))
         sources = [supply.supervisor.as_child(SOURCE_PARKED_S) for supply in self.supplies.values()]
         self.supervisor = Supervisor(
@@ -162,13 +178,14 @@ class Tree:
                 deriving(Child("courier", self.courier.run, self.courier.mailbox, SOURCE_PARKED_S)),
                 deriving(Child("tender", self.tender.run, self.tender.mailbox, SOURCE_PARKED_S)),
                 deriving(Child("reflector", self.reflector.run, self.reflector.mailbox, SOURCE_PARKED_S)),
-                deriving(Child("indexer", self.recall.run, park_s=SOURCE_PARKED_S)),
+                *map(deriving, (*self.recall.children(), *self.lessons.children())),
                 deriving(Child("planner", self.planner.run, self.planner.mailbox, SOURCE_PARKED_S)),
                 Child("set-up", self.set_up.run, self.set_up.mailbox, park_s=SOURCE_PARKED_S),
                 Child("importer", self.importer.run, self.importer.mailbox, park_s=60.0),
                 Child("browser", self.browser.run, self.browser.mailbox, SOURCE_PARKED_S),
                 Supervisor("sources", sources, ration=Ration(restarts=0)).as_child(),
-                *map(deriving, self.dialogue.children()),
+                *self.library.sending(),
+                *map(deriving, (*self.library.deriving(), *self.dialogue.children())),
             ],
         )
 

@@ -13,6 +13,7 @@ from quart_trio import QuartTrio
 from actors.contracts.source import Source
 from actors.contracts.world import real_world
 from actors.tree import Tree, open_tree
+from gateway.api.agent_bridge import add_agent_bridge
 from gateway.api.atom import add_atom
 from gateway.api.extension.socket import add_extension_socket
 from gateway.api.guard import add_guard
@@ -23,6 +24,7 @@ from gateway.api.precedence import add_precedence, hold_until
 from gateway.api.routes import add_routes
 from gateway.api.stream import add_stream
 from gateway.listening import Server
+from gateway.web.archive_files import add_archive_files
 from gateway.web.extension_download import add_extension_download
 from gateway.web.pages import add_pages
 from storage.home import Home
@@ -49,6 +51,7 @@ def create_app(tree: Tree, token: str, stopping: trio.Event, *, samples: bool = 
     add_guard(app, tree, token)
     add_headers(app, tree)
     add_routes(app, tree)
+    add_agent_bridge(app, tree)
     add_login(app, tree)
     add_stream(app, tree, stopping)
     add_extension_socket(app, tree, stopping)
@@ -56,6 +59,7 @@ def create_app(tree: Tree, token: str, stopping: trio.Event, *, samples: bool = 
     add_atom(app, tree)
     add_pages(app, tree, samples=samples)
     add_extension_download(app, tree)
+    add_archive_files(app, tree)
     return app
 
 

@@ -16,6 +16,9 @@ _SECTIONS = {
     "claim": "SELECT id, * FROM claims WHERE id > ? ORDER BY id",
     "change": "SELECT id, id, at_s, author, summary, why, undone FROM changes WHERE id > ? ORDER BY id",
     "saved": "SELECT position, * FROM saved WHERE position > ? ORDER BY position",
+    "archive": "SELECT id, * FROM archives WHERE id > ? ORDER BY id",
+    "write": "SELECT number, write FROM writes WHERE number > ? ORDER BY number",
+    "lesson": "SELECT id, * FROM lessons WHERE id > ? ORDER BY id",
     "turn": "SELECT number, number, turn_id, status, turn FROM turns WHERE number > ? ORDER BY number",
     "rule": "SELECT id, * FROM rules WHERE id > ? ORDER BY id",
     "subscription": "SELECT id, id, source, address, title, state FROM subscriptions WHERE id > ? ORDER BY id",
@@ -32,6 +35,9 @@ _JSON_COLUMNS = (
     "summary",
     "why",
     "turn",
+    "task",
+    "write",
+    "lesson",
     "recommendations",
 )
 SECTIONS = tuple(_SECTIONS)

@@ -67,6 +67,18 @@ class Home:
         return self.root / "workspace"
 
     @property
+    def archive(self) -> Path:
+        return self.root / "archive"
+
+    @property
+    def reports(self) -> Path:
+        return self.root / "reports"
+
+    @property
+    def skills(self) -> Path:
+        return self.root / "skills"
+
+    @property
     def runs(self) -> Path:
         return self.root / "traces"
 

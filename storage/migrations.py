@@ -191,3 +191,46 @@ def m004_delivery(db: Database) -> None:
 
         PRAGMA user_version = 4;
     """)
+
+
+@migrations()
+def m005_library(db: Database) -> None:
+    db.executescript("""
+        CREATE TABLE writes (
+            number INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL UNIQUE, state TEXT NOT NULL,
+            digest BLOB NOT NULL, likeness BLOB NOT NULL, item_key TEXT NOT NULL, made_s REAL NOT NULL,
+            write TEXT NOT NULL
+        );
+        CREATE INDEX writes_by_likeness ON writes (likeness);
+        CREATE INDEX writes_by_state ON writes (state);
+        CREATE INDEX writes_by_item ON writes (item_key);
+        CREATE TABLE write_permissions (
+            outlet TEXT NOT NULL, account TEXT NOT NULL, action TEXT NOT NULL,
+            PRIMARY KEY (outlet, account, action)
+        ) WITHOUT ROWID;
+
+        CREATE TABLE sync_tasks (id TEXT PRIMARY KEY, kind TEXT NOT NULL, made_s REAL NOT NULL) WITHOUT ROWID;
+        CREATE TABLE syncs (
+            id INTEGER PRIMARY KEY AUTOINCREMENT, task_id TEXT NOT NULL REFERENCES sync_tasks ON DELETE CASCADE,
+            item_key TEXT NOT NULL REFERENCES items ON DELETE CASCADE, status TEXT NOT NULL, sync TEXT NOT NULL,
+            UNIQUE (task_id, item_key)
+        );
+        CREATE INDEX syncs_by_item ON syncs (item_key);
+        CREATE INDEX syncs_by_status ON syncs (status);
+
+        CREATE TABLE archives (
+            id INTEGER PRIMARY KEY AUTOINCREMENT, position INTEGER NOT NULL REFERENCES events ON DELETE CASCADE,
+            url TEXT NOT NULL UNIQUE, status TEXT NOT NULL, added_s REAL NOT NULL, archived_s REAL,
+            title TEXT NOT NULL, topic TEXT NOT NULL, summary TEXT NOT NULL, task TEXT NOT NULL, body TEXT NOT NULL
+        );
+        CREATE INDEX archives_by_event ON archives (position);
+        CREATE INDEX archives_by_status ON archives (status, archived_s);
+
+        CREATE TABLE lessons (
+            id INTEGER PRIMARY KEY AUTOINCREMENT, subject TEXT NOT NULL UNIQUE, state TEXT NOT NULL,
+            at_s REAL NOT NULL, lesson TEXT NOT NULL
+        );
+        CREATE TABLE shared (uri TEXT PRIMARY KEY, state TEXT NOT NULL, copy TEXT NOT NULL) WITHOUT ROWID;
+
+        PRAGMA user_version = 5;
+    """)

@@ -84,6 +84,14 @@ _TIME = _rule(
     lambda value: isinstance(value, str) and bool(re.fullmatch(r"(([01][0-9]|2[0-3]):[0-5][0-9])?", value)),
     Text('加引号的时间，如 "08:30"', 'a quoted time, such as "08:30"'),
 )
+_NAMESPACE = _rule(
+    lambda value: isinstance(value, str) and bool(re.fullmatch(r"[A-Za-z0-9_-]{0,64}", value)),
+    Text("加引号的名称，只含英文字母、数字、- 和 _", "a quoted name of plain letters, digits, - and _"),
+)
+_SCORE = _rule(
+    lambda value: type(value) in (int, float) and 0 <= value <= 1,
+    Text("0 到 1 之间的数", "a number from 0 to 1"),
+)
 _PRICE = _rule(
     lambda value: type(value) in (int, float) and 0 <= value < 10**6,
     Text("每百万 token 的价格", "a price for a million tokens"),
@@ -237,6 +245,32 @@ class DeliverySettings:
 
 
 @frozen
+class SavedSyncSettings:
+    # Whether saving here also saves in the user's account, where they have allowed that.
+    auto_sync_enabled: bool = field(default=False, metadata=_SWITCH)
+
+
+@frozen
+class LibrarySettings:
+    # Whether pages that need a browser are archived with the user's own Chromium.
+    use_chromium: bool = field(default=False, metadata=_SWITCH)
+    # When the reports of the day and week before are written. Empty leaves them to be asked for.
+    reports_at: str = field(default="07:30", metadata=_TIME)
+
+
+@frozen
+class OpenVikingSettings:
+    """With no address, nothing is shared."""
+
+    base_url: str = field(default="", metadata=_URL)
+    api_key: str = field(default="", repr=False, converter=_trimmed, metadata=_KEY)
+    # The team whose lessons are shared. With none, lessons stay in the user's own space.
+    namespace: str = field(default="", metadata=_NAMESPACE)
+    push_skills: bool = field(default=True, metadata=_SWITCH)
+    min_score: float = field(default=0.6, metadata=_SCORE)
+
+
+@frozen
 class Settings:
     language: Literal["auto", "zh", "en"] = field(default="auto", metadata=_one_of("auto", "zh", "en"))
     # While this is off, only what the user does on purpose is recorded.
@@ -249,6 +283,9 @@ class Settings:
     soul: SoulSettings = SoulSettings()
     discovery: DiscoverySettings = DiscoverySettings()
     delivery: DeliverySettings = DeliverySettings()
+    saved_sync: SavedSyncSettings = SavedSyncSettings()
+    library: LibrarySettings = LibrarySettings()
+    openviking: OpenVikingSettings = OpenVikingSettings()
     sources: Mapping[str, SourceSettings] = field(factory=dict, metadata={"each": SourceSettings})
 
     def language_or(self, guessed: Language) -> Language:

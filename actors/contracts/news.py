@@ -141,6 +141,12 @@ class DialogueMoved:
     pass
 
 
+@frozen
+class LibraryChanged:
+    # writes, archive, reports, memory, lessons or skills.
+    part: str
+
+
 News: TypeAlias = (
     RoundStarted
     | StrategyBegan
@@ -165,6 +171,7 @@ News: TypeAlias = (
     | DelightsChanged
     | PicksReady
     | CollectionsChanged
+    | LibraryChanged
 )
 
 

@@ -10,6 +10,7 @@ from attrs import field, frozen
 
 from actors.contracts.browsing import BrowserTask, Visit
 from actors.contracts.world import World
+from actors.contracts.writing import Leaving
 from storage.database import Database
 from storage.records import Candidate, Event, Identity, Item, Subscription
 from storage.secrets import Secret
@@ -112,6 +113,11 @@ class Access(Protocol):
     ) -> Fetched:
         """JSON, to the source's own address. Only for reading: some sites take a query this way."""
 
+    async def submit(
+        self, url: str, headers: Mapping[str, str], form: Mapping[str, str], leaving: Leaving
+    ) -> Fetched:
+        """A form that changes the user's account. Only the ledger has a `leaving` to give."""
+
     async def visit(self, task: BrowserTask, *, slow: bool = False) -> Visit:
         """One that ended well. A challenge raises `Blocked`, and a login wall `LoggedOut`."""
 
@@ -197,6 +203,8 @@ class Subscribes(Protocol):
 class Login:
     secret: Secret
     account_name: str
+    # The platform's own, if it has given one. Permission to write belongs to it.
+    account_id: str = ""
 
 
 @frozen
@@ -296,6 +304,8 @@ class Source:
     # The ids of the items that the extension can save in the user's account, and where, if not on their own page.
     savable_ids: str = ""
     saving_page: str = ""
+    # What its client's `Writes` can do in the user's name. "favorite" and "watch_later" serve native sync.
+    actions: Mapping[str, Text] = field(factory=dict, hash=False)
     # The user's own program that it can run if `use_program` is on.
     program: str = ""
     pacing: Pacing = Pacing()

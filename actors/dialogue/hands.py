@@ -13,6 +13,7 @@ from actors.dialogue import granting
 from actors.dialogue.jobs import Decision
 from actors.dialogue.stage import Stage
 from actors.dialogue.workspace import Workspace
+from actors.library.wiring import Library
 from actors.pool.rulebook import Rulebook
 from actors.soul.edits import Pen
 from actors.soul.profile import Profile
@@ -51,7 +52,9 @@ class Hands:
         owners: tuple[Profiler, Rulebook],
         workspace: Workspace,
         aftermath: Aftermath,
+        library: Library,
     ) -> None:
+        self._library = library
         self._around, self._stage, self._workspace, self._aftermath = around, stage, workspace, aftermath
         self._profiler, self._rulebook = owners
 

@@ -63,6 +63,17 @@ class AgentTool(Generic[A]):
 
 
 @frozen
+class Toolkit:
+    """A skill's tools. The agent sees only the description until it chooses the skill."""
+
+    name: str
+    description: str
+    tools: Sequence[AgentTool[Any]]
+    # What the agent is told once it has chosen.
+    instructions: str = ""
+
+
+@frozen
 class _Recommend:
     count: int = 3
     max_minutes: int = field(default=0, metadata={"minimum": 0})

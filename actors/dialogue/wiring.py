@@ -7,6 +7,7 @@ from attrs import frozen
 
 from actors.contracts.surroundings import Surroundings
 from actors.dialogue.agent import Outfit
+from actors.dialogue.archive_tools import archive_kit
 from actors.dialogue.by_rule import Reach
 from actors.dialogue.context import Briefer
 from actors.dialogue.conversation import Conversation
@@ -18,8 +19,11 @@ from actors.dialogue.replier import Replier
 from actors.dialogue.settlement import Settler
 from actors.dialogue.stage import Stage
 from actors.dialogue.tools import built_in_tools
+from actors.dialogue.video_tools import video_kit
 from actors.dialogue.workspace import Workspace
+from actors.library.wiring import Library
 from actors.llm.models import Models
+from actors.memory.lessons.keeper import Lessons
 from actors.memory.recall import Recall
 from actors.pool.keeper import PoolKeeper
 from actors.settings.keeper import SettingsKeeper
@@ -41,6 +45,8 @@ class Neighbours:
     profiler: Profiler
     keeper: PoolKeeper
     recall: Recall
+    lessons: Lessons
+    library: Library
     links: Mapping[str, Link]
 
 
@@ -49,10 +55,19 @@ class Dialogue:
         profile, workspace, reader = others.profiler.profile, Workspace(home.workspace), Reader(others.models)
         self._reader = reader
         self.stage = Stage(around.news)
-        hands = Hands(around, self.stage, (others.profiler, others.keeper.rulebook), workspace, aftermath)
+        hands = Hands(
+            around,
+            self.stage,
+            (others.profiler, others.keeper.rulebook),
+            workspace,
+            aftermath,
+            others.library,
+        )
         self.settler = Settler(around, hands, reader, others.models.standing, others.settings.held)
         finder = Finder(around, others.keeper, others.links)
         tools = built_in_tools(around, finder, others.recall, workspace)
+        self.kits = [video_kit(around, others.library), archive_kit(around, others.library)]
+        tools += [tool for kit in self.kits for tool in kit.tools]
         outfit = Outfit(around, others.models, reader, self.settler, self.stage, tools)
         briefer = Briefer(around, profile, others.recall, others.models)
         reach = Reach(profile, briefer, finder, workspace, partial(look_up, around, others.links))

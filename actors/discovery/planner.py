@@ -24,6 +24,7 @@ from actors.discovery.strategies import explore, search
 from actors.llm.calls import Fault, Job, ModelFailure, Priority
 from actors.llm.models import Models
 from actors.llm.shift import Shift
+from actors.memory.lessons.keeper import Lessons
 from actors.pool.keeper import PoolKeeper
 from actors.soul.profiler import Profiler
 from actors.sources.link import Link
@@ -58,7 +59,9 @@ class _Plan:
 
 
 class Planner:
-    def __init__(self, around: Surroundings, models: Models, profiler: Profiler, keeper: PoolKeeper) -> None:
+    def __init__(
+        self, around: Surroundings, models: Models, profiler: Profiler, keeper: PoolKeeper, lessons: Lessons
+    ) -> None:
         self.mailbox = Mailbox[_Plan](4)
         self.shift = Shift(around, models, Job.DISCOVERY)
         self._around, self._models, self._profiler, self._keeper = around, models, profiler, keeper

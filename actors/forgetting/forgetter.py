@@ -11,6 +11,7 @@ import trio
 from attrs import evolve, frozen
 
 from actors.contracts.answering import answer
+from actors.contracts.holding import Holder
 from actors.contracts.news import DialogueMoved, FeedChanged, Forgot, Progress, SavedChanged
 from actors.contracts.surroundings import Surroundings
 from actors.forgetting.hush import Hush
@@ -74,6 +75,7 @@ class Forgetter:
         self.deriving = Hush()
         # The keeper needs the embedder while a job runs, so that one is stopped only for its own step.
         self.embedding = Hush()
+        self.holders: list[Holder] = []
         self._around, self._home, self._profiler, self._keeper = around, home, profiler, keeper
         self._database = around.database
         self._owes_work = False
@@ -142,7 +144,7 @@ class Forgetter:
 
     async def _finish(self, job: Job, report: Callable[[Progress], None]) -> None:
         database = self._database
-        if job.selection:
+        if selection := job.selection:
             async with self.deriving.held():
                 job, doomed = await self._erase(job, report, 0.0, 0.6)
                 # Serving and editing went on meanwhile, from the old snapshots. This pass takes what they wrote.
@@ -151,6 +153,8 @@ class Forgetter:
                 for step in await database.read(partial(conversation.steps, job=job, said=doomed.words)):
                     await database.write(step)
                 await database.write(erasing.queries_and_traces)
+                for holder in self.holders:
+                    await holder.forget(selection, doomed.words)
                 await database.write(recall.clear)
                 await self._erase_vectors()
                 await self._around.world.blocking(partial(files.wipe, self._home, doomed.words))

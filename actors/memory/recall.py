@@ -13,10 +13,13 @@ from actors.journal.recorder import Journal
 from actors.memory import hits, indexing
 from actors.memory.hits import Hit
 from actors.memory.terms import terms_of
+from actors.taste.embedding.embedder import Embedder
 from storage import recall
+from storage.forgetting.selection import Selection
+from storage.forgetting.words import Words
 from storage.wording import Refusal, Text
 from supervision.latest import values_of, wait_for_change, wait_for_lull
-from supervision.supervisor import Started
+from supervision.supervisor import Child, Started
 
 log = logging.getLogger(__name__)
 
@@ -32,9 +35,15 @@ _INDEXING = Text("正在为搜索建立索引，还剩 {count} 条记录…", "I
 class Recall:
     """The index's whole state is in the database, so searches and the indexer may add batches side by side."""
 
-    def __init__(self, around: Surroundings, journal: Journal) -> None:
+    def __init__(self, around: Surroundings, journal: Journal, embedder: Embedder) -> None:
         self._around, self._database = around, around.database
         self._watched = (journal.position, journal.revision)
+
+    def children(self) -> list[Child]:
+        return [Child("indexer", self.run, park_s=15 * 60.0)]
+
+    async def forget(self, selection: Selection, said: Words) -> None:
+        pass
 
     async def search(self, text: str, limit: int = 10, *, any_word: bool = False) -> list[Hit]:
         """Best first. All the words must match, or with `any_word`, any telling word of a whole message."""

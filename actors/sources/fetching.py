@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 
 import httpx
 import trio
+from attrs import field, frozen
 
 from actors.contracts.connecting import why_unreachable
 from actors.contracts.routes import is_local
@@ -35,6 +36,11 @@ class Unreachable(Trouble):
     """No answer came from the address."""
 
 
+@frozen
+class Form:
+    fields: Mapping[str, str] = field(repr=False)
+
+
 async def fetch(
     world: World,
     url: str,
@@ -47,7 +53,7 @@ async def fetch(
 ) -> Fetched:
     """Any status is returned. Only `trusted` origins may be private addresses, at every hop.
 
-    A `body` is POSTed as JSON.
+    A `body` is POSTed as JSON, unless it is a `Form`.
     """
     try:
         target = httpx.URL(url)
@@ -115,7 +121,8 @@ async def _get(
     request = httpx.Request(
         "GET" if posted is None else "POST",
         url,
-        json=posted,
+        json=None if isinstance(posted, Form) else posted,
+        data=posted.fields if isinstance(posted, Form) else None,
         headers={"Accept-Encoding": "gzip, deflate", **headers},
         extensions={} if trusted else {"trace": _peer_check(url)},
     )

@@ -15,9 +15,10 @@ from actors.contracts.routes import proxy_variables
 from actors.contracts.source import Blocked, Changed, Fetched, LoggedOut, Login, NoBrowser, Source, Trouble
 from actors.contracts.surroundings import Surroundings
 from actors.contracts.world import DAY_S
+from actors.contracts.writing import Leaving
 from actors.settings.keeper import SettingsKeeper
 from actors.sources.browser_queue import BrowserQueue
-from actors.sources.fetching import fetch, origin
+from actors.sources.fetching import Form, fetch, origin
 from actors.sources.native_save import SaveResult, saving_task
 from actors.sources.standing import Attempt, Fault, Standing, cooling_down, login_expired, spent
 from actors.sources.visits import COOL_DOWN_S, logged_out
@@ -109,6 +110,7 @@ class Link:
             await self._settings.keep_secret(self.source.name, login.secret if login else None)
             await self._update(
                 account_name=login.account_name if login else "",
+                account_id=login.account_id if login else "",
                 login_number=self.standing.value.login_number + 1,
                 login_expired=False,
             )
@@ -183,6 +185,11 @@ class Link:
         return refusal.text if refusal else None
 
     @property
+    def is_resting(self) -> bool:
+        """It is cooling down or has spent its allowance, so even the user has to wait."""
+        return bool(self._obstacle(asked_by_user=True) or self._spent(self.world.now(), slow=False))
+
+    @property
     def problem(self) -> Text | None:
         standing, now_s = self.standing.value, self.world.now()
         if now_s < standing.cool_until_s:
@@ -211,6 +218,15 @@ class Link:
         await self.pace(slow=slow)
         return await fetch(
             self.world, url, headers, trusted=[origin(url)].__contains__, redirects=False, body=body
+        )
+
+    async def submit(
+        self, url: str, headers: Mapping[str, str], form: Mapping[str, str], leaving: Leaving
+    ) -> Fetched:
+        await self.pace()
+        await leaving()
+        return await fetch(
+            self.world, url, headers, trusted=[origin(url)].__contains__, redirects=False, body=Form(form)
         )
 
     async def visit(self, task: BrowserTask, *, slow: bool = False) -> Visit:

@@ -57,6 +57,7 @@ class Standing:
     # The last one of each operation, by the name of its protocol, the latest last.
     attempts: Mapping[str, Attempt] = field(factory=dict)
     account_name: str = ""
+    account_id: str = ""
     # Rises with each logging in or out. Even the same account may show more with a new login.
     login_number: int = 0
     login_expired: bool = False

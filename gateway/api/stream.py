@@ -151,6 +151,8 @@ def _frame(
             return {"type": "picks.ready", "day": day, "count": count}
         case news.CollectionsChanged():
             return {"type": "collections.changed"}
+        case news.LibraryChanged(part):
+            return {"type": f"{part}.changed"}
         case news.DialogueMoved():
             return {"type": "chat.updated"}
         case news.SetUpMoved():

@@ -10,18 +10,25 @@ import typer
 
 from gateway.cli import (
     access_app,
+    archive_app,
     autostart_app,
+    bridge_app,
     chat_app,
     console_app,
     extension_app,
     history_app,
     keyword_app,
+    lesson_app,
     memory_app,
     model_app,
     profile_app,
+    report_app,
     rule_app,
     saved_app,
+    skill_app,
     source_app,
+    video_app,
+    write_app,
 )
 from gateway.cli.declaring import AsJson, group, help_text
 
@@ -43,6 +50,14 @@ app.add_typer(profile_app.top_level)
 app.add_typer(rule_app.rules, name="rules")
 app.add_typer(saved_app.saved, name="saved")
 app.add_typer(memory_app.memory, name="memory")
+app.add_typer(write_app.writes, name="writes")
+app.add_typer(video_app.video, name="video")
+app.add_typer(archive_app.top_level)
+app.add_typer(archive_app.archives, name="archives")
+app.add_typer(report_app.top_level)
+app.add_typer(bridge_app.top_level)
+app.add_typer(lesson_app.lessons, name="lessons")
+app.add_typer(skill_app.skills, name="skills")
 app.add_typer(source_app.sources, name="sources")
 app.add_typer(keyword_app.keywords, name="keywords")
 app.add_typer(access_app.access, name="access")

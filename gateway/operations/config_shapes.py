@@ -34,11 +34,13 @@ class Config:
     soul: dict[str, Any]
     discovery: dict[str, Any]
     delivery: dict[str, Any]
+    saved_sync: dict[str, Any]
+    library: dict[str, Any]
+    openviking: dict[str, Any]
     learning: bool
     sources: dict[str, Any]
-    # Older clients read these four, and their own names for some keys of the other sections.
+    # Older clients read these three, and their own names for some keys of the other sections.
     scheduler: dict[str, Any]
-    saved_sync: dict[str, Any]
     storage: dict[str, Any]
     logging: dict[str, Any]
     data_dir: str
@@ -62,6 +64,8 @@ class ConfigPatch:
     sources: dict[str, Any] = field(factory=dict)
     scheduler: dict[str, Any] = field(factory=dict)
     saved_sync: dict[str, Any] = field(factory=dict)
+    library: dict[str, Any] = field(factory=dict)
+    openviking: dict[str, Any] = field(factory=dict, repr=False)
     storage: dict[str, Any] = field(factory=dict)
     logging: dict[str, Any] = field(factory=dict)
     data_dir: str = ""

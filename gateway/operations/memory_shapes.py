@@ -27,3 +27,63 @@ class Found:
     items: list[Recalled]
     # About how many events were not searched, because the index has yet to reach them.
     unindexed: int
+
+
+@frozen
+class OpenRequest:
+    pass
+
+
+@frozen
+class Opened:
+    pass
+
+
+@frozen
+class AssociationRequest:
+    pass
+
+
+@frozen
+class Graph:
+    pass
+
+
+@frozen
+class Status:
+    pass
+
+
+@frozen
+class PrepareRequest:
+    pass
+
+
+@frozen
+class LogRequest:
+    pass
+
+
+@frozen
+class Log:
+    pass
+
+
+@frozen
+class Memories:
+    pass
+
+
+@frozen
+class RememberRequest:
+    pass
+
+
+@frozen
+class Remembered:
+    pass
+
+
+@frozen
+class ForgetRequest:
+    pass

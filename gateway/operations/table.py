@@ -3,6 +3,7 @@
 from typing import Any
 
 from gateway.operations import access_shapes as x
+from gateway.operations import archive_shapes as f
 from gateway.operations import browser_shapes as b
 from gateway.operations import chat_shapes as d
 from gateway.operations import client_shapes as n
@@ -11,14 +12,20 @@ from gateway.operations import console_shapes as a
 from gateway.operations import delivery_shapes as y
 from gateway.operations import history_shapes as h
 from gateway.operations import install_shapes as i
+from gateway.operations import lesson_shapes as j
 from gateway.operations import memory_shapes as m
+from gateway.operations import report_shapes as q
 from gateway.operations import review_shapes as v
 from gateway.operations import run_shapes as r
 from gateway.operations import saved_shapes as k
 from gateway.operations import shapes as s
+from gateway.operations import skill_shapes as t
 from gateway.operations import soul_shapes as p
 from gateway.operations import source_shapes as o
+from gateway.operations import sync_shapes as z
 from gateway.operations import usage_shapes as u
+from gateway.operations import video_shapes as e
+from gateway.operations import write_shapes as w
 from gateway.operations.operation import Access, Effect, Operation
 
 OPERATIONS: dict[str, Operation] = {}
@@ -208,13 +215,62 @@ PREVIEW_FORGET = _post("forgetting.preview", "/forget/preview", p.ForgetRequest,
 FORGET = _post("forgetting.forget", "/forget", p.ForgetRequest, p.Forgotten, Effect.DELETES)
 SET_LEARNING = _post("forgetting.set_learning", "/learning", p.Learning, p.Learning)
 
-RECALL = _get("memory.search", "/memory/search", m.SearchRequest, m.Found)
-
 SAVED = _get("saved.listing", "/saved/{kind}", k.ListRequest, k.Entries)
 SAVED_KEYS = _get("saved.keys", "/saved", s.Nothing, k.Keys)
 SAVED_STATUS = _get("saved.status", "/saved/{kind}/status", k.EntryName, k.State)
 SAVE = _post("saved.save", "/saved/{kind}", k.SaveRequest, k.State)
 UNSAVE = _post("saved.remove", "/saved/{kind}/remove", k.EntryName, k.State, Effect.DELETES)
+
+WRITES = _get("writes.listing", "/writes", w.ListRequest, w.Writes)
+PERMISSIONS = _get("writes.permissions", "/writes/permissions", s.Nothing, w.Permissions)
+PERMIT = _post("writes.permit", "/writes/permissions", w.PermitRequest, w.Permissions, access=Access.OWN_PAGE)
+CHECK_WRITE = _post("writes.check", "/writes/check", w.WriteId, w.Write)
+DECLARE_UNDELIVERED = _post("writes.declare_undelivered", "/writes/undelivered", w.WriteId, w.Write)
+COMMENT = _post("writes.comment", "/writes/comment", w.CommentRequest, w.Write)
+MESSAGE = _post("writes.message", "/writes/message", w.MessageRequest, w.Write)
+
+SYNC_SAVED = _post("syncs.start", "/saved/{kind}/sync", z.SyncRequest, z.Batch)
+SYNC_TASK = _get("syncs.task", "/saved-sync/tasks/{task_id}", z.TaskId, z.Batch)
+AUTO_SYNC = _get("syncs.automatic", "/saved-sync/auto", s.Nothing, z.Automatic)
+SWITCH_AUTO_SYNC = _post("syncs.switch_automatic", "/saved-sync/auto", z.AutomaticSwitch, z.Automatic)
+
+VIDEO = _get("videos.details", "/videos/details", e.VideoRequest, e.Video)
+HOME_FEED = _get("videos.home_feed", "/videos/home", e.HomeRequest, e.HomeFeed)
+SUBTITLES = _get("videos.subtitles", "/videos/subtitles", e.SubtitlesRequest, e.Subtitles)
+VIDEO_COMMENTS = _get("videos.comments", "/videos/comments", e.CommentsRequest, e.Comments)
+VIDEO_REPLIES = _get("videos.replies", "/videos/replies", e.RepliesRequest, e.Comments)
+STORYBOARD = _get("videos.storyboard", "/videos/storyboard", e.StoryboardRequest, e.Storyboard)
+WORTH_IT = _post("videos.worth_it", "/videos/worth-it", e.WorthRequest, e.Worth)
+
+ARCHIVE = _post("archives.add", "/archive", f.AddRequest, f.Task)
+ARCHIVES = _get("archives.listing", "/archive", f.ListRequest, f.Tasks)
+ARCHIVED = _get("archives.one", "/archive/task", f.TaskRequest, f.Page)
+RETRY_ARCHIVE = _post("archives.retry", "/archive/retry", f.RetryRequest, f.Task)
+SUPPLY_TEXT = _post("archives.supply_text", "/archive/text", f.TextRequest, f.Task)
+REMOVE_ARCHIVE = _post("archives.remove", "/archive/remove", s.RowId, s.Done, Effect.DELETES)
+
+REPORTS = _get("reports.listing", "/reports", q.ListRequest, q.Reports)
+REPORT = _post("reports.write", "/reports", q.ReportRequest, q.Report)
+
+RECALL = _get("memory.search", "/memory/search", m.SearchRequest, m.Found)
+OPEN_MEMORY = _get("memory.open_one", "/memory/open", m.OpenRequest, m.Opened)
+ASSOCIATE = _post("memory.associate", "/memory/associations", m.AssociationRequest, m.Graph, Effect.READS)
+MEMORY_STATUS = _get("memory.status", "/memory/status", s.Nothing, m.Status)
+PREPARE_MEMORY = _post("memory.prepare", "/memory/prepare", m.PrepareRequest, m.Status)
+MEMORY_LOG = _get("memory.log", "/memory/log", m.LogRequest, m.Log)
+MEMORIES = _get("memories.listing", "/memories", s.Nothing, m.Memories)
+REMEMBER = _post("memories.remember", "/memories", m.RememberRequest, m.Remembered)
+FORGET_MEMORY = _post("memories.forget", "/memories/forget", m.ForgetRequest, s.Done, Effect.DELETES)
+
+LESSONS = _get("lessons.listing", "/lessons", j.ListRequest, j.Lessons)
+TEACH = _post("lessons.teach", "/lessons", j.TeachRequest, j.Lesson)
+REPORT_STALE = _post("lessons.report_stale", "/lessons/stale", j.StaleRequest, j.Lesson)
+REMOVE_LESSON = _post("lessons.remove", "/lessons/remove", s.RowId, s.Done, Effect.DELETES)
+SHARING = _get("lessons.sharing", "/lessons/sharing", s.Nothing, j.Sharing)
+
+SKILLS = _get("skills.listing", "/skills", s.Nothing, t.Skills)
+SWITCH_SKILL = _post("skills.switch", "/skills/switch", t.SwitchRequest, t.Skill, access=Access.OWN_PAGE)
+NEW_SKILL = _post("skills.new", "/skills/new", t.NewRequest, t.Skill, access=Access.OWNER)
 
 RULES = _get("rules.listing", "/rules", s.Nothing, s.Rules)
 ADD_RULE = _post("rules.add", "/rules", s.RuleRequest, s.RuleAdded)

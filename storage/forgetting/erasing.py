@@ -6,7 +6,7 @@ from functools import partial
 from sqlite3 import Connection
 from typing import Any, TypeAlias
 
-from storage import browser_tasks, deliveries, pool, queries, recommendations, uploads
+from storage import browser_tasks, deliveries, pool, queries, recommendations, uploads, writes
 from storage.forgetting.finding import Doomed
 from storage.forgetting.tombstones import Tombstones
 
@@ -74,6 +74,7 @@ def _items(db: Connection, some: Sequence[str], now_s: float) -> None:
         some,
     )
     Tombstones(db).add_items(_column(db, f"SELECT item_key FROM seen WHERE item_key {_AMONG}", keys), now_s)
+    writes.forget_items(db, keys)
     for table in _KEYED_BY_ITEM:
         db.execute(f"DELETE FROM {table} WHERE item_key {_AMONG}", (json.dumps(keys),))
     db.execute(f"DELETE FROM items WHERE key {_AMONG}", (json.dumps(keys),))

@@ -43,11 +43,6 @@ _EMBEDDING_SERVERS = {
 _INSTANCE_KEYS = ("api_key", "base_url", "model")
 _NEW_INSTANCE = {"provider": "", "base_url": "", "context_tokens": None}
 
-_NO_SYNC = Text(
-    "还不能把收藏同步到平台，所以无法开启自动同步。收藏会保存在这台电脑上。",
-    "Saved items cannot be sent to their platforms yet, so automatic sync cannot be turned on. "
-    "They are kept on this computer.",
-)
 _IN_THE_HOME = Text(
     "{key} 不能在这里修改。所有文件都在一个文件夹里，可以在启动时用 --home 另选。",
     "{key} cannot be changed here. Every file is in one folder, which --home chooses at the start.",
@@ -62,7 +57,7 @@ def with_older_names(shown: _Table, home: Home) -> dict[str, Any]:
 def without_older_names(config: _Table) -> dict[str, Any]:
     """For showing to a person, who needs each setting once."""
     older = [path for path, _ in _older(config, Home(Path())) if len(path) > 1]
-    sections = [(name,) for name in ("scheduler", "saved_sync", "storage", "logging")]
+    sections = [(name,) for name in ("scheduler", "storage", "logging")]
     return changed_table(config, dict.fromkeys([*older, ("llm", "routes"), _EMBEDDING, *sections]))
 
 
@@ -115,7 +110,6 @@ def _older(shown: _Table, home: Home) -> _Pairs:
         ("discovery", "keyword_generation_mode"),
         "inspiration" if shown["discovery"]["inspiration"] else "legacy",
     )
-    yield ("saved_sync", "auto_sync_enabled"), False
     yield ("data_dir",), str(home.root)
     yield ("storage", "db_path"), str(home.database)
     yield ("logging", "directory"), str(home.log.parent)
@@ -148,8 +142,6 @@ def _ours(path: KeyPath, value: Any) -> Changes:
             return {("llm", "pause"): "never" if value else "always"}
         case ("discovery", "keyword_generation_mode"):
             return {("discovery", "inspiration"): value != "legacy"}
-        case ("saved_sync", _):
-            raise Refusal(_NO_SYNC)
         case ("data_dir",) | ("storage" | "logging", _):
             raise Refusal(_IN_THE_HOME.fill(key=".".join(path)))
     return {}

@@ -1,4 +1,4 @@
-// On a narrow screen the settings' navigation scrolls sideways. Start it at the page that is open.
+// On a narrow screen a section's navigation scrolls sideways. Start it at the page that is open.
 
 import { part } from "./dom.js";
 

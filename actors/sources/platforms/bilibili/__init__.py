@@ -4,6 +4,7 @@ from actors.contracts.source import HasFeed, Pacing, Source
 from actors.sources.platforms.bilibili.client import BilibiliClient
 from actors.sources.platforms.bilibili.identity import NAME, from_id, identify
 from actors.sources.platforms.bilibili.parsing import COVER_HOSTS
+from actors.sources.platforms.bilibili.writing import ACTIONS
 from storage.wording import Text
 
 _RANKINGS = {
@@ -50,6 +51,7 @@ SOURCE = Source(
     language="zh",
     query_style="2 to 4 plain keywords as in a video's title, such as 手冲咖啡 水温 对比",
     login_with=Text("浏览器里的 Cookie（含 SESSDATA）", "The cookie from your browser, with SESSDATA"),
+    actions=ACTIONS,
     needs_login=(HasFeed,),
     uses_browser=True,
 )

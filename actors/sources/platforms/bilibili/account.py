@@ -5,7 +5,7 @@ import re
 from actors.contracts.source import Access, AccountPage, LoggedOut
 from actors.sources.json_fields import read_rows, required
 from actors.sources.platforms.bilibili import cookies, parsing
-from actors.sources.platforms.bilibili.answers import NOT_LOGGED_IN, Answer
+from actors.sources.platforms.bilibili.answers import LOG_IN_AGAIN, NOT_LOGGED_IN, Answer
 from actors.sources.platforms.bilibili.api import Api
 from actors.sources.platforms.bilibili.login import owner_of
 from actors.sources.platforms.bilibili.wbi import Parameters
@@ -21,7 +21,6 @@ FOLLOWINGS = "followings"
 _HISTORY_PAGE = 30
 _FOLDER_PAGE = 20
 _FOLLOWINGS_PAGE = 50
-_EXPIRED = Text("哔哩哔哩的登录已失效，请重新登录。", "Your Bilibili login has expired. Please log in again.")
 
 
 class Account:
@@ -85,14 +84,14 @@ class Account:
         if self._known_owner is None or self._known_owner[0] != cookie:
             owner = await owner_of(self._api, cookie)
             if owner is None:
-                raise LoggedOut(_EXPIRED)
+                raise LoggedOut(LOG_IN_AGAIN)
             self._known_owner = cookie, owner.mid
         return self._known_owner[1]
 
     async def _call(self, path: str, parameters: Parameters) -> Answer:
         answer = await self._api.call(path, parameters, login=self._cookie())
         if answer.code == NOT_LOGGED_IN:
-            raise LoggedOut(_EXPIRED)
+            raise LoggedOut(LOG_IN_AGAIN)
         return answer
 
     def _cookie(self) -> Secret:
@@ -101,4 +100,4 @@ class Account:
         # Checked again, because the file that it is kept in can be edited.
         if cookie := cookies.from_pasted(self._access.login):
             return cookie
-        raise LoggedOut(_EXPIRED)
+        raise LoggedOut(LOG_IN_AGAIN)

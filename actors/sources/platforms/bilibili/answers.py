@@ -12,6 +12,9 @@ NOT_LOGGED_IN = -101
 # Forbidden, deleted, hidden, in review, or visible to its uploader alone.
 UNAVAILABLE = (-403, -404, 62002, 62004, 62012)
 CHALLENGE_COOL_DOWN_S = 600
+LOG_IN_AGAIN = Text(
+    "哔哩哔哩的登录已失效，请重新登录。", "Your Bilibili login has expired. Please log in again."
+)
 
 _RISK_CHECK_FAILED = -352
 _BANNED = -102

@@ -1,8 +1,11 @@
 """Requests made the way Bilibili's own pages make them: with a device cookie, and signed where needed."""
 
+from collections.abc import Mapping
+
 from actors.contracts.platforms import split_web_url
 from actors.contracts.source import Access
 from actors.contracts.world import HOUR_S
+from actors.contracts.writing import Leaving
 from actors.sources.json_fields import required
 from actors.sources.platforms.bilibili import cookies, wbi
 from actors.sources.platforms.bilibili.answers import (
@@ -15,6 +18,7 @@ from actors.sources.platforms.bilibili.answers import (
 from storage.secrets import Secret
 
 API = "https://api.bilibili.com"
+MESSAGES = "https://api.vc.bilibili.com"
 PASSPORT = "https://passport.bilibili.com"
 NAV = "/x/web-interface/nav"
 VIEW = "/x/web-interface/wbi/view"
@@ -45,6 +49,7 @@ class Api:
         signed: bool = False,
         slow: bool = False,
         login: Secret | None = None,
+        site: str = API,
     ) -> Answer:
         """A challenge may only mean that the keys were changed, so it gets one more try with new ones."""
         for _ in range(2):
@@ -53,12 +58,23 @@ class Api:
                 query = wbi.sign(parameters, await self._signing_key(), self._access.world.now())
             else:
                 query = wbi.encode(parameters)
-            url = self._url(API, path, query)
+            url = self._url(site, path, query)
             answer = read_answer(await self._access.get(url, headers, slow=slow), self._access.world.now())
             if not answer.challenged:
                 return answer
             self.forget_key()
         raise challenge()
+
+    async def submit(
+        self, path: str, form: Mapping[str, str], login: Secret, leaving: Leaving, site: str = API
+    ) -> Answer:
+        """Never tried again, since no write takes an idempotency key."""
+        headers = {**_BROWSER, "Cookie": await self._cookie(login)}
+        fetched = await self._access.submit(self._url(site, path), headers, form, leaving)
+        answer = read_answer(fetched, self._access.world.now())
+        if answer.challenged:
+            raise challenge()
+        return answer
 
     def forget_key(self) -> None:
         self._key = ""

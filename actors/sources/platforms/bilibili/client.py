@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from actors.contracts.source import Access, AccountPage, Comment, Login, QrCode, QrState
+from actors.contracts.writing import Writer
 from actors.sources.json_fields import as_rows, read_rows, required
 from actors.sources.platforms.bilibili import comments, login, parsing
 from actors.sources.platforms.bilibili.account import Account
@@ -11,6 +12,7 @@ from actors.sources.platforms.bilibili.api import VIEW, Api
 from actors.sources.platforms.bilibili.identity import from_id
 from actors.sources.platforms.bilibili.search import Search
 from actors.sources.platforms.bilibili.uploads import Uploads
+from actors.sources.platforms.bilibili.writing import BilibiliWriter
 from storage.records import Identity, Item, clean_text
 from storage.secrets import Secret
 
@@ -21,6 +23,10 @@ class BilibiliClient:
         self._account = Account(access, self._api)
         self._search = Search(access, self._api)
         self._uploads = Uploads(access, self._api)
+        self._writer = BilibiliWriter(access, self._api)
+
+    def writer(self) -> Writer:
+        return self._writer
 
     async def search(self, text: str, page: int) -> Sequence[Item]:
         return await self._search.find(text, page)

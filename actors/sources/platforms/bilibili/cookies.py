@@ -29,6 +29,10 @@ def from_pairs(pairs: Iterable[str]) -> Secret | None:
     return Secret("; ".join(f"{name}={value}" for name, value in kept.items()))
 
 
+def value_in(cookie: Secret, name: str) -> str:
+    return dict(pair.partition("=")[::2] for pair in cookie.value.split("; ")).get(name, "")
+
+
 def encoded(value: str) -> str:
     """A value percent-encoded exactly once, or nothing if it holds what none of these cookies does."""
     plain = _decoded(value)

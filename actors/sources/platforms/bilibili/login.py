@@ -47,7 +47,7 @@ async def verify_cookie(api: Api, pasted: Secret) -> Login:
                 "That cookie has expired. Log in to Bilibili in your browser, then copy it again.",
             )
         )
-    return Login(cookie, owner.name)
+    return Login(cookie, owner.name, str(owner.mid))
 
 
 async def start_qr(api: Api) -> QrCode:
@@ -71,7 +71,7 @@ async def poll_qr(api: Api, key: str) -> QrState | Login:
         or cookies.from_pairs(await api.redeem_ticket(address))
     )
     if cookie and (owner := await owner_of(api, cookie)):
-        return Login(cookie, owner.name)
+        return Login(cookie, owner.name, str(owner.mid))
     raise Trouble(
         Text(
             "扫码已确认，但哔哩哔哩没有给出可用的登录信息，请重新扫码或改为粘贴 Cookie。",

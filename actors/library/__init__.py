@@ -1,0 +1,1 @@
+"""What the user keeps, and what is done in their name."""

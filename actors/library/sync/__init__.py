@@ -1,0 +1,1 @@
+"""Saving in the user's accounts what they have saved here."""

@@ -1,0 +1,1 @@
+"""Reading one video in depth."""

@@ -1,0 +1,1 @@
+"""What worked and what failed, for the next run to know."""

@@ -1,0 +1,1 @@
+"""Skills: the built-in ones, and the loading and supervision of other people's."""

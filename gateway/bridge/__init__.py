@@ -1,0 +1,1 @@
+"""The agent bridge and the MCP server, as views of the operation table."""
