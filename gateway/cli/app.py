@@ -19,6 +19,7 @@ from gateway.cli import (
     history_app,
     keyword_app,
     lesson_app,
+    mcp_app,
     memory_app,
     model_app,
     profile_app,
@@ -56,6 +57,7 @@ app.add_typer(archive_app.top_level)
 app.add_typer(archive_app.archives, name="archives")
 app.add_typer(report_app.top_level)
 app.add_typer(bridge_app.top_level)
+app.add_typer(mcp_app.top_level)
 app.add_typer(lesson_app.lessons, name="lessons")
 app.add_typer(skill_app.skills, name="skills")
 app.add_typer(source_app.sources, name="sources")
