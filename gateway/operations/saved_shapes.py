@@ -24,6 +24,8 @@ class SaveRequest:
     author_name: str = field(default="", validator=_FIELD)
     cover_url: str = field(default="", validator=_FIELD)
     note: str = field(default="", validator=_FIELD)
+    # Never synced automatically.
+    local_only: bool = False
 
 
 @frozen
@@ -74,6 +76,8 @@ class Entry(_Sync):
     note: str
     added_at: str
     requested_action: str
+    last_attempt_at: str | None = None
+    synced_at: str | None = None
 
 
 @frozen
