@@ -1,7 +1,7 @@
 """One bounded run of the agent: the model speaks or calls tools, and a watchdog decides what follows each step."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, Literal
 
@@ -14,7 +14,8 @@ from actors.dialogue.jobs import Decision
 from actors.dialogue.reading import Reader
 from actors.dialogue.settlement import Settler
 from actors.dialogue.stage import Draft, Stage
-from actors.dialogue.tools import AgentTool, Errand
+from actors.dialogue.toolbox import CHOOSE, Choice, Toolbox
+from actors.dialogue.tools import AgentTool, Errand, Toolkit
 from actors.dialogue.warrant import warranted
 from actors.dialogue.watchdog import Move
 from actors.llm import replies
@@ -63,11 +64,12 @@ class Outfit:
     settler: Settler
     stage: Stage
     tools: Sequence[AgentTool[Any]]
+    kits: Callable[[], Sequence[Toolkit]]
 
     @property
     def declared(self) -> list[Tool]:
-        planning = Tool("plan", "State or revise your steps.", replies.schema_of(_Plan))
-        return [planning, *(Tool(t.name, t.description, replies.schema_of(t.arguments)) for t in self.tools)]
+        """As a run begins."""
+        return _declared(Toolbox(self.tools, self.kits()))
 
 
 class AgentRun:
@@ -76,6 +78,7 @@ class AgentRun:
         self._now = outfit.around.world.now
         # It counts as failed until it has ended in some other way.
         self.trace = Run(turn.turn_id, self._now(), turn.session, turn.message, "failed")
+        self._toolbox = Toolbox(outfit.tools, outfit.kits())
         self._said = ""
         self._replans = 0
 
@@ -88,7 +91,8 @@ class AgentRun:
                 return self._ending(move, completion)
             results, move = await self._take_steps(completion.tool_calls)
             calling = Message("assistant", completion.text, tool_calls=completion.tool_calls)
-            prompt = evolve(prompt, history=[*prompt.history, calling, *results])
+            tools = _declared(self._toolbox) if prompt.tools else ()
+            prompt = evolve(prompt, tools=tools, history=[*prompt.history, calling, *results])
 
     def _ending(self, move: Move, completion: Completion) -> Text:
         reply = Text.verbatim(self._said.strip()[:LONGEST_REPLY])
@@ -176,8 +180,11 @@ class AgentRun:
         return f"Plan: {'; '.join(steps)}"
 
     async def _use(self, call: ToolCall) -> str | Wish:
-        if (tool := next((one for one in self._outfit.tools if one.name == call.name), None)) is None:
-            raise Refusal(Text.verbatim("there is no such tool."))
+        if call.name == CHOOSE:
+            kit = self._toolbox.choose(_arguments(call, Choice).name)
+            names = ", ".join(tool.name for tool in kit.tools)
+            return "\n".join(filter(None, [kit.instructions, names and f"You can now call: {names}."]))
+        tool = self._toolbox.tool(call.name)
         stage, turn_id = self._outfit.stage, self._turn.turn_id
         stage.show(Draft(turn_id, self._said, tool.activity))
         try:
@@ -202,6 +209,10 @@ class AgentRun:
             return (await self._outfit.reader.lesson(self._turn, Priority.DIALOGUE)).wishes
         except ModelFailure:
             return ()
+
+
+def _declared(toolbox: Toolbox) -> list[Tool]:
+    return [Tool("plan", "State or revise your steps.", replies.schema_of(_Plan)), *toolbox.declared]
 
 
 def _arguments(call: ToolCall, shape: type[Any]) -> Any:

@@ -84,7 +84,7 @@ class Replier:
             lambda db: turns.update(db, turn.turn_id, now(), runs=turn.runs + 1), urgent=True
         )
         try:
-            errand = Errand(await database.read(partial(_last_cards, turn)))
+            errand = Errand(await database.read(partial(_last_cards, turn)), message=turn.message)
             with trio.fail_after(TURN_TIMEOUT_S):
                 answer = await self._answer(turn, errand)
             await self._keeper.hand_out(partial(self._complete, turn, answer, errand))

@@ -37,6 +37,8 @@ class Errand:
     picks: list[Pick] = Factory(list)
     # Journal positions of what was recalled.
     cited: list[int] = Factory(list)
+    # The user's own words of this turn.
+    message: str = ""
 
     def show(self, picks: Sequence[Pick]) -> str:
         """Adds them to the turn's cards, and lists them for the model."""

@@ -1,6 +1,6 @@
 """Wires the dialogue's actors together. The hands go to the settlement worker, and no one else keeps them."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
 from attrs import frozen
@@ -18,7 +18,7 @@ from actors.dialogue.reading import Reader
 from actors.dialogue.replier import Replier
 from actors.dialogue.settlement import Settler
 from actors.dialogue.stage import Stage
-from actors.dialogue.tools import built_in_tools
+from actors.dialogue.tools import Toolkit, built_in_tools
 from actors.dialogue.video_tools import video_kit
 from actors.dialogue.workspace import Workspace
 from actors.library.wiring import Library
@@ -67,12 +67,16 @@ class Dialogue:
         finder = Finder(around, others.keeper, others.links)
         tools = built_in_tools(around, finder, others.recall, workspace)
         self.kits = [video_kit(around, others.library), archive_kit(around, others.library)]
-        tools += [tool for kit in self.kits for tool in kit.tools]
-        outfit = Outfit(around, others.models, reader, self.settler, self.stage, tools)
+        # Asked at each run, so that a skill counts from the moment it is enabled.
+        self.more_kits: Callable[[], Sequence[Toolkit]] = tuple
+        outfit = Outfit(around, others.models, reader, self.settler, self.stage, tools, self._all_kits)
         briefer = Briefer(around, profile, others.recall, others.models)
         reach = Reach(profile, briefer, finder, workspace, partial(look_up, around, others.links))
         self.conversation = Conversation(outfit, Replier(outfit, reach, others.keeper, home.runs))
         self._host = Host(around, profile, self.settler)
+
+    def _all_kits(self) -> Sequence[Toolkit]:
+        return [*self.kits, *self.more_kits()]
 
     @property
     def has_model(self) -> bool:

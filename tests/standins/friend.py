@@ -28,6 +28,11 @@ def results(call):
     return [message["content"] for message in call.body["messages"] if message["role"] == "tool"]
 
 
+def declared(call):
+    """The description of each tool that the model may call."""
+    return {tool["function"]["name"]: tool["function"]["description"] for tool in call.body.get("tools", ())}
+
+
 def in_turn(*replies):
     """Gives these replies one after another, and then the last for ever."""
     ahead = list(replies)
