@@ -3,7 +3,7 @@
 import json
 import ssl
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVarTuple
@@ -13,18 +13,35 @@ import httpx
 import trio
 from attrs import frozen
 
-from gateway.cli.terminal import Json, Outcome, Terminal, keep_log, progress_display
+from gateway.cli.terminal import Json, Outcome, Terminal, keep_log, keeping_log, progress_display, stopped_by
 from gateway.operations import table
 from gateway.operations.operation import Operation
+from gateway.operations.wire import BadFields
 from storage.home import Home
-from storage.ownership import DaemonAddress, claim
+from storage.ownership import DaemonAddress, claim, claim_in_turn
 from storage.wording import Cause, Refusal, Text
 from supervision.groups import ungrouped
+from supervision.supervisor import GaveUp
 
 Arguments = TypeVarTuple("Arguments")
 _Call: TypeAlias = Callable[[Operation, Json], Awaitable[Json]]
 
 PROGRESS_EVERY_S = 0.25
+
+# Any other status is the daemon's own failure.
+_CAUSES = {
+    400: Cause.INVALID,
+    403: Cause.FORBIDDEN,
+    404: Cause.MISSING,
+    409: Cause.CONFLICT,
+    413: Cause.TOO_LARGE,
+    422: Cause.INVALID,
+    502: Cause.UPSTREAM,
+}
+
+
+class CannotOpen(Refusal):
+    """The home is in use or unreadable, so nothing was done."""
 
 
 @frozen
@@ -71,8 +88,32 @@ def in_session(terminal: Terminal, command: Callable[[Session], Awaitable[Outcom
             return await command(Session(terminal, call))
 
     with claim(terminal.home) as daemon:
+        if daemon is None:
+            keep_log(terminal.home)
         # Ctrl+C then reaches the command, not whichever actor happens to be running.
         return trio.run(connected, daemon, restrict_keyboard_interrupt_to_checkpoints=True)
+
+
+@asynccontextmanager
+async def open_session(home: Home) -> AsyncIterator[Session]:
+    """For a long-lived client, which opens one for each thing that it does. Only `Refusal` is to be expected.
+
+    Any number may be open at once. With no daemon they take turns, and one that wants to start goes first.
+    """
+    terminal = Terminal(home)
+    try:
+        async with AsyncExitStack() as stack:
+            try:
+                if daemon := await stack.enter_async_context(claim_in_turn(home)):
+                    call = await stack.enter_async_context(_over_http(daemon, terminal))
+                else:
+                    stack.enter_context(keeping_log(home))
+                    call = await stack.enter_async_context(_in_process(terminal))
+            except Refusal as refusal:
+                raise CannotOpen(refusal.text, Cause.UNAVAILABLE) from refusal
+            yield Session(terminal, call)
+    except GaveUp as error:
+        raise Refusal(stopped_by(error, home), Cause.UNAVAILABLE) from error
 
 
 @asynccontextmanager
@@ -81,7 +122,6 @@ async def _in_process(terminal: Terminal) -> AsyncIterator[_Call]:
     from actors.tree import open_tree
     from gateway.operations.performing import perform
 
-    keep_log(terminal.home)
     async with open_tree(terminal.home, real_world(), scheduled=False) as tree, tree.supervisor.running():
         yield lambda operation, request: perform(operation, tree, request, terminal.language)
 
@@ -116,8 +156,12 @@ async def _request(
         raise Refusal(lost, Cause.UNAVAILABLE) from error
     if response.is_success:
         return body
-    detail = body.get("detail") or body.get("error")
+    detail, cause = (
+        body.get("detail") or body.get("error"),
+        _CAUSES.get(response.status_code, Cause.UNAVAILABLE),
+    )
     if isinstance(detail, dict):
-        raise Refusal(Text.verbatim(detail["message"]), code=detail["code"])
-    said = "; ".join(fault["msg"] for fault in detail) if isinstance(detail, list) else str(detail)
-    raise Refusal(Text.verbatim(said))
+        raise Refusal(Text.verbatim(detail["message"]), cause, detail["code"])
+    if isinstance(detail, list):
+        raise BadFields([(fault["loc"][1:], fault["msg"]) for fault in detail])
+    raise Refusal(Text.verbatim(str(detail)), cause, body.get("error", ""))

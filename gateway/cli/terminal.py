@@ -3,7 +3,7 @@
 import logging
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from logging.handlers import RotatingFileHandler
 from typing import Any, TypeAlias
 
@@ -53,20 +53,39 @@ class Terminal:
         try:
             yield
         except (Refusal, GaveUp) as error:
-            stopped = Text(
-                "因故障停止（{error}）。详情见 {log}。", "Stopped by a fault ({error}). See {log}."
-            )
-            why = error.text if isinstance(error, Refusal) else stopped.fill(error=error, log=self.home.log)
+            why = error.text if isinstance(error, Refusal) else stopped_by(error, self.home)
             self.finish(Outcome({"ok": False, "error": self.said(why)}, failure=why))
 
 
+def stopped_by(error: GaveUp, home: Home) -> Text:
+    stopped = Text("因故障停止（{error}）。详情见 {log}。", "Stopped by a fault ({error}). See {log}.")
+    return stopped.fill(error=error, log=home.log)
+
+
 def keep_log(home: Home) -> None:
-    handler = RotatingFileHandler(home.log, maxBytes=2**20, backupCount=1, encoding="utf-8", delay=True)
-    logging.basicConfig(
-        handlers=[handler], format="%(asctime)s %(levelname)s %(name)s: %(message)s", force=True
-    )
+    logging.basicConfig(handlers=[_log_file(home)], force=True)
     # Only our own notes below a warning: libraries log addresses, which may hold keys.
     logging.getLogger("actors").setLevel(logging.INFO)
+
+
+@contextmanager
+def keeping_log(home: Home) -> Iterator[None]:
+    """In a process that outlives its hold on the home, and whose other logging may be someone else's."""
+    ours = [logging.getLogger(package) for package in ("gateway", "actors", "storage", "supervision")]
+    with closing(_log_file(home)) as handler:
+        for logger in ours:
+            logger.addHandler(handler)
+        try:
+            yield
+        finally:
+            for logger in ours:
+                logger.removeHandler(handler)
+
+
+def _log_file(home: Home) -> logging.Handler:
+    handler = RotatingFileHandler(home.log, maxBytes=2**20, backupCount=1, encoding="utf-8", delay=True)
+    handler.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(name)s: %(message)s"))
+    return handler
 
 
 @contextmanager

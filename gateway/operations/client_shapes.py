@@ -1,10 +1,11 @@
-"""Routes that only the mobile app and the DSH plugin call."""
+"""Routes that only the mobile app, the DSH plugin and the agent bridge call."""
 
 from typing import Literal
 
 from attrs import field, frozen
 from attrs.validators import ge, le, max_len
 
+from gateway.operations.soul_shapes import Probe
 from storage.wording import Text
 
 
@@ -34,6 +35,41 @@ class Activity:
     items: list[Doing]
     has_more: bool
     next_cursor: str
+
+
+@frozen
+class Background:
+    # Events that the profile has yet to take in.
+    pending_signal_events: int
+    # Model calls under way and waiting: those that fill the pool, and those that can be put off.
+    llm_refill_active: int
+    llm_refill_waiting: int
+    llm_maintenance_active: int
+    llm_maintenance_waiting: int
+    # The calls that can be put off are being held back.
+    llm_refill_priority_active: bool
+    inventory_priority_state: Literal["healthy", "refill", "empty"]
+    last_account_sync_at: str
+    last_account_sync_error: Text
+
+
+@frozen
+class AccountsRead:
+    imported: int
+    problems: list[Text]
+
+
+@frozen(kw_only=True)
+class Question(Probe):
+    question: Text
+    weight: float
+    experience_mode: str = ""
+    entry_load: str = ""
+
+
+@frozen
+class NextQuestion:
+    probe: Question | None
 
 
 @frozen

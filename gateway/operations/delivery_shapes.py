@@ -12,6 +12,8 @@ from storage.wording import Text
 @frozen
 class DelightsRequest:
     limit: int = 20
+    # Leave out those that were opened or liked.
+    unanswered_only: bool = False
 
 
 @frozen(kw_only=True)
@@ -39,6 +41,10 @@ class DelightResponse:
     response: Literal["view", "like", "dislike", "chat", "dismiss"] = field()
     message: str = ""
     request_id: str = field(default="", validator=max_len(400))
+    # For a bare id that two platforms share.
+    source_platform: str = ""
+    # The surface that a chat is noted as coming from.
+    session: str = field(default="popup", validator=max_len(400))
 
 
 @frozen

@@ -1,15 +1,20 @@
 """Logging in to a platform, and reading the account's own lists."""
 
 import segno
+import trio
 
 from actors.contracts.source import HasAccount, Login, QrState, ScansToLogIn
 from actors.sources.link import Link
 from actors.tree import Supply, Tree
 from gateway.operations import source_shapes as shapes
+from gateway.operations.client_shapes import AccountsRead
 from gateway.operations.handlers.sources import account_view, named_supply, switch, sync_view
-from gateway.operations.shapes import Done
+from gateway.operations.shapes import Done, Nothing
 from storage.secrets import Secret
 from storage.wording import Refusal, Text
+from supervision.mailbox import ActorGone
+
+_NONE_CONNECTED = Text("还没有连接任何账号。", "No account is connected.")
 
 
 async def show(tree: Tree, request: shapes.SourceName) -> shapes.AccountView:
@@ -52,6 +57,26 @@ async def sync(tree: Tree, request: shapes.SourceName) -> shapes.SyncResult:
     if supply.account is None:
         raise _no_account(supply)
     return sync_view(await supply.account.sync(), tree.around.world.now())
+
+
+async def sync_all(tree: Tree, _: Nothing) -> AccountsRead:
+    """One account's trouble does not keep the others from being read."""
+    on = [tree.supplies[name] for name in tree.around.shares]
+    connected = [(supply, supply.account) for supply in on if supply.account and supply.link.login]
+    imported, problems = 0, list[Text | None]()
+    for supply, account in connected:
+        try:
+            synced = await account.sync()
+        except Refusal as refusal:
+            problems.append(refusal.text)
+        except (ActorGone, trio.TooSlowError):
+            problems.append(supply.broken)
+        else:
+            imported += synced.imported
+            problems.append(synced.problem)
+    return AccountsRead(
+        imported, list(dict.fromkeys(filter(None, problems))) if connected else [_NONE_CONNECTED]
+    )
 
 
 def _no_account(supply: Supply) -> Refusal:

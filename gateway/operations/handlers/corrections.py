@@ -1,6 +1,7 @@
 """Editing the profile, judging its claims and undoing its changes."""
 
 import math
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -32,7 +33,12 @@ async def edit_state(tree: Tree, _: Nothing) -> shapes.EditState:
 
 
 async def edit(tree: Tree, request: shapes.EditRequest) -> shapes.Edited:
-    wanted = edits.Edit(request.target, request.op, request.value, request.parent, request.weight)
+    value = request.value
+    if request.target in SCALARS and isinstance(value, str):
+        # A command line has only text.
+        with suppress(ValueError):
+            value = float(value)
+    wanted = edits.Edit(request.target, request.op, value, request.parent, request.weight)
     await tree.profiler.write(partial(edits.apply_edit, profile=tree.profiler.profile.value, edit=wanted))
     await tree.follow_edit()
     return shapes.Edited(request.target, request.op, await edit_state(tree, Nothing()))

@@ -16,6 +16,7 @@ from gateway.operations import delivery_shapes as shapes
 from gateway.operations.chat_shapes import NewTurn
 from gateway.operations.handlers import chat
 from gateway.operations.handlers.cards import legacy_handle, rec, timestamp
+from gateway.operations.handlers.sources import known_platform
 from gateway.operations.shapes import Nothing
 from storage import deliveries, events, turns
 from storage.deliveries import Delivery, Kind
@@ -51,6 +52,7 @@ def delight_view(delight: Delivery, platforms: Platforms) -> shapes.Delight:
 
 async def pending(tree: Tree, request: shapes.DelightsRequest) -> shapes.Delights:
     shown = await tree.around.database.read(tree.courier.showcase.delights)
+    shown = list(filter(awaits_answer, shown)) if request.unanswered_only else shown
     limit = min(max(request.limit, 1), MOST_LISTED)
     return shapes.Delights([delight_view(one, tree.around.platforms) for one in shown[:limit]])
 
@@ -75,7 +77,7 @@ async def mark_sent(tree: Tree, request: shapes.DelightName) -> shapes.DelightAn
 
 
 async def respond(tree: Tree, request: shapes.DelightResponse) -> shapes.DelightAnswer:
-    delight, world = await _named(tree, request.bvid), tree.around.world
+    delight, world = await _named(tree, request.bvid, request.source_platform), tree.around.world
     [card] = delight.cards
     # The same id names the turn of a chat, and a turn's id cannot hold every character.
     act_id = f"delight-{hashlib.sha256((request.request_id or world.new_id()).encode()).hexdigest()[:32]}"
@@ -86,7 +88,7 @@ async def respond(tree: Tree, request: shapes.DelightResponse) -> shapes.Delight
         if not request.message.strip():
             raise Refusal(Text("聊一聊需要填写 message。", "A chat needs a message."))
         about = {"subject_id": legacy_handle(card.item.identity), "subject_title": card.item.title}
-        said = await chat.say(tree, NewTurn(request.message, act_id, scope=Scope.DELIGHT, **about))
+        said = await chat.say(tree, NewTurn(request.message, act_id, request.session, Scope.DELIGHT, **about))
         tree.around.news.publish(DelightAnswered(card.item.identity, "chat"))
         return shapes.DelightAnswer(request.bvid, "chat", said.reply)
     if request.response == "view":
@@ -103,10 +105,14 @@ async def respond(tree: Tree, request: shapes.DelightResponse) -> shapes.Delight
     return shapes.DelightAnswer(request.bvid, action, event_id=receipt.position, duplicate=receipt.duplicate)
 
 
-async def _named(tree: Tree, handle: str) -> Delivery:
+async def _named(tree: Tree, handle: str, platform: str = "") -> Delivery:
     """Also one that is no longer listed, so that a repeated answer is known for one."""
-    for delight in await tree.around.database.read(partial(deliveries.load, kind=Kind.DELIGHT, since_s=0.0)):
-        if any(handle in (card.item.key, card.item.identity.content_id) for card in delight.cards):
+    made = await tree.around.database.read(partial(deliveries.load, kind=Kind.DELIGHT, since_s=0.0))
+    named = [(delight, card.item.identity) for delight in made for card in delight.cards]
+    if platform and all(identity.platform != platform for _, identity in named):
+        platform = known_platform(tree, platform)
+    for delight, identity in named:
+        if handle in (identity.key, identity.content_id) and platform in ("", identity.platform):
             return delight
     raise Refusal(Text("没有这条惊喜推荐。", "There is no such delight."), Cause.MISSING)
 

@@ -3,6 +3,7 @@
 import trio
 
 from actors.discovery.rounds import Harvest
+from actors.pool.expression import FEWEST_AHEAD
 from actors.tree import Supply, Tree
 from gateway.operations import shapes
 from gateway.operations.handlers.sources import named_supply
@@ -60,6 +61,12 @@ async def discover(tree: Tree, request: shapes.DiscoverRequest) -> shapes.Discov
         available,
         list(dict.fromkeys(filter(None, (*problems, *tree.model_problems)))),
     )
+
+
+async def write_reasons(tree: Tree, _: shapes.Nothing) -> shapes.Done:
+    await tree.evaluator.catch_up(FEWEST_AHEAD)
+    await tree.writer.catch_up()
+    return shapes.Done()
 
 
 async def _have_model_work(tree: Tree, supplies: list[Supply], *, hurried: bool) -> list[Harvest]:

@@ -2,13 +2,16 @@
 
 from functools import partial
 
+from attrs import asdict
+
 from actors.contracts.news import ProbeAnswered
-from actors.soul import probes
+from actors.soul import asking, probes
 from actors.soul.profile import Profile
 from actors.taste.fields import fields
 from actors.tree import Tree
 from gateway.operations import soul_shapes as shapes
 from gateway.operations.chat_shapes import NewTurn
+from gateway.operations.client_shapes import NextQuestion, Question
 from gateway.operations.handlers import chat
 from gateway.operations.handlers.cards import timestamp
 from gateway.operations.shapes import Nothing
@@ -38,6 +41,11 @@ def probe_view(probe: Claim, confirmations: int = 0) -> shapes.Probe:
     )
 
 
+def question_view(probe: Claim) -> Question:
+    view = probe_view(probe)
+    return Question(**asdict(view, recurse=False), question=asking.question_of(probe), weight=view.confidence)
+
+
 def active_views(profile: Profile, kind: Kind) -> list[shapes.Probe]:
     return [
         probe_view(one, len(probes.signals_since(profile, one)[0])) for one in probes.active(profile, kind)
@@ -52,12 +60,31 @@ async def avoidances_pending(tree: Tree, _: Nothing) -> shapes.Probes:
     return shapes.Probes(active_views(tree.profiler.profile.value, Kind.AVOIDANCE)[:MOST_PENDING])
 
 
+async def next_interest(tree: Tree, _: Nothing) -> NextQuestion:
+    return await _next(tree, Kind.PROBE)
+
+
+async def next_avoidance(tree: Tree, _: Nothing) -> NextQuestion:
+    return await _next(tree, Kind.AVOIDANCE)
+
+
 async def respond_to_interest(tree: Tree, request: shapes.ProbeResponse) -> shapes.ProbeAnswer:
     return await _respond(tree, Kind.PROBE, request)
 
 
 async def respond_to_avoidance(tree: Tree, request: shapes.ProbeResponse) -> shapes.ProbeAnswer:
     return await _respond(tree, Kind.AVOIDANCE, request)
+
+
+async def _next(tree: Tree, kind: Kind) -> NextQuestion:
+    around = tree.around
+    if not around.scheduled:
+        # With no daemon, nothing else raises a guess or lets one lapse.
+        await tree.tender.catch_up()
+    waiting = probes.active(await tree.profiler.current(), kind)
+    taking = partial(asking.take_next, waiting=waiting, now_s=around.world.now())
+    probe = await around.database.write(taking, urgent=True)
+    return NextQuestion(question_view(probe) if probe else None)
 
 
 async def _respond(tree: Tree, kind: Kind, request: shapes.ProbeResponse) -> shapes.ProbeAnswer:

@@ -2,13 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 
+from actors.llm.calls import Priority
 from actors.tree import Tree
 from gateway.operations import shapes
+from gateway.operations.client_shapes import Background
 from gateway.operations.handlers.access import lan_address
 from gateway.operations.handlers.cards import timestamp
 from gateway.operations.handlers.config import issues
 from gateway.operations.handlers.last_errors import known_secrets, without_secrets
+from storage.wording import Text
 from supervision.supervisor import ActorStatistics
+
+_REFILLING = (Priority.EXPRESSION, Priority.EVALUATION, Priority.SUPPLY)
 
 
 async def ping(tree: Tree, _: shapes.Nothing) -> shapes.Pong:
@@ -49,6 +54,33 @@ async def runtime_status(tree: Tree, _: shapes.Nothing) -> shapes.RuntimeStatus:
         problems=[problem for supply in on if (problem := supply.problem)],
         model_problems=tree.model_problems,
         issues=issues(tree),
+    )
+
+
+async def background(tree: Tree, _: shapes.Nothing) -> Background:
+    gate = tree.models.gate.statistics()
+    active, upkeep = [loan.priority for loan in gate.slots if loan], gate.lanes[Priority.MAINTENANCE]
+    refills = sum(priority in _REFILLING for priority in active)
+    waiting = sum(gate.lanes[priority].waiting for priority in _REFILLING)
+    reads = [
+        supply.account.last for supply in tree.supplies.values() if supply.account and supply.account.last
+    ]
+    return Background(
+        pending_signal_events=max(0, tree.journal.position.value - tree.profiler.profile.value.position),
+        llm_refill_active=refills,
+        llm_refill_waiting=waiting,
+        llm_maintenance_active=active.count(Priority.MAINTENANCE),
+        llm_maintenance_waiting=upkeep.waiting,
+        llm_refill_priority_active=upkeep.waiting > 0 and (upkeep.is_parked or waiting > 0),
+        inventory_priority_state="empty"
+        if upkeep.is_parked
+        else "refill"
+        if refills or waiting
+        else "healthy",
+        last_account_sync_at=timestamp(max((read.at_s for read in reads), default=None)),
+        last_account_sync_error=Text.lines(
+            [read.problem for read in reads if read.problem and read.has_failed]
+        ),
     )
 
 

@@ -1,0 +1,1 @@
+"""Each skill in terms of operations: old names and empty values, and no rules of the product."""
