@@ -17,7 +17,9 @@ KEPT_FOR_S = 30 * DAY_S
 UNKNOWN_TWIN = "unknown_twin"
 
 _OTHER_CONTENT = Text("这个 request_id 已用于别的内容。", "This request_id was used for other content.")
-_NO_SUCH_ACTION = Text("{outlet}不支持这个操作。", "{outlet} cannot do that.")
+_NO_SUCH_ACTION = Text(
+    "{outlet}不支持这个操作。它支持：{known}。", "{outlet} cannot do that. It can do: {known}."
+)
 _NO_ACCOUNT = Text("还没有连接{outlet}账号，请先登录。", "No {outlet} account is connected. Log in first.")
 _NOT_ALLOWED = Text(
     "你还没有允许在{outlet}（{account}）上“{action}”。请到“资料库 → 代发记录”里打开。",
@@ -38,7 +40,9 @@ _INTERRUPTED = Text("发送被中断了。", "It was interrupted.")
 
 def connected(outlet: Outlet, action: str) -> Account:
     if action not in outlet.actions:
-        raise Declined(_NO_SUCH_ACTION.fill(outlet=outlet.label), Hindrance.UNSUPPORTED)
+        raise Declined(
+            _NO_SUCH_ACTION.fill(outlet=outlet.label, known=", ".join(outlet.actions)), Hindrance.UNSUPPORTED
+        )
     if outlet.account is None:
         raise Declined(_NO_ACCOUNT.fill(outlet=outlet.label), Hindrance.LOGIN_REQUIRED)
     return outlet.account

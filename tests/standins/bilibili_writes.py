@@ -30,6 +30,8 @@ class WritableBilibili(StandInBilibili):
     def __init__(self, *arguments, **options):
         super().__init__(*arguments, **options)
         self.posts, self.mishaps = [], []
+        # Too large for JavaScript, as the real ones are.
+        self.first_id = 2**54
         self.folders, self.watch_later, self.posted, self.messages = {}, [], [], []
 
     async def __call__(self, scope, receive, send):
@@ -79,12 +81,12 @@ class WritableBilibili(StandInBilibili):
             self.watch_later.append(bvid_of(int(form["aid"])))
             return Response(b'{"code": 0, "message": "0", "ttl": 1}')
         if path == COMMENT:
-            self.posted.append(form | {"rpid": str(2**54 + len(self.posted)), "at": int(self.now())})
+            self.posted.append(form | {"rpid": str(self.first_id + len(self.posted)), "at": int(self.now())})
             return envelope({"rpid_str": self.posted[-1]["rpid"]})
         assert path == MESSAGE and form["csrf_token"] == form["csrf"] and form["msg[sender_uid]"] == str(MID)
         self.messages.append(
             {
-                "msg_key": 2**62 + len(self.messages),
+                "msg_key": self.first_id + len(self.messages),
                 "sender_uid": MID,
                 "receiver_id": form["msg[receiver_id]"],
                 "timestamp": int(self.now()),

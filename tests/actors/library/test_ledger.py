@@ -15,8 +15,6 @@ from tests.in_process import product
 from tests.standins import bilibili
 from tests.standins.bilibili_writes import FAVOURITE, NEW_FOLDER
 
-pytestmark = pytest.mark.usefixtures("autojump_clock")
-
 SAYINGS = {
     "comment": (table.COMMENT, {"video": VIDEO, "text": "讲得好 & thanks=1\n第二行"}),
     "reply": (table.COMMENT, {"video": VIDEO, "text": "同意", "thread": "11", "reply_to": "12"}),
@@ -43,7 +41,9 @@ ACTIONS = [*SAYINGS, "favorite", "watch_later"]
 
 
 @pytest.mark.parametrize("action", ACTIONS)
-async def test_each_action_needs_its_own_permission_and_is_sent_once_for_its_id(tmp_path, action):
+async def test_each_action_needs_its_own_permission_and_is_sent_once_for_its_id(
+    tmp_path, autojump_clock, action
+):
     async with logged_in(tmp_path, *(other for other in ACTIONS if other != action)) as (app, site):
         assert await refusal_of(write(app, action)) == "permission_required"
         assert site.posts == []
@@ -55,7 +55,7 @@ async def test_each_action_needs_its_own_permission_and_is_sent_once_for_its_id(
         assert all(one["receipt"] for one in (await app(table.WRITES))["items"])
 
 
-async def test_words_arrive_as_they_were_written(tmp_path):
+async def test_words_arrive_as_they_were_written(tmp_path, autojump_clock):
     async with logged_in(tmp_path, *ACTIONS) as (app, site):
         for action in SAYINGS:
             await write(app, action, action)
@@ -66,7 +66,7 @@ async def test_words_arrive_as_they_were_written(tmp_path):
     assert said == ['你好 "quoted"', f"https://www.bilibili.com/video/{VIDEO}"]
 
 
-async def test_favourites_share_one_private_folder_even_when_asked_for_at_once(tmp_path):
+async def test_favourites_share_one_private_folder_even_when_asked_for_at_once(tmp_path, autojump_clock):
     async with logged_in(tmp_path, "favorite") as (app, site):
         async with trio.open_nursery() as nursery:
             for one in VIDEOS[:3]:
@@ -78,7 +78,7 @@ async def test_favourites_share_one_private_folder_even_when_asked_for_at_once(t
     assert latest["receipt"].startswith("already")
 
 
-async def test_a_folder_whose_making_is_unknown_is_not_made_again(tmp_path):
+async def test_a_folder_whose_making_is_unknown_is_not_made_again(tmp_path, autojump_clock):
     async with logged_in(tmp_path, "favorite") as (app, site):
         site.mishaps = ["dropped"]
         assert [await write(app, "favorite", one) for one in "ab"] == ["not_sent", "not_sent"]
@@ -90,7 +90,9 @@ async def test_a_folder_whose_making_is_unknown_is_not_made_again(tmp_path):
 
 @pytest.mark.parametrize("mishap", ["lost", "502"])
 @pytest.mark.parametrize("action", ACTIONS)
-async def test_an_unknown_write_is_never_sent_again_and_a_check_finds_its_receipt(tmp_path, action, mishap):
+async def test_an_unknown_write_is_never_sent_again_and_a_check_finds_its_receipt(
+    tmp_path, autojump_clock, action, mishap
+):
     async with logged_in(tmp_path, action) as (app, site):
         site.mishaps = [None] * (action == "favorite") + [mishap]
         assert await write(app, action) == "unknown"
@@ -101,7 +103,9 @@ async def test_an_unknown_write_is_never_sent_again_and_a_check_finds_its_receip
         assert (checked["state"], bool(checked["receipt"]), len(site.posts)) == ("sent", True, arrived)
 
 
-async def test_one_that_is_not_found_stays_unknown_until_the_user_declares_it_undelivered(tmp_path):
+async def test_one_that_is_not_found_stays_unknown_until_the_user_declares_it_undelivered(
+    tmp_path, autojump_clock
+):
     async with logged_in(tmp_path, "comment") as (app, site):
         await write(app, "comment", "earlier", text="Thank you")
         site.mishaps = ["dropped"]
@@ -117,7 +121,7 @@ async def test_one_that_is_not_found_stays_unknown_until_the_user_declares_it_un
     assert len(site.posted) == 2
 
 
-async def test_a_reply_is_found_at_the_end_of_a_long_thread(tmp_path):
+async def test_a_reply_is_found_at_the_end_of_a_long_thread(tmp_path, autojump_clock):
     async with logged_in(tmp_path, "reply") as (app, site):
         thread = {"oid": str(bilibili.aid_of(VIDEO)), "root": "11", "parent": "11", "message": "不同意"}
         site.posted += [thread | {"rpid": str(n), "at": int(site.now())} for n in range(1, 300)]
@@ -126,7 +130,7 @@ async def test_a_reply_is_found_at_the_end_of_a_long_thread(tmp_path):
         assert (await app(table.CHECK_WRITE, id="asked:a"))["receipt"] == f"rpid {site.posted[-1]['rpid']}"
 
 
-async def test_an_id_cannot_be_used_for_other_content(tmp_path):
+async def test_an_id_cannot_be_used_for_other_content(tmp_path, autojump_clock):
     async with logged_in(tmp_path, *ACTIONS) as (app, site):
         await write(app, "comment")
         for other in (
@@ -149,7 +153,9 @@ async def test_an_id_cannot_be_used_for_other_content(tmp_path):
         (-504, "unknown", "failed", "-504"),
     ],
 )
-async def test_a_refusal_is_told_in_words_and_not_tried_again(tmp_path, code, state, error_code, words):
+async def test_a_refusal_is_told_in_words_and_not_tried_again(
+    tmp_path, autojump_clock, code, state, error_code, words
+):
     async with logged_in(tmp_path, "comment") as (app, site):
         site.mishaps = [code]
         told = await app(table.COMMENT, request_id="a", video=VIDEO, text="好")
@@ -157,7 +163,9 @@ async def test_a_refusal_is_told_in_words_and_not_tried_again(tmp_path, code, st
     assert words in told["sentence"]
 
 
-async def test_with_the_site_down_nothing_is_left_unknown_and_the_same_id_works_later(tmp_path):
+async def test_with_the_site_down_nothing_is_left_unknown_and_the_same_id_works_later(
+    tmp_path, autojump_clock
+):
     async with logged_in(tmp_path, "watch_later") as (app, site):
         site.misbehave("hang")
         assert await write(app, "watch_later") == "not_sent"
@@ -165,7 +173,7 @@ async def test_with_the_site_down_nothing_is_left_unknown_and_the_same_id_works_
     assert site.watch_later == [VIDEO]
 
 
-async def test_permission_taken_back_while_a_write_waits_stops_it(tmp_path):
+async def test_permission_taken_back_while_a_write_waits_stops_it(tmp_path, autojump_clock):
     async with logged_in(tmp_path, "watch_later") as (app, site), trio.open_nursery() as nursery:
         nursery.start_soon(write, app, "watch_later")
         await trio.sleep(0.5)
@@ -174,7 +182,9 @@ async def test_permission_taken_back_while_a_write_waits_stops_it(tmp_path):
     assert site.posts == []
 
 
-async def test_permission_belongs_to_the_account_and_an_unverified_cookie_is_no_login(tmp_path, monkeypatch):
+async def test_permission_belongs_to_the_account_and_an_unverified_cookie_is_no_login(
+    tmp_path, autojump_clock, monkeypatch
+):
     async with logged_in(tmp_path, "comment") as (app, site):
         monkeypatch.setattr(bilibili, "MID", 999)
         assert await write(app, "comment") == "not_sent"
@@ -189,7 +199,7 @@ async def test_permission_belongs_to_the_account_and_an_unverified_cookie_is_no_
     assert site.posts == []
 
 
-async def test_a_cookie_that_can_only_read_says_so(tmp_path):
+async def test_a_cookie_that_can_only_read_says_so(tmp_path, autojump_clock):
     async with logged_in(tmp_path, "comment") as (app, site):
         only_session = next(pair for pair in site.cookie.split("; ") if pair.startswith("SESSDATA"))
         await app(table.COOKIE_LOGIN, name="bilibili", cookie=only_session)
@@ -207,14 +217,14 @@ async def test_a_cookie_that_can_only_read_says_so(tmp_path):
         ("comment", {"video": "https://example.org/"}, "Nothing can be sent"),
     ],
 )
-async def test_bad_input_is_refused_before_the_ledger(tmp_path, action, changes, words):
+async def test_bad_input_is_refused_before_the_ledger(tmp_path, autojump_clock, action, changes, words):
     async with logged_in(tmp_path, *ACTIONS) as (app, _):
         with pytest.raises(Refusal, match=words):
             await write(app, action, **changes)
         assert (await app(table.WRITES))["total"] == 0
 
 
-async def test_at_capacity_only_an_old_settled_write_makes_room(tmp_path):
+async def test_at_capacity_only_an_old_settled_write_makes_room(tmp_path, autojump_clock):
     def fill(db):
         for n in range(admission.CAPACITY):
             one = Write(str(n), "bilibili", Account("1", "x"), Intent("comment", str(n)), 0.0, State.UNKNOWN)
@@ -230,7 +240,7 @@ async def test_at_capacity_only_an_old_settled_write_makes_room(tmp_path):
     assert len(site.posts) == 1
 
 
-async def test_forgetting_erases_the_words_and_still_bars_a_second_sending(tmp_path):
+async def test_forgetting_erases_the_words_and_still_bars_a_second_sending(tmp_path, autojump_clock):
     async with logged_in(tmp_path, "comment") as (app, site):
         site.mishaps = ["lost"]
         await write(app, "comment", text="我的秘密配方")

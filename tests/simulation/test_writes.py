@@ -1,0 +1,184 @@
+"""Whatever dies, fails or goes unanswered, no write arrives twice or unallowed, and none is sent with no receipt."""
+
+import json
+import tempfile
+from collections import Counter
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+import pytest
+import trio
+from attrs import evolve
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from actors.contracts.world import DAY_S
+from gateway.operations import table
+from storage.wording import Refusal
+from storage.writes import Intent
+from supervision.mailbox import ActorGone
+from tests.actors.library.writing import VIDEO, allow, world_with_account
+from tests.in_process import product
+from tests.standins.network import run_inline
+from tests.virtual_time import run_virtually
+
+INTENTS = {
+    "comment": Intent("comment", VIDEO, "第一"),
+    "reply": Intent("reply", f"{VIDEO}/1/1", "第二"),
+    "message": Intent("message", "77", "第三"),
+    "watch_later": Intent("watch_later", VIDEO),
+    "favorite": Intent("favorite", VIDEO),
+}
+BLOWS = ("ledger", "bilibili.link", "process", "disk")
+
+
+class Stubborn:
+    """Someone who asks again and again, under new ids too, until they are told that a write is confirmed.
+
+    A step is the moment before or after a transaction or a request.
+    """
+
+    def __init__(self, folder):
+        self.folder, (self.site, world) = folder, world_with_account()
+        self.world = evolve(world, blocking=self._stepping_work)
+        world.transport.hosts = dict.fromkeys(world.transport.hosts, self._stepping_site)
+        self.rounds, self.steps_left, self.strike, self.allowed = 0, -1, None, ()
+        self.seen = Counter()
+
+    async def begin(self, allowed):
+        self.allowed = allowed
+        async with product(self.folder, world=self.world) as app:
+            await app(table.COOKIE_LOGIN, name="bilibili", cookie=self.site.cookie)
+            await allow(app, *allowed)
+
+    async def round(self, action, blow, step, mishaps=()):
+        """One write, struck at one of its steps. False if it has fewer steps than that."""
+        self.rounds, self.site.mishaps = self.rounds + 1, list(mishaps)
+        with trio.CancelScope() as process:
+            async with product(self.folder, world=self.world) as app:
+                self.steps_left, self.strike = step, partial(self._strike, app, blow, process)
+                await self._ask(app, action, "first")
+                was_struck, self.steps_left = self.steps_left < 0, -1
+                await trio.sleep(5)
+                _make_disk(app, read_only=False)
+                await trio.sleep(60)
+                await self._insist(app, action)
+        if process.cancelled_caught:
+            async with product(self.folder, world=self.world) as app:
+                was_struck = True
+                await self._insist(app, action)
+        await trio.sleep(DAY_S)
+        return was_struck
+
+    async def _insist(self, app, action):
+        for name in ("first", "second", "third"):
+            if await self._ask(app, action, name) == "sent":
+                break
+        await self._check(app, action)
+
+    async def _ask(self, app, action, name):
+        with suppress(Refusal, ActorGone):
+            return (
+                await app.tree.library.ledger.send(f"{self.rounds} {name}", "bilibili", INTENTS[action])
+            ).state
+
+    async def _check(self, app, action):
+        site = self.site
+        assert action in self.allowed or not site.posts
+        writes = [
+            one for one in (await app(table.WRITES))["items"] if one["id"].startswith(f"{self.rounds} ")
+        ]
+        self.seen.update(one["state"] for one in writes)
+        refusals = sum(one["state"] == "refused" for one in writes)
+        assert len(site.posts) - refusals <= len({path for path, _ in site.posts}), "it arrived twice"
+        done = Counter(
+            comment=len(site.posted),
+            message=len(site.messages),
+            watch_later=len(site.watch_later),
+            favorite=sum(len(folder["videos"]) for folder in site.folders.values()),
+            folder=len(site.folders),
+        )
+        for write in writes:
+            assert write["state"] not in ("prepared", "sending"), "it was left in the air"
+            if write["state"] == "unknown":
+                write = await app(table.CHECK_WRITE, id=write["id"])
+            if write["state"] == "unknown":
+                write = await app(table.DECLARE_UNDELIVERED, id=write["id"])
+            assert bool(write["receipt"]) == (write["state"] == "sent")
+            kind = "folder" if write["target"] == "new folder" else action.replace("reply", "comment")
+            done[kind] -= write["state"] == "sent"
+        assert not any(done.values()), f"the ledger and the platform disagree: {json.dumps(writes)}"
+        # The next round meets an account with nothing in it.
+        for held in (site.posts, site.posted, site.messages, site.watch_later, site.folders):
+            held.clear()
+        site.first_id += 100
+
+    def _strike(self, app, blow, process):
+        if blow == "process":
+            process.cancel()
+        elif blow == "disk":
+            _make_disk(app, read_only=True)
+        else:
+            (app.tree if blow == "ledger" else app.tree.supplies["bilibili"]).supervisor.kill(blow)
+
+    def _step(self):
+        self.steps_left -= 1
+        if self.steps_left == -1:
+            self.strike()
+
+    async def _stepping_work(self, work, **options):
+        self._step()
+        result = await run_inline(work, **options)
+        self._step()
+        return result
+
+    async def _stepping_site(self, scope, receive, send):
+        self._step()
+        await trio.sleep(0.1)
+        await self.site(scope, receive, send)
+        self._step()
+        await trio.sleep(0.1)
+
+
+def _make_disk(app, *, read_only):
+    app.tree.around.database._writer.execute(f"PRAGMA query_only = {int(read_only)}")
+
+
+@pytest.mark.parametrize(
+    ("action", "blow"), [*(("comment", blow) for blow in BLOWS), ("favorite", "process")]
+)
+def test_a_crash_at_every_step_of_a_write(tmp_path, action, blow):
+    person = Stubborn(tmp_path)
+
+    async def main():
+        await person.begin([action])
+        step = 0
+        while await person.round(action, blow, step):
+            step += 1
+
+    run_virtually(main)
+    assert person.rounds > 12 and person.seen["sent"]
+    # A full disk only delays the recording of a receipt that is in hand.
+    assert person.seen["unknown"] or blow == "disk"
+
+
+rounds = st.tuples(
+    st.sampled_from(list(INTENTS)),
+    st.sampled_from(BLOWS),
+    st.integers(0, 50),
+    st.lists(st.sampled_from([None, "lost", "dropped", "502", 12002]), max_size=3),
+)
+
+
+@settings(max_examples=10)
+@given(st.lists(rounds, min_size=2, max_size=4), st.sampled_from(list(INTENTS)), st.integers(0, 2**32))
+def test_crashes_and_mishaps_together(some, barred, seed):
+    async def main(folder):
+        person = Stubborn(folder)
+        await person.begin([action for action in INTENTS if action != barred])
+        for one in some:
+            await person.round(*one)
+
+    with tempfile.TemporaryDirectory() as folder:
+        run_virtually(main, Path(folder), seed=seed)
