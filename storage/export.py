@@ -16,7 +16,8 @@ _SECTIONS = {
     "claim": "SELECT id, * FROM claims WHERE id > ? ORDER BY id",
     "change": "SELECT id, id, at_s, author, summary, why, undone FROM changes WHERE id > ? ORDER BY id",
     "saved": "SELECT position, * FROM saved WHERE position > ? ORDER BY position",
-    "archive": "SELECT id, * FROM archives WHERE id > ? ORDER BY id",
+    "archive": "SELECT id, id, position, url, status, added_s, archived_s, title, topic, "
+    "json_quote(summary) AS summary, task, body FROM archives WHERE id > ? ORDER BY id",
     "write": "SELECT number, write FROM writes WHERE number > ? ORDER BY number",
     "lesson": "SELECT id, * FROM lessons WHERE id > ? ORDER BY id",
     "turn": "SELECT number, number, turn_id, status, turn FROM turns WHERE number > ? ORDER BY number",

@@ -209,14 +209,16 @@ def m005_library(db: Database) -> None:
             PRIMARY KEY (outlet, account, action)
         ) WITHOUT ROWID;
 
-        CREATE TABLE sync_tasks (id TEXT PRIMARY KEY, kind TEXT NOT NULL, made_s REAL NOT NULL) WITHOUT ROWID;
+        CREATE TABLE sync_tasks (
+            number INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL UNIQUE, syncs TEXT NOT NULL
+        );
         CREATE TABLE syncs (
-            id INTEGER PRIMARY KEY AUTOINCREMENT, task_id TEXT NOT NULL REFERENCES sync_tasks ON DELETE CASCADE,
-            item_key TEXT NOT NULL REFERENCES items ON DELETE CASCADE, status TEXT NOT NULL, sync TEXT NOT NULL,
-            UNIQUE (task_id, item_key)
+            id INTEGER PRIMARY KEY AUTOINCREMENT, position INTEGER UNIQUE REFERENCES saved ON DELETE SET NULL,
+            item_key TEXT NOT NULL REFERENCES items ON DELETE CASCADE, platform TEXT NOT NULL,
+            task_id TEXT NOT NULL, status TEXT NOT NULL, sync TEXT NOT NULL
         );
         CREATE INDEX syncs_by_item ON syncs (item_key);
-        CREATE INDEX syncs_by_status ON syncs (status);
+        CREATE INDEX syncs_by_status ON syncs (status, platform);
 
         CREATE TABLE archives (
             id INTEGER PRIMARY KEY AUTOINCREMENT, position INTEGER NOT NULL REFERENCES events ON DELETE CASCADE,
@@ -225,12 +227,44 @@ def m005_library(db: Database) -> None:
         );
         CREATE INDEX archives_by_event ON archives (position);
         CREATE INDEX archives_by_status ON archives (status, archived_s);
+        CREATE TABLE discarded_archives (folder TEXT PRIMARY KEY) WITHOUT ROWID;
+        CREATE TRIGGER archive_discarded AFTER DELETE ON archives
+        WHEN json_extract(old.task, '$.folder') IS NOT NULL BEGIN
+            INSERT OR IGNORE INTO discarded_archives VALUES (json_extract(old.task, '$.folder'));
+        END;
 
         CREATE TABLE lessons (
             id INTEGER PRIMARY KEY AUTOINCREMENT, subject TEXT NOT NULL UNIQUE, state TEXT NOT NULL,
             at_s REAL NOT NULL, lesson TEXT NOT NULL
         );
         CREATE TABLE shared (uri TEXT PRIMARY KEY, state TEXT NOT NULL, copy TEXT NOT NULL) WITHOUT ROWID;
+
+        DROP TABLE recall_entries;
+        INSERT INTO recall_words (recall_words) VALUES ('delete-all');
+        DELETE FROM notes WHERE owner = 'recall';
+        CREATE TABLE recall_entries (
+            id INTEGER PRIMARY KEY AUTOINCREMENT, digest INTEGER NOT NULL UNIQUE, position INTEGER, claim_id INTEGER,
+            turn_number INTEGER, archive_id INTEGER REFERENCES archives ON DELETE CASCADE,
+            kind TEXT NOT NULL DEFAULT 'event', from_s REAL NOT NULL DEFAULT 0, is_cut INTEGER NOT NULL DEFAULT 0
+        );
+        CREATE INDEX recalled_turns ON recall_entries (turn_number) WHERE turn_number IS NOT NULL;
+        CREATE INDEX recalled_archives ON recall_entries (archive_id) WHERE archive_id IS NOT NULL;
+        CREATE TABLE recall_pieces (
+            id INTEGER PRIMARY KEY AUTOINCREMENT,
+            entry_id INTEGER NOT NULL REFERENCES recall_entries ON DELETE CASCADE, digest INTEGER NOT NULL,
+            text TEXT NOT NULL
+        );
+        CREATE INDEX pieces_by_entry ON recall_pieces (entry_id);
+        CREATE INDEX pieces_by_digest ON recall_pieces (digest, entry_id);
+        CREATE TABLE recall_vectors (
+            id INTEGER PRIMARY KEY AUTOINCREMENT, digest INTEGER NOT NULL, model TEXT NOT NULL,
+            width INTEGER NOT NULL, vector BLOB NOT NULL, UNIQUE (digest, model, width)
+        );
+        CREATE TRIGGER unindex_changed_archive AFTER UPDATE ON archives
+        WHEN (old.status, old.archived_s, old.title, old.topic, old.summary)
+            IS NOT (new.status, new.archived_s, new.title, new.topic, new.summary) BEGIN
+            DELETE FROM recall_entries WHERE archive_id = new.id;
+        END;
 
         PRAGMA user_version = 5;
     """)

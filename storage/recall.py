@@ -52,7 +52,7 @@ def add(db: Connection, passages: Sequence[Passage]) -> None:
     [(last,)] = db.execute("SELECT coalesce(max(id), 0) FROM recall_entries")
     insert_rows(
         db,
-        "INSERT INTO recall_entries",
+        "INSERT INTO recall_entries (id, digest, position, claim_id, turn_number)",
         [(None, p.digest, p.pointer.position, p.pointer.claim_id, p.pointer.turn_number) for p in passages],
         "ON CONFLICT (digest) DO UPDATE SET position = max(position, excluded.position)",
     )

@@ -219,6 +219,8 @@ class Route:
     # Its row in the ledger of queries, and how many links of a related chain lie behind it.
     query: int | None = None
     depth: int = 0
+    # What skills add to its card, by skill. It is kept here because the route goes wherever the card does.
+    remarks: Mapping[str, str] = field(factory=dict, hash=False)
 
 
 # A model's score, from 0 to 1, that a candidate needs.

@@ -93,7 +93,8 @@ def positions(db: Connection) -> set[int]:
 
 def _is_saved_elsewhere(db: Connection, item_key: str) -> bool:
     """On its platform or as a bookmark. A retraction would withdraw that too."""
-    for entry in events.where(db, "item_key = ? AND +kind IN ('favorite', 'feedback')", [item_key]):
+    about_it = "item_key = ? AND +kind IN ('favorite', 'feedback') AND origin != 'archive'"
+    for entry in events.where(db, about_it, [item_key]):
         event = entry.event
         if event.details.get("retracted_action") == EventKind.FAVORITE:
             return False

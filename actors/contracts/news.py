@@ -142,6 +142,14 @@ class DialogueMoved:
 
 
 @frozen
+class ReportReady:
+    """A scheduled report was written. After a catching up, only the newest day and week are told of."""
+
+    # As the REPORT operation takes it: 2026-12-25 or 2026-W52.
+    period: str
+
+
+@frozen
 class LibraryChanged:
     # writes, archive, reports, memory, lessons or skills.
     part: str
@@ -171,6 +179,7 @@ News: TypeAlias = (
     | DelightsChanged
     | PicksReady
     | CollectionsChanged
+    | ReportReady
     | LibraryChanged
 )
 

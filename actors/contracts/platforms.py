@@ -19,6 +19,10 @@ _DEFAULT_PORTS = {"http": 80, "https": 443}
 
 class Platforms:
     def __init__(self, sources: Iterable[Source]) -> None:
+        self.register(sources)
+
+    def register(self, sources: Iterable[Source]) -> None:
+        """In place of those that it had, as when a skill is switched."""
         self.sources = {source.name: source for source in sources}
         self._names = {alias: s.name for s in self.sources.values() for alias in (s.name, *s.aliases)}
         self._names[WEB] = WEB

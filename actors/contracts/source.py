@@ -301,8 +301,10 @@ class Source:
     uses_browser: bool = False
     # If the extension captures what the user does there, the page that a test of that opens.
     captured_from: str = ""
-    # The ids of the items that the extension can save in the user's account, and where, if not on their own page.
+    # The ids of the items that can be saved in the user's account, and where "favorite" and "watch_later" put them.
     savable_ids: str = ""
+    saves_to: Mapping[str, Text] = field(factory=dict, hash=False)
+    # Unless its client `Writes`, the extension saves them: on this page, or else on their own.
     saving_page: str = ""
     # What its client's `Writes` can do in the user's name. "favorite" and "watch_later" serve native sync.
     actions: Mapping[str, Text] = field(factory=dict, hash=False)

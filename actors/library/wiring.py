@@ -42,7 +42,7 @@ class Library:
         self.syncer = Syncer(around, self.ledger, others.links)
         self.viewer = Viewer(around, others.links, others.models, others.profiler)
         self.archivist = Archivist(around, home, others.links, others.models, others.journal, others.learner)
-        self.reporter = Reporter(around, home, others.profiler, others.learner)
+        self.reporter = Reporter(around, home, others.journal)
         self.holders: list[Holder] = [self.ledger, self.archivist, self.reporter]
 
     def sending(self) -> list[Child]:

@@ -60,6 +60,17 @@ async def look_up(around: Surroundings, links: Mapping[str, Link], url: str, tit
     return item if item.title else evolve(item, title=around.platforms.bare_title(item.identity, title))
 
 
+async def unshortened(around: Surroundings, url: str) -> str:
+    """Where a platform's short link leads, query and all. Any other address, or a dead one, comes back as it is."""
+    for _ in range(MAX_REDIRECTS):
+        identity = around.platforms.identify(url)
+        page = await _get(around, identity.url) if identity and _is_short(around, identity) else None
+        if page is None or _leads_to(around, page) is None:
+            break
+        url = absolute(page.url, page.headers["location"])
+    return url
+
+
 def _stored(db: Connection, identity: Identity) -> Item:
     if (item := items.get(db, identity.key)) is None:
         return Item(identity)

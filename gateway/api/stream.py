@@ -13,10 +13,10 @@ from gateway.operations import table, wire
 from gateway.operations.handlers.cards import legacy_handle, timestamp
 from gateway.operations.handlers.config import revision
 from gateway.operations.handlers.delights import delight_view
-from gateway.operations.handlers.probes import probe_view
+from gateway.operations.handlers.probes import question_view
 from gateway.operations.performing import perform
 from storage.claims import Claim, Kind
-from storage.wording import Language, Text
+from storage.wording import Language
 from supervision.latest import Latest, values_of, wait_for_change
 
 HEARTBEAT_S = 20.0
@@ -151,6 +151,8 @@ def _frame(
             return {"type": "picks.ready", "day": day, "count": count}
         case news.CollectionsChanged():
             return {"type": "collections.changed"}
+        case news.ReportReady(period):
+            return {"type": "report.ready", "period": period}
         case news.LibraryChanged(part):
             return {"type": f"{part}.changed"}
         case news.DialogueMoved():
@@ -162,21 +164,7 @@ def _frame(
 
 
 def _probe_frame(probe: Claim, language: Language) -> dict[str, Any]:
-    asking = (
-        Text("你会喜欢“{name}”吗？", "Would you like {name}?")
-        if probe.kind is Kind.PROBE
-        else Text("要避开“{name}”吗？", "Shall I avoid {name}?")
-    )
-    question = asking.fill(name=probe.text).say(language)
-    view = wire.write(probe_view(probe), language)
-    return {
-        "type": f"{_PROBE_FAMILIES[probe.kind]}.probe",
-        **view,
-        "weight": view["confidence"],
-        "experience_mode": "",
-        "entry_load": "",
-        "question": question,
-    }
+    return {"type": f"{_PROBE_FAMILIES[probe.kind]}.probe", **wire.write(question_view(probe), language)}
 
 
 def _set_up_frame(init: dict[str, Any]) -> dict[str, Any]:

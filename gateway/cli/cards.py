@@ -58,5 +58,5 @@ async def adventure(session: Session, level: int | None) -> Outcome:
 
 def in_lines(card: Json) -> str:
     byline = " · ".join(filter(None, (card["up_name"], card["platform_label"], card["topic_label"])))
-    details = filter(None, (byline, card["expression"], card["content_url"]))
+    details = filter(None, (byline, *card["remarks"], card["expression"], card["content_url"]))
     return "\n".join((f"{card['id']:>4}  {card['title']}", *(f"      {line}" for line in details), ""))

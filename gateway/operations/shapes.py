@@ -146,6 +146,10 @@ class Rec:
     rating_score: float = 0.0
     rating_count: int = 0
     source_rank: int = 0
+    # A model's score, or zero where none judged it.
+    confidence: float = 0.0
+    # Plain text from skills.
+    remarks: list[str] = field(factory=list)
 
 
 @frozen

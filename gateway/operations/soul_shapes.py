@@ -245,6 +245,8 @@ class ProbeResponse:
     domain: str = field(validator=max_len(200))
     response: Literal["confirm", "reject", "defer", "chat"] = field()
     message: str = field(default="", validator=max_len(2000))
+    # The surface that a chat is noted as coming from.
+    session: str = field(default="popup", validator=max_len(400))
 
 
 @frozen

@@ -63,6 +63,7 @@ def _chat(name: str, method: str, path: str, request: type, response: type) -> O
 PING = _get("status.ping", "/ping", s.Nothing, s.Pong, access=Access.PUBLIC)
 HEALTH = _get("status.health", "/health", s.Nothing, s.Health, access=Access.PUBLIC)
 STATUS = _get("status.runtime_status", "/runtime-status", s.Nothing, s.RuntimeStatus)
+BACKGROUND = _get("status.background", "/runtime-status/background", s.Nothing, n.Background)
 ACTORS = _get("status.actors", "/actors", s.Nothing, s.Actors)
 STOP = _post("status.stop", "/stop", s.Nothing, s.Done, access=Access.OWNER)
 RESTART_ACTOR = _post("console.restart", "/actors/restart", a.ActorName, s.Done)
@@ -157,6 +158,7 @@ COLLECT_NOW = _post("picks.collect_now", "/collections", s.Nothing, y.Collection
 
 REFRESH = _post("discovery.refresh", "/recommendations/refresh", s.Nothing, s.Refreshing)
 DISCOVER = _post("discovery.discover", "/discover", s.DiscoverRequest, s.Discovered)
+WRITE_REASONS = _post("discovery.write_reasons", "/recommendations/reasons", s.Nothing, s.Done)
 REVIEW = _get("review.show", "/discovery/review", s.Nothing, v.Review)
 UPLOADS = _get("review.new_uploads", "/discovery/uploads", s.Nothing, v.Uploads)
 UPLOADS_READ = _post("review.mark_read", "/discovery/uploads/read", s.Nothing, v.Uploads)
@@ -186,6 +188,8 @@ REFLECT = _post("corrections.reflect", "/profile/reflect", p.ReflectRequest, p.R
 
 PROBES = _get("probes.interests_pending", "/interest-probes/pending", s.Nothing, p.Probes)
 AVOIDANCES = _get("probes.avoidances_pending", "/avoidance-probes/pending", s.Nothing, p.Probes)
+NEXT_PROBE = _post("probes.next_interest", "/interest-probes/next", s.Nothing, n.NextQuestion)
+NEXT_AVOIDANCE = _post("probes.next_avoidance", "/avoidance-probes/next", s.Nothing, n.NextQuestion)
 ANSWER_PROBE = _post("probes.respond_to_interest", "/interest-probes/respond", p.ProbeResponse, p.ProbeAnswer)
 ANSWER_AVOIDANCE = _post(
     "probes.respond_to_avoidance", "/avoidance-probes/respond", p.ProbeResponse, p.ProbeAnswer
@@ -310,4 +314,5 @@ START_QR_LOGIN = _post("accounts.start_qr_login", "/accounts/qr", o.SourceName, 
 POLL_QR_LOGIN = _post("accounts.poll_qr_login", "/accounts/qr/poll", o.QrPoll, o.LoginState)
 COOKIE_LOGIN = _post("accounts.cookie_login", "/accounts/cookie", o.CookieLogin, o.LoginState)
 LOG_OUT = _post("accounts.log_out", "/accounts/logout", o.SourceName, s.Done, Effect.DELETES)
+SYNC_ACCOUNTS = _post("accounts.sync_all", "/accounts/sync-all", s.Nothing, n.AccountsRead)
 SYNC_ACCOUNT = _post("accounts.sync", "/accounts/sync", o.SourceName, o.SyncResult)

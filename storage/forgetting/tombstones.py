@@ -15,7 +15,7 @@ from storage.packing import pack, unpack
 from storage.records import OWN_WORD, Event, Item
 
 # These are timed as they arrive, so each is a new act unless its id was forgotten.
-LIVE = ("feed", "chat", *OWN_WORD)
+LIVE = ("feed", "chat", "archive", *OWN_WORD)
 # A sender chooses these ids, and may send one again under a later time.
 _RESENT = ("feed", "client")
 # A phrase is looked for only where a character falls in the same one of these classes as its first.

@@ -1,8 +1,6 @@
 """Writes reports, when asked and on schedule."""
 
 from actors.contracts.surroundings import Surroundings
-from actors.soul.profiler import Profiler
-from actors.taste.learner import Learner
 from storage.forgetting.selection import Selection
 from storage.forgetting.words import Words
 from storage.home import Home
@@ -10,7 +8,7 @@ from supervision.supervisor import Child
 
 
 class Reporter:
-    def __init__(self, around: Surroundings, home: Home, profiler: Profiler, learner: Learner) -> None:
+    def __init__(self, around: Surroundings, home: Home, journal: object) -> None:
         self._around = around
 
     def children(self) -> list[Child]:

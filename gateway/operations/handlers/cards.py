@@ -43,6 +43,8 @@ def rec(card: Recommendation, platforms: Platforms) -> Rec:
         rating_score=item.counters.get("score_tenths", 0) / 10,
         rating_count=item.counters.get("raters", 0),
         source_rank=item.counters.get("rank", 0),
+        confidence=round(card.score or 0.0, 2),
+        remarks=list(card.route.remarks.values()),
         expression=reason(card),
         evidence=cited(card.evidence),
         why=in_full(card, platforms.label(card.source)),

@@ -108,7 +108,8 @@ async def _put_back(tree: Tree, row: Row, context: Context) -> None:
     if context == "favorite" or context == "watch_later":
         kind = SavedList(context)
         note = await tree.around.database.read(lambda db: card_history.last_note(db, identity.key, kind))
-        await saved.save(tree, SaveRequest(context, identity.platform, identity.content_id, note=note))
+        again = SaveRequest(context, identity.platform, identity.content_id, note=note, local_only=True)
+        await saved.save(tree, again)
     else:
         assert row.card_id is not None
         event_id = f"restore:{world.new_id()}"

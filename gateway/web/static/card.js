@@ -20,6 +20,7 @@ export function drawCard(rec) {
   part("h2", card).title = rec.title;
   part(".byline", card).textContent = [rec.up_name, rec.platform_label].filter(Boolean).join(" · ");
   showFacts(part(".facts", card), rec);
+  showText(part(".remarks", card), rec.remarks.join(" · "));
   part(".why", card).textContent = rec.expression;
   part(".explores", card).hidden = !rec.exploring;
   for (const line of rec.why) part(".grounds ul", card).appendChild(document.createElement("li")).textContent = line;

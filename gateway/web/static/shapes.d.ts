@@ -21,6 +21,7 @@ export interface Rec {
   why: string[];
   exploring: boolean;
   topic_label: string;
+  remarks: string[];
   feedback_type: string;
 }
 

@@ -51,6 +51,11 @@ SOURCE = Source(
     language="zh",
     query_style="2 to 4 plain keywords as in a video's title, such as 手冲咖啡 水温 对比",
     login_with=Text("浏览器里的 Cookie（含 SESSDATA）", "The cookie from your browser, with SESSDATA"),
+    savable_ids=r"BV\w{10}",
+    saves_to={
+        "favorite": Text("哔哩哔哩私密收藏夹“OpenBiliClaw”", "the private Bilibili folder “OpenBiliClaw”"),
+        "watch_later": Text("哔哩哔哩稍后再看", "Bilibili's Watch later"),
+    },
     actions=ACTIONS,
     needs_login=(HasFeed,),
     uses_browser=True,
