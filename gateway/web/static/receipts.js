@@ -57,7 +57,7 @@ async function drawWrites() {
 /** @param {Write} write */
 function drawWrite(write) {
   const row = fromTemplate("write");
-  const [state, subject, byline] = [part(".state", row), part(".subject", row), part(".byline", row)];
+  const [state, subject, byline] = [part(".outcome", row), part(".subject", row), part(".byline", row)];
   row.dataset.state = write.state;
   part("strong", row).textContent = `${write.outlet_label} · ${write.action_label}`;
   state.textContent = state.dataset[write.state] ?? write.state;
