@@ -120,7 +120,7 @@ class Tree:
         self.keeper = PoolKeeper(around, self.journal, self.learner.taste, self.appraiser, self.rulebook)
         self.maintainer = Maintainer(around, self.keeper)
         self.recall = Recall(around, self.journal, self.embedder)
-        self.lessons = Lessons(around, self.journal)
+        self.lessons = Lessons(around, self.journal, self.settings)
         self.forgetter = Forgetter(around, home, self.profiler, self.keeper)
         deriving, embedding = self.forgetter.deriving.over, self.forgetter.embedding.over
         self.models = Models(around, self.settings.secrets, self.keeper.is_empty)
@@ -128,7 +128,7 @@ class Tree:
         self.writer = Writer(around, self.models, self.keeper)
         self.courier = Courier(around, self.models, self.profiler.profile, self.keeper, self.writer)
         self.tender = Tender(around, self.profiler)
-        self.reflector = Reflector(around, self.models, self.profiler, self.lessons)
+        self.reflector = Reflector(around, self.models, self.profiler)
         owners = (self.journal, self.profiler, self.reflector, self.keeper)
         self.set_up = SetUp(
             around, owners, lambda: any(s.name in around.shares for s in followers), self._troubles

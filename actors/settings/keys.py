@@ -13,6 +13,7 @@ from storage.settings_file import value_at
 Secrets: TypeAlias = Mapping[str, Secret]
 
 _EMBEDDING = ("embedding",)
+_OPENVIKING = ("openviking",)
 _INSTANCES = ("llm", "instances")
 # Each has one address, which is not a setting.
 _SEARCHES = (("discovery", "exa"), ("discovery", "you"))
@@ -31,9 +32,9 @@ def in_force(settings: Settings, secrets: Secrets) -> tuple[Settings, Secrets]:
 
     exa, you = (KeyedSearchSettings(key(holder)) for holder in _SEARCHES)
     embedding = evolve(settings.embedding, api_key=key(_EMBEDDING))
-    return evolve(
-        settings, embedding=embedding, discovery=evolve(settings.discovery, exa=exa, you=you)
-    ), usable
+    openviking = evolve(settings.openviking, api_key=key(_OPENVIKING))
+    discovery = evolve(settings.discovery, exa=exa, you=you)
+    return evolve(settings, embedding=embedding, discovery=discovery, openviking=openviking), usable
 
 
 def move_keys(
@@ -69,7 +70,7 @@ def _address_name(holder: KeyPath) -> str:
 
 def _holders(table: Mapping[str, Any]) -> Iterator[KeyPath]:
     """The sections that may have a key."""
-    yield from (_EMBEDDING, *_SEARCHES)
+    yield from (_EMBEDDING, _OPENVIKING, *_SEARCHES)
     if isinstance(instances := value_at(table, _INSTANCES), dict):
         yield from ((*_INSTANCES, name) for name in instances)
 
@@ -79,7 +80,7 @@ def _address(table: Mapping[str, Any], holder: KeyPath) -> str | None:
     if holder in _SEARCHES:
         return holder[-1]
     given = str(value_at(table, (*holder, "base_url")) or "").rstrip("/")
-    if holder == _EMBEDDING:
+    if holder in (_EMBEDDING, _OPENVIKING):
         return given or "nowhere"
     if value_at(table, holder) is None:
         return None

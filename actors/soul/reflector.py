@@ -19,7 +19,6 @@ from actors.llm.calls import Fault, Job, ModelFailure, Priority
 from actors.llm.models import Models
 from actors.llm.packs import Prompt, Section, instructions
 from actors.llm.shift import Shift
-from actors.memory.lessons.keeper import Lessons
 from actors.soul import digest
 from actors.soul.probes import raise_probes
 from actors.soul.profile import Profile
@@ -78,7 +77,7 @@ class _StartOver:
 
 
 class Reflector:
-    def __init__(self, around: Surroundings, models: Models, profiler: Profiler, lessons: Lessons) -> None:
+    def __init__(self, around: Surroundings, models: Models, profiler: Profiler) -> None:
         self.mailbox = Mailbox[_Reflect | _StartOver](4)
         self.shift = Shift(around, models, Job.SOUL)
         self.last = Latest(_Note())

@@ -50,17 +50,19 @@ async def fetch(
     redirects: bool,
     max_bytes: int = MAX_BYTES,
     body: object = None,
+    method: str = "",
 ) -> Fetched:
     """Any status is returned. Only `trusted` origins may be private addresses, at every hop.
 
-    A `body` is POSTed as JSON, unless it is a `Form`.
+    A `body` is POSTed as JSON, unless it is a `Form`. `method` is for any other than GET and POST.
     """
     try:
         target = httpx.URL(url)
         statuses: list[int] = []
         with trio.fail_after(TIMEOUT_S):
             while len(statuses) <= MAX_REDIRECTS:
-                fetched = await _get(world, target, headers, trusted(origin(str(target))), max_bytes, body)
+                is_trusted = trusted(origin(str(target)))
+                fetched = await _get(world, target, headers, is_trusted, max_bytes, body, method)
                 if not (redirects and fetched.status in (301, 302, 303, 307, 308)):
                     moved = bool(statuses) and set(statuses) <= {301, 308}
                     return Fetched(fetched.url, fetched.status, fetched.headers, fetched.body, moved)
@@ -107,7 +109,13 @@ def _redirected(url: httpx.URL, location: str) -> tuple[httpx.URL, bool]:
 
 
 async def _get(
-    world: World, url: httpx.URL, headers: Mapping[str, str], trusted: bool, limit: int, posted: object
+    world: World,
+    url: httpx.URL,
+    headers: Mapping[str, str],
+    trusted: bool,
+    limit: int,
+    posted: object,
+    method: str,
 ) -> Fetched:
     if url.scheme not in ("http", "https") or not url.host:
         raise httpx.UnsupportedProtocol(url.scheme)
@@ -119,7 +127,7 @@ async def _get(
     if not trusted and not await _looks_public(world, url):
         raise _private(url)
     request = httpx.Request(
-        "GET" if posted is None else "POST",
+        method or ("GET" if posted is None else "POST"),
         url,
         json=None if isinstance(posted, Form) else posted,
         data=posted.fields if isinstance(posted, Form) else None,

@@ -2,13 +2,14 @@
 
 from actors.contracts.surroundings import Surroundings
 from actors.journal.recorder import Journal
+from actors.settings.keeper import SettingsKeeper
 from storage.forgetting.selection import Selection
 from storage.forgetting.words import Words
 from supervision.supervisor import Child
 
 
 class Lessons:
-    def __init__(self, around: Surroundings, journal: Journal) -> None:
+    def __init__(self, around: Surroundings, journal: Journal, settings: SettingsKeeper) -> None:
         self._around = around
 
     def children(self) -> list[Child]:
