@@ -71,6 +71,14 @@ def mark_seen(db: Connection, item_keys: Iterable[str], now_s: float) -> None:
     insert_rows(db, "INSERT OR IGNORE INTO seen", [(key, now_s) for key in item_keys])
 
 
+def seen_among(db: Connection, item_keys: Sequence[str]) -> set[str]:
+    rows = db.execute(
+        "SELECT item_key FROM seen WHERE item_key IN (SELECT value FROM json_each(?))",
+        (json.dumps(item_keys),),
+    )
+    return {key for (key,) in rows}
+
+
 def last_position(db: Connection) -> int:
     """It never falls, even when the last events are forgotten."""
     return int(
