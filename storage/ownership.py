@@ -49,6 +49,14 @@ def announce(home: Home, address: DaemonAddress) -> None:
     write_private(home.daemon_address, json.dumps(asdict(address)))
 
 
+def announced(home: Home) -> DaemonAddress | None:
+    """It may have been left by a daemon that was killed. Only a claim can tell."""
+    try:
+        return DaemonAddress(**json.loads(home.daemon_address.read_text(encoding="utf-8")))
+    except (OSError, ValueError, TypeError):
+        return None
+
+
 class _Claim:
     def __init__(self, home: Home) -> None:
         home.create()
@@ -60,7 +68,7 @@ class _Claim:
 
     def stands_back(self) -> bool:
         """While this process is the owner, it keeps no place in the line, and its patience is not spent."""
-        if self._home.root not in _owned or self._announced():
+        if self._home.root not in _owned or announced(self._home):
             return False
         self._next_in_line.release()
         self._deadline = time.monotonic() + WAIT_S
@@ -74,7 +82,7 @@ class _Claim:
             # The lock is the truth: an address found now was left by a daemon that was killed.
             home.daemon_address.unlink(missing_ok=True)
         elif self._next_in_line.is_locked:
-            self.daemon = self._announced()
+            self.daemon = announced(self._home)
         if self._lock.is_locked or self.daemon:
             self._next_in_line.release()
             return True
@@ -104,9 +112,3 @@ class _Claim:
         except OSError as error:
             raise cannot_write(self._home.lock, error) from error
         return True
-
-    def _announced(self) -> DaemonAddress | None:
-        try:
-            return DaemonAddress(**json.loads(self._home.daemon_address.read_text(encoding="utf-8")))
-        except (OSError, ValueError, TypeError):
-            return None

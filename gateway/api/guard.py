@@ -21,6 +21,10 @@ from supervision.latest import wait_until
 COOKIE = "obc_session"
 CSRF_HEADER = "X-OBC-Auth"
 GOING_AWAY, REVOKED = 1001, 4401
+LOCAL_ONLY = Text(
+    "这只能在运行 OpenBiliClaw 的那台电脑上操作。",
+    "That can be done only on the computer that runs OpenBiliClaw.",
+)
 
 # Routes outside the table. Any that is not named here is for the user alone.
 _ACCESS = {
@@ -50,10 +54,7 @@ _REFUSALS = {
     "csrf": Text(
         "这个请求不是来自 OpenBiliClaw 自己的页面。", "That did not come from OpenBiliClaw's own page."
     ),
-    "local_only": Text(
-        "这只能在运行 OpenBiliClaw 的那台电脑上操作。",
-        "That can be done only on the computer that runs OpenBiliClaw.",
-    ),
+    "local_only": LOCAL_ONLY,
     "host_forbidden": Text(
         "还没有允许其他设备访问。请在那台电脑上打开“设置 → 手机”。",
         "Other devices are not allowed in. Open Settings → Phone on that computer.",
@@ -126,15 +127,7 @@ class _Guard:
 
     def _authorise(self, asked: BaseRequestWebsocket, who: Caller) -> None:
         needed = _access_to(asked)
-        allowed = {
-            Access.PUBLIC: True,
-            Access.USER: who.is_user,
-            Access.EXTENSION: who.is_extension or who.is_owner,
-            Access.LOCAL: who.can_manage,
-            Access.OWN_PAGE: who.can_manage and who.provenance.from_us,
-            Access.OWNER: who.is_owner,
-        }
-        if not allowed[needed]:
+        if not may_call(who, needed):
             needs_login = not who.is_user and (needed not in _THIS_COMPUTER or who.provenance.is_local)
             raise _TurnedAway("auth_required" if needs_login else "local_only")
 
@@ -159,6 +152,17 @@ def add_guard(app: Quart, tree: Tree, home_token: str) -> None:
     @app.before_websocket
     async def guard_websocket() -> Response | None:
         return guard.check(websocket)
+
+
+def may_call(who: Caller, needed: Access) -> bool:
+    return {
+        Access.PUBLIC: True,
+        Access.USER: who.is_user,
+        Access.EXTENSION: who.is_extension or who.is_owner,
+        Access.LOCAL: who.can_manage,
+        Access.OWN_PAGE: who.can_manage and who.provenance.from_us,
+        Access.OWNER: who.is_owner,
+    }[needed]
 
 
 def trusts_loopback(tree: Tree) -> bool:

@@ -8,7 +8,8 @@ from attrs import field, frozen
 from attrs.validators import max_len
 
 from actors.contracts.platforms import MAX_URL_LENGTH
-from gateway.api import login
+from gateway.api import agent_bridge, login
+from gateway.bridge import envelope
 from gateway.operations import limits, shapes, table
 from gateway.operations.operation import Access, Effect, Operation
 from gateway.operations.schemas import Schema, Schemas
@@ -68,6 +69,16 @@ _ERROR = {
     "properties": {"detail": {"oneOf": [_TEXT, _CODED, {"type": "array", "items": _FAULT}]}, "error": _TEXT},
     "anyOf": [{"required": ["detail"]}, {"required": ["error"]}],
 }
+_ENVELOPE = {
+    "type": "object",
+    "properties": {
+        "ok": {"type": "boolean"},
+        "data": {"type": "object"},
+        "error": _TEXT,
+        "error_type": {"enum": [envelope.VALIDATION, envelope.OPERATION]},
+    },
+    "oneOf": [{"required": ["ok", "data"]}, {"required": ["ok", "error", "error_type"]}],
+}
 
 
 @frozen
@@ -99,6 +110,7 @@ _OUTSIDE_THE_TABLE = (
     *_LOGINS,
     _UPLOAD,
     _IMAGE,
+    agent_bridge.ROUTE,
     Operation("GET", "openapi.document", "/openapi.json", shapes.Nothing, object, Effect.READS),
 )
 
@@ -169,7 +181,7 @@ def _responses(operation: Operation, schemas: Schemas) -> Schema:
     }
     # The server itself answers this, before any route.
     responses["431"] = {"description": "The address and the headers together are over 16 kB"}
-    answer = schemas.of_response(operation.response)
+    answer = _ENVELOPE if operation is agent_bridge.ROUTE else schemas.of_response(operation.response)
     if operation is _IMAGE:
         return {"200": {"description": "The image", "content": {"image/*": {}}}, **responses}
     if hasattr(operation.response, "outcome"):

@@ -38,6 +38,13 @@ class Activity:
 
 
 @frozen
+class BridgeCommand:
+    command: str
+    # The command's flags, as on the command line.
+    argv: list[str]
+
+
+@frozen
 class Background:
     # Events that the profile has yet to take in.
     pending_signal_events: int

@@ -117,5 +117,7 @@ async def _chat(tree: Tree, probe: Claim | None, request: shapes.ProbeResponse) 
     if not request.message.strip():
         raise Refusal(Text("聊一聊需要填写 message。", "A chat needs a message."))
     scope = Scope.PROBE if probe.kind is Kind.PROBE else Scope.AVOIDANCE
-    said = await chat.say(tree, NewTurn(request.message, scope=scope, subject_id=request.domain))
+    said = await chat.say(
+        tree, NewTurn(request.message, session=request.session, scope=scope, subject_id=request.domain)
+    )
     return shapes.ProbeAnswer(True, "chat", request.domain, reply=said.reply)

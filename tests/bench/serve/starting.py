@@ -2,6 +2,7 @@
 
 import http.client
 import json
+import os
 import socket
 import statistics
 import subprocess
@@ -20,7 +21,10 @@ def measure(homes, events=100_000):
         _launch(home)
         pings_s, batches_s = zip(*(_launch(home) for _ in range(LAUNCHES)), strict=True)
     helps_s = [seconds(_help) for _ in range(LAUNCHES)]
+    capabilities_s, capabilities_cpu_s = zip(*(_capabilities() for _ in range(LAUNCHES)), strict=True)
     return {
+        "capabilities_s": round(statistics.median(capabilities_s), 2),
+        "capabilities_cpu_s": round(statistics.median(capabilities_cpu_s), 2),
         "help_s": round(statistics.median(helps_s), 2),
         "start_to_ping_s": round(statistics.median(pings_s), 2),
         "start_to_first_batch_s": round(statistics.median(batches_s), 2),
@@ -29,6 +33,16 @@ def measure(homes, events=100_000):
 
 def _help():
     subprocess.run([*COMMAND, "--help"], capture_output=True, check=True)
+
+
+def _capabilities():
+    """Wall time and CPU time. Windows does not count the CPU time of a child."""
+    before = os.times()
+    wall_s = seconds(
+        lambda: subprocess.run([*COMMAND, "bridge", "capabilities"], capture_output=True, check=True)
+    )
+    after = os.times()
+    return wall_s, after.children_user + after.children_system - before.children_user - before.children_system
 
 
 def _launch(home):

@@ -1,0 +1,1 @@
+"""For agent hosts that are written in Python."""
