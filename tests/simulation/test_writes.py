@@ -5,6 +5,7 @@ import tempfile
 from collections import Counter
 from contextlib import suppress
 from functools import partial
+from itertools import count, takewhile
 from pathlib import Path
 
 import pytest
@@ -44,38 +45,37 @@ class Stubborn:
         self.world = evolve(world, blocking=self._stepping_work)
         world.transport.hosts = dict.fromkeys(world.transport.hosts, self._stepping_site)
         self.rounds, self.steps_left, self.strike, self.allowed = 0, -1, None, ()
-        self.seen = Counter()
+        self.seen, self.was_spared = Counter(), False
 
-    async def begin(self, allowed):
-        self.allowed = allowed
+    async def live(self, allowed, rounds):
+        """Each round is one write, the blow that it meets at one of its steps, and the site's own mishaps."""
+        self.allowed, rounds, action = allowed, iter(rounds), None
         async with product(self.folder, world=self.world) as app:
             await app(table.COOKIE_LOGIN, name="bilibili", cookie=self.site.cookie)
             await allow(app, *allowed)
-
-    async def round(self, action, blow, step, mishaps=()):
-        """One write, struck at one of its steps. False if it has fewer steps than that."""
-        self.rounds, self.site.mishaps = self.rounds + 1, list(mishaps)
-        with trio.CancelScope() as process:
-            async with product(self.folder, world=self.world) as app:
-                self.steps_left, self.strike = step, partial(self._strike, app, blow, process)
-                await self._ask(app, action, "first")
-                was_struck, self.steps_left = self.steps_left < 0, -1
-                await trio.sleep(5)
-                _make_disk(app, read_only=False)
-                await trio.sleep(60)
-                await self._insist(app, action)
-        if process.cancelled_caught:
-            async with product(self.folder, world=self.world) as app:
-                was_struck = True
-                await self._insist(app, action)
-        await trio.sleep(DAY_S)
-        return was_struck
+        while True:
+            with trio.CancelScope() as process:
+                async with product(self.folder, world=self.world) as app:
+                    if action:
+                        await self._insist(app, action)
+                    for action, blow, step, mishaps in rounds:
+                        self.rounds, self.site.mishaps = self.rounds + 1, list(mishaps)
+                        self.steps_left, self.strike = step, partial(self._strike, app, blow, process)
+                        await self._ask(app, action, "first")
+                        self.was_spared, self.steps_left = self.steps_left >= 0, -1
+                        await trio.sleep(5)
+                        _make_disk(app, read_only=False)
+                        await trio.sleep(60)
+                        await self._insist(app, action)
+                    return
 
     async def _insist(self, app, action):
         for name in ("first", "second", "third"):
             if await self._ask(app, action, name) == "sent":
                 break
         await self._check(app, action)
+        # Restarts are rationed, and requests counted by the day.
+        await trio.sleep(DAY_S)
 
     async def _ask(self, app, action, name):
         with suppress(Refusal, ActorGone):
@@ -150,14 +150,8 @@ def _make_disk(app, *, read_only):
 )
 def test_a_crash_at_every_step_of_a_write(tmp_path, action, blow):
     person = Stubborn(tmp_path)
-
-    async def main():
-        await person.begin([action])
-        step = 0
-        while await person.round(action, blow, step):
-            step += 1
-
-    run_virtually(main)
+    steps = takewhile(lambda _: not person.was_spared, count())
+    run_virtually(person.live, [action], ((action, blow, step, ()) for step in steps))
     assert person.rounds > 12 and person.seen["sent"]
     # A full disk only delays the recording of a receipt that is in hand.
     assert person.seen["unknown"] or blow == "disk"
@@ -171,14 +165,9 @@ rounds = st.tuples(
 )
 
 
-@settings(max_examples=10)
-@given(st.lists(rounds, min_size=2, max_size=4), st.sampled_from(list(INTENTS)), st.integers(0, 2**32))
+@settings(max_examples=6)
+@given(st.lists(rounds, min_size=4, max_size=8), st.sampled_from(list(INTENTS)), st.integers(0, 2**32))
 def test_crashes_and_mishaps_together(some, barred, seed):
-    async def main(folder):
-        person = Stubborn(folder)
-        await person.begin([action for action in INTENTS if action != barred])
-        for one in some:
-            await person.round(*one)
-
     with tempfile.TemporaryDirectory() as folder:
-        run_virtually(main, Path(folder), seed=seed)
+        allowed = [action for action in INTENTS if action != barred]
+        run_virtually(Stubborn(Path(folder)).live, allowed, some, seed=seed)
