@@ -1,8 +1,5 @@
 """The command line and its everyday commands. The work is in the modules that each imports."""
 
-import io
-import os
-import sys
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -32,6 +29,7 @@ from gateway.cli import (
     write_app,
 )
 from gateway.cli.declaring import AsJson, group, help_text
+from gateway.cli.process import prepare_process
 
 app = group(
     "在你电脑上运行的内容朋友。不带命令时直接启动。",
@@ -295,11 +293,5 @@ def remove_interest(context: typer.Context, text: str, as_json: AsJson = False) 
 
 
 def main() -> None:
-    # Our arrays are small, and idle BLAS threads cost memory and CPU.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # httpx loads its own command line, and so rich and pygments, unless that import fails.
-    sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    prepare_process()
     app(prog_name="openbiliclaw")

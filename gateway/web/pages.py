@@ -31,7 +31,6 @@ _PLAIN_PAGES = {
     "/video": "video",
     "/memory": "memory",
     "/receipts": "receipts",
-    "/agents": "agents",
     "/skills": "skills",
     "/lessons": "lessons",
     "/profile": "profile",
@@ -100,6 +99,14 @@ def add_pages(app: Quart, tree: Tree, *, samples: bool) -> None:
     async def extension() -> str:
         sources = tree.around.platforms.sources.values()
         return await render("extension", captured=[one for one in sources if one.captured_from])
+
+    @pages.get("/agents", strict_slashes=False)
+    async def agents() -> str:
+        from gateway.bridge.skills import SKILLS
+        from gateway.web.agent_snippets import snippets_for
+
+        snippets = snippets_for(tree.home.root) if caller().can_manage else None
+        return await render("agents", skills=SKILLS, snippets=snippets)
 
     @pages.get("/chat", strict_slashes=False)
     async def chat() -> str:
