@@ -4,7 +4,7 @@ import re
 
 from actors.contracts.source import Fetched
 from actors.contracts.world import DAY_S
-from actors.sources.platforms.feeds.dates import read_date
+from actors.sources.dates import read_date
 
 
 def retry_after_s(fetched: Fetched, now_s: float, *, least_s: float) -> float:

@@ -6,8 +6,8 @@ from typing import Any
 
 from actors.contracts.source import Fetched, Trouble
 from actors.contracts.world import DAY_S
+from actors.sources.dates import read_date
 from actors.sources.fetching import redacted
-from actors.sources.platforms.feeds.dates import read_date
 from storage.wording import Refusal, Text
 
 

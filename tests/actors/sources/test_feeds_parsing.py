@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from actors.contracts.platforms import Platforms
+from actors.sources.dates import read_date
 from actors.sources.platforms import built_in_sources
-from actors.sources.platforms.feeds.dates import read_date
 from actors.sources.platforms.feeds.document import BrokenFeed
 from actors.sources.platforms.feeds.items import items_of
 from actors.sources.platforms.feeds.parsing import parse_feed

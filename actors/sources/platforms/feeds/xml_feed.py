@@ -5,7 +5,7 @@ import re
 import sys
 from typing import Any
 
-from actors.sources.platforms.feeds.dates import read_date
+from actors.sources.dates import read_date
 from actors.sources.platforms.feeds.document import LONGEST_BODY, MOST_POSTS, BrokenFeed, Feed, Post
 from actors.sources.platforms.feeds.markup import Markup, absolute
 

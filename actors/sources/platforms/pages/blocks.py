@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from itertools import islice, takewhile
 from statistics import median
 
-from actors.sources.platforms.feeds.dates import read_date
+from actors.sources.dates import read_date
 from actors.sources.platforms.feeds.markup import absolute
 from actors.sources.platforms.pages.document import HEADINGS, Document, Element, Entry, Link, words
 

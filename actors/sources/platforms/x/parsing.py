@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping
 from xml.sax.saxutils import unescape
 
 from actors.contracts.source import Changed, Comment
+from actors.sources.dates import read_date
 from actors.sources.json_fields import Fields, as_rows, read_rows, required
-from actors.sources.platforms.feeds.dates import read_date
 from actors.sources.platforms.x.identity import NAME, from_id
 from actors.sources.posts import best_first, first_cover, headline
 from storage.records import Event, EventKind, Item, clean_text

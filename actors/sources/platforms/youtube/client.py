@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from actors.contracts.source import Access, Changed, Comment
+from actors.sources.dates import read_date
 from actors.sources.json_fields import Fields, read_rows, required
-from actors.sources.platforms.feeds.dates import read_date
 from actors.sources.platforms.youtube import cards, comments, hot_lists
 from actors.sources.platforms.youtube.api import Api
 from actors.sources.platforms.youtube.channels import Channels
