@@ -1,15 +1,29 @@
-"""The full-text index. It holds words and pointers only, so what a search shows is read from the rows that stand."""
+"""The search index. An entry points to a row, so what a search shows is read from the rows that stand."""
 
-import json
-from collections.abc import Iterator, Sequence
+import hashlib
+from collections.abc import Iterable, Sequence
 from sqlite3 import Connection
+from typing import Literal, TypeAlias
 
 from attrs import frozen
 
-from storage import events, notes
+from storage import archives, events, notes
 from storage.bulk import insert_rows
 
 _NOTE = "recall"
+
+Kind: TypeAlias = Literal["event", "note", "claim", "chat", "archive", "memory"]
+Time: TypeAlias = Literal["all", "current", "past", "as_of"]
+
+# One sentence that the user asked to have kept must not drown among a thousand titles.
+MEMORY_WEIGHT = 2.0
+
+POINTER = "entry.position, claim_id, turn_number, archive_id"
+# An archive and the events about its page are one thing.
+ITEM_KEY = (
+    "(SELECT item_key FROM events WHERE events.position = "
+    "coalesce(entry.position, (SELECT position FROM archives WHERE id = archive_id)))"
+)
 
 
 @frozen
@@ -25,19 +39,71 @@ class Cursor:
 
 @frozen
 class Pointer:
-    """Exactly one is set."""
+    """Exactly one of the first four is set."""
 
     position: int | None = None
     claim_id: int | None = None
     turn_number: int | None = None
+    archive_id: int | None = None
+    item_key: str | None = None
+
+    @property
+    def subject(self) -> "str | Pointer":
+        """The same for all that is about one item."""
+        return self.item_key or self
 
 
 @frozen
 class Passage:
-    # Passages with one digest are indexed once, and point to the last of their events.
+    # Passages with one digest are indexed once. They point to the last of their events, and date from the first.
     digest: int
     words: str
     pointer: Pointer
+    kind: Kind
+    from_s: float
+    # What is given to an embedder, and whether some of the text is in none of them.
+    pieces: Sequence[str] = ()
+    is_cut: bool = False
+
+
+@frozen
+class Scope:
+    """Only a claim has a recorded end. Everything else holds from when it happened."""
+
+    time: Time = "current"
+    as_of_s: float = 0.0
+    # Empty for all.
+    kinds: tuple[Kind, ...] = ()
+
+    @property
+    def is_narrow(self) -> bool:
+        return bool(self.kinds) or self.time in ("past", "as_of")
+
+    def admits(self, kind: Kind, from_s: float, until_s: float | None) -> bool:
+        if self.kinds and kind not in self.kinds:
+            return False
+        if self.time == "as_of":
+            return from_s <= self.as_of_s and (until_s is None or self.as_of_s < until_s)
+        return self.time == "all" or (until_s is None) == (self.time == "current")
+
+    def condition(self) -> tuple[str, list[object]]:
+        """The same, as SQL over `recall_entries AS entry`."""
+        claim = "EXISTS (SELECT 1 FROM claims WHERE id = claim_id AND ({}))".format
+        values: list[object] = [self.as_of_s] * 2 if self.time == "as_of" else []
+        sql = {
+            "all": f"(claim_id IS NULL OR {claim('TRUE')})",
+            "current": f"(claim_id IS NULL OR {claim('until_s IS NULL')})",
+            "past": f"claim_id IS NOT NULL AND {claim('until_s IS NOT NULL')}",
+            "as_of": f"entry.from_s <= ? AND (claim_id IS NULL OR {claim('until_s IS NULL OR ? < until_s')})",
+        }[self.time]
+        if self.kinds:
+            sql += f" AND entry.kind IN ({', '.join('?' * len(self.kinds))})"
+        return sql, [*values, *self.kinds]
+
+
+def digest_of(text: str) -> int:
+    digest = hashlib.blake2b(text.encode(errors="surrogatepass"), digest_size=8).digest()
+    return int.from_bytes(digest, signed=True)
 
 
 def cursor(db: Connection) -> Cursor:
@@ -52,13 +118,23 @@ def add(db: Connection, passages: Sequence[Passage]) -> None:
     [(last,)] = db.execute("SELECT coalesce(max(id), 0) FROM recall_entries")
     insert_rows(
         db,
-        "INSERT INTO recall_entries (id, digest, position, claim_id, turn_number)",
-        [(None, p.digest, p.pointer.position, p.pointer.claim_id, p.pointer.turn_number) for p in passages],
-        "ON CONFLICT (digest) DO UPDATE SET position = max(position, excluded.position)",
+        "INSERT INTO recall_entries",
+        [_to_row(passage) for passage in passages],
+        "ON CONFLICT (digest) DO UPDATE SET position = max(position, excluded.position), "
+        "from_s = min(from_s, excluded.from_s)",
     )
-    words = {passage.digest: passage.words for passage in passages}
-    added = db.execute("SELECT id, digest FROM recall_entries WHERE id > ? ORDER BY id", (last,)).fetchall()
-    insert_rows(db, "INSERT INTO recall_words (rowid, words)", [(n, words[digest]) for n, digest in added])
+    by_digest = {passage.digest: passage for passage in passages}
+    rows = db.execute("SELECT id, digest FROM recall_entries WHERE id > ? ORDER BY id", (last,))
+    added = [(number, by_digest[digest]) for number, digest in rows]
+    insert_rows(db, "INSERT INTO recall_words (rowid, words)", [(n, passage.words) for n, passage in added])
+    pieces = [(None, n, digest_of(piece), piece) for n, passage in added for piece in passage.pieces]
+    insert_rows(db, "INSERT INTO recall_pieces", pieces)
+
+
+def _to_row(passage: Passage) -> tuple[object, ...]:
+    to = passage.pointer
+    pointing = (to.position, to.claim_id, to.turn_number, to.archive_id)
+    return (None, passage.digest, *pointing, passage.kind, passage.from_s, passage.is_cut)
 
 
 def take_redescribed(db: Connection, limit: int) -> list[str]:
@@ -87,23 +163,52 @@ def unindexed_turns(db: Connection, after: int, limit: int) -> list[int]:
     return [number for (number,) in rows]
 
 
-def matches(db: Connection, query: str, favoured: dict[str, float], limit: int) -> Iterator[Pointer]:
-    """By BM25 times the weight of a claim's kind, less claims that do not stand. The query is in FTS5's syntax."""
+def unindexed_archives(db: Connection) -> list[int]:
+    """Newest first. A trigger removes the entries of one whose text has changed."""
     rows = db.execute(
-        "SELECT position, claim_id, turn_number FROM recall_words "
-        "CROSS JOIN recall_entries ON recall_entries.id = recall_words.rowid "
-        "LEFT JOIN claims ON claims.id = claim_id "
-        "WHERE recall_words MATCH ? AND (claim_id IS NULL OR (kind IS NOT NULL AND until_s IS NULL)) "
-        "ORDER BY bm25(recall_words) * iif(kind IS NULL, 1, coalesce(json_extract(?, '$.' || kind), 1)), "
-        "position IS NOT NULL, coalesce(position, claim_id, turn_number) DESC LIMIT ?",
-        (query, json.dumps(favoured), limit),
+        "SELECT id FROM archives WHERE status = ? "
+        "AND NOT EXISTS (SELECT 1 FROM recall_entries WHERE archive_id = archives.id) ORDER BY archived_s DESC",
+        (archives.Status.ARCHIVED,),
     )
-    return (Pointer(*row) for row in rows)
+    return [number for (number,) in rows]
+
+
+def event_wordings(db: Connection) -> Iterable[tuple[str, str]]:
+    """Each different pair of an event's title and its own text."""
+    return db.execute(
+        "SELECT DISTINCT coalesce(title, ''), events.text FROM events LEFT JOIN items ON key = item_key"
+    )
+
+
+def matches(db: Connection, query: str, scope: Scope, limit: int) -> list[Pointer]:
+    """By BM25, and then the latest first. The query is in FTS5's syntax."""
+    condition, values = scope.condition()
+    best = (
+        f"SELECT {POINTER}, bm25(recall_words) * iif(entry.kind = 'memory', {MEMORY_WEIGHT}, 1) AS score, "
+        "entry.position IS NOT NULL AS is_event, coalesce(entry.position, claim_id, turn_number, archive_id) AS age "
+        "FROM recall_words CROSS JOIN recall_entries AS entry ON entry.id = recall_words.rowid "
+        f"WHERE recall_words MATCH ? AND {condition} ORDER BY score, is_event, age DESC LIMIT ?"
+    )
+    rows = db.execute(
+        f"SELECT {POINTER}, {ITEM_KEY} FROM ({best}) AS entry ORDER BY score, is_event, age DESC",
+        (query, *values, limit),
+    )
+    return [Pointer(*row) for row in rows]
+
+
+def counts(db: Connection) -> dict[Kind, int]:
+    """How many different texts of each kind are indexed. An archive counts once, and a command not at all."""
+    rows = db.execute(
+        "SELECT kind, count(DISTINCT coalesce(-archive_id, id)) FROM recall_entries "
+        "WHERE id IN (SELECT entry_id FROM recall_pieces) GROUP BY kind"
+    )
+    return dict(rows.fetchall())
 
 
 def clear(db: Connection) -> None:
     """FTS5 keeps the words of a deleted row, so a forgetting empties the whole index, to be built again."""
     db.execute("INSERT INTO recall_words (recall_words) VALUES ('delete-all')")
+    db.execute("DELETE FROM recall_pieces")
     db.execute("DELETE FROM recall_entries")
     db.execute("DELETE FROM redescribed")
     move(db, Cursor())

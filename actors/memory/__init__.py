@@ -1,1 +1,1 @@
-"""Recall: finds events, claims and chats by their words."""
+"""Recall: finds whatever is stored by its words, by its meaning and by its links."""

@@ -1,26 +1,31 @@
 """One batch of indexing. It reads and writes in one transaction, so it can never add what was just forgotten."""
 
-import hashlib
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import chain, islice
 from sqlite3 import Connection
 
 from attrs import evolve
 
 from actors.journal.signals import subject_key
+from actors.memory.pieces import MOST_OF_A_PAGE, Pieces, pieces_of
 from actors.memory.terms import spelled
-from storage import claims, events, recall, turns
-from storage.claims import Kind, State
+from storage import archives, claims, events, recall, turns
+from storage.archives import Archive
+from storage.claims import Claim, Kind, State
 from storage.recall import Passage, Pointer
-from storage.records import Entry, EventKind
+from storage.records import Entry, Event, EventKind
 from storage.turns import Turn
+from supervision.right_of_way import giving_way
 
 EVENTS_PER_BATCH = 200
 # Turns are long, and an item brings several events.
 OTHERS_PER_BATCH = 20
 EVENTS_PER_ITEM = 10
+# Of the event behind a memory that another agent left.
+AGENT = "agent"
 
 _HOUSEKEEPING = (Kind.LASTING, Kind.FILING)
+_NO_PIECES = Pieces((), is_cut=False)
 
 
 def lacks_claims_or_turns(db: Connection) -> bool:
@@ -28,29 +33,26 @@ def lacks_claims_or_turns(db: Connection) -> bool:
     return bool(claims.after(db, at.claim, 1) or recall.unindexed_turns(db, at.turn, 1))
 
 
+def waiting(db: Connection) -> int:
+    """About how many events and archives the index has yet to reach."""
+    return recall.events_waiting(db) + len(recall.unindexed_archives(db))
+
+
 def index_claims_and_turns(db: Connection) -> bool:
     """Returns whether more wait."""
     at = recall.cursor(db)
-    # Those that no longer stand are indexed too, since an undo can bring them back.
     opened = claims.after(db, at.claim, EVENTS_PER_BATCH)
     numbers = recall.unindexed_turns(db, at.turn, OTHERS_PER_BATCH)
-    passages = [
-        _passage(f"claim {claim.id}", {claim.text.zh: None, claim.text.en: None}, Pointer(claim_id=claim.id))
-        for claim in opened
-        if claim.kind not in _HOUSEKEEPING and claim.state is not State.RETIRED
-    ]
-    passages += [
-        _passage(f"turn {turn.number}", _said_in(turn), Pointer(turn_number=turn.number))
-        for turn in turns.numbered(db, numbers)
-    ]
-    recall.add(db, passages)
+    recall.add(db, [*map(_of_claim, filter(is_told, opened)), *map(_of_turn, turns.numbered(db, numbers))])
     last_turn = min([max(numbers, default=at.turn), *(turn.number - 1 for turn in turns.pending(db))])
     recall.move(db, evolve(at, claim=opened[-1].id if opened else at.claim, turn=last_turn))
     return lacks_claims_or_turns(db)
 
 
-def index_events(db: Connection) -> int:
-    """The newest that wait. Returns how many still do."""
+def index_more(db: Connection) -> int:
+    """One archive, and the newest events that wait. Returns how many of both still do."""
+    for number in recall.unindexed_archives(db)[:1]:
+        recall.add(db, list(_of_archive(db, number)))
     at, last = recall.cursor(db), events.last_position(db)
     gaps = [*at.gaps, *([(at.event, last)] if last > at.event else [])]
     entries = [
@@ -68,25 +70,93 @@ def index_events(db: Connection) -> int:
         entries += newest
     recall.add(db, list(_of_events(entries)))
     recall.move(db, evolve(at, event=last, gaps=tuple(gaps)))
-    return recall.events_waiting(db)
+    return waiting(db)
+
+
+def standing_pieces(db: Connection) -> set[int]:
+    """The digest of every piece that a complete index would hold."""
+    pages = (archives.get(db, number) for (number,) in db.execute("SELECT id FROM archives").fetchall())
+    every = chain(
+        (_event_pieces(title, text) for title, text in recall.event_wordings(db)),
+        (pieces_of(words_of(claim)) for claim in claims.every(db)),
+        (pieces_of(_said_in(turn)) for turn in turns.every(db)),
+        (_page_pieces(page, archives.body(db, page.id)) for page in pages if page),
+    )
+    return {recall.digest_of(piece) for pieces in giving_way(every) for piece in pieces.texts}
+
+
+def is_told(claim: Claim) -> bool:
+    return claim.kind not in _HOUSEKEEPING and claim.state is not State.RETIRED
+
+
+def is_told_elsewhere(event: Event) -> bool:
+    """Such an event is found as the claim that it made, or as its turn."""
+    is_ours = event.kind is EventKind.DIALOGUE and event.origin in (turns.ORIGIN, "typed", AGENT)
+    return is_ours or event.kind is EventKind.EDIT
+
+
+def kind_of(claim: Claim) -> recall.Kind:
+    return "memory" if claim.kind is Kind.MEMORY else "note" if claim.kind is Kind.NOTE else "claim"
+
+
+def words_of(claim: Claim) -> list[str]:
+    """A memory that an agent left says so in its text. What it is about is in its details."""
+    return (
+        [claim.details["words"]]
+        if "agent" in claim.details
+        else [*dict.fromkeys([claim.text.zh, claim.text.en])]
+    )
+
+
+def _of_claim(claim: Claim) -> Passage:
+    words, pointer = words_of(claim), Pointer(claim_id=claim.id)
+    return _passage(f"claim {claim.id}", words, pieces_of(words), pointer, kind_of(claim), claim.from_s)
+
+
+def _of_turn(turn: Turn) -> Passage:
+    said, pointer = _said_in(turn), Pointer(turn_number=turn.number)
+    return _passage(f"turn {turn.number}", said, pieces_of(said), pointer, "chat", turn.created_s)
 
 
 def _of_events(entries: Iterable[Entry]) -> Iterator[Passage]:
     for entry in entries:
         event, item = entry.event, entry.event.item
-        # These are found as the claim that the edit made, and as the turn.
-        if event.kind is EventKind.EDIT or (event.kind, event.origin) == (EventKind.DIALOGUE, "chat"):
-            continue
         fields = [event.text, *((item.title, item.author, *item.tags) if item else ())]
-        if any(fields):
-            yield _passage(subject_key(event) or event.kind, fields, Pointer(entry.position))
+        if any(fields) and not is_told_elsewhere(event):
+            subject = subject_key(event) or event.kind
+            pieces = _event_pieces(item.title if item else "", event.text)
+            yield _passage(subject, fields, pieces, Pointer(entry.position), "event", entry.effective_s)
 
 
-def _said_in(turn: Turn) -> Iterable[str]:
-    return () if turn.is_command or turn.card else dict.fromkeys([turn.message, turn.reply.zh, turn.reply.en])
+def _of_archive(db: Connection, number: int) -> Iterator[Passage]:
+    """Its heading is indexed apart too, since BM25 would count it for little in a long page."""
+    page, body, pointer = archives.get(db, number), archives.body(db, number), Pointer(archive_id=number)
+    assert page
+    heading, from_s = [page.title, page.topic, page.summary], page.added_s
+    yield _passage(f"heading {number}", heading, _NO_PIECES, pointer, "archive", from_s)
+    yield _passage(
+        f"archive {number}", [*heading, body], _page_pieces(page, body), pointer, "archive", from_s
+    )
 
 
-def _passage(subject: str, fields: Iterable[str], pointer: Pointer) -> Passage:
+def _event_pieces(title: str, text: str) -> Pieces:
+    return pieces_of([title, text])
+
+
+def _page_pieces(page: Archive, body: str) -> Pieces:
+    return pieces_of([page.title, page.summary, body], MOST_OF_A_PAGE)
+
+
+def _said_in(turn: Turn) -> list[str]:
+    """With no model, the reply is a stock sentence."""
+    if turn.is_command or turn.card:
+        return []
+    return [*dict.fromkeys([turn.message, *(() if turn.needs_model else (turn.reply.zh, turn.reply.en))])]
+
+
+def _passage(
+    subject: str, fields: Iterable[str], pieces: Pieces, pointer: Pointer, kind: recall.Kind, from_s: float
+) -> Passage:
     words = spelled(fields)
-    digest = hashlib.blake2b(f"{subject}\0{words}".encode(), digest_size=8).digest()
-    return Passage(int.from_bytes(digest, signed=True), words, pointer)
+    digest = recall.digest_of(f"{subject}\0{words}")
+    return Passage(digest, words, pointer, kind, from_s, pieces.texts, pieces.is_cut)

@@ -32,7 +32,7 @@ async def _measure(home):
         batches_s, waiting = [], True
         while waiting:
             began_s = time.perf_counter()
-            waiting = await app.tree.around.database.write(indexing.index_events)
+            waiting = await app.tree.around.database.write(indexing.index_more)
             batches_s.append(time.perf_counter() - began_s)
         [(after,)] = await app.rows(_SIZE)
         figures = {

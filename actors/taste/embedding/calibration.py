@@ -19,6 +19,8 @@ from storage.wording import Cause, Refusal
 # A text that is this like nonsense was not understood, and is given no meaning.
 UNREADABLE = 0.5
 
+_METHOD = hashlib.sha256(repr((ORDINARY, NONSENSE, UNREADABLE)).encode()).hexdigest()[:4]
+
 
 @frozen(eq=False)
 class _Bearings:
@@ -42,8 +44,7 @@ class _Bearings:
 
 class Calibrated:
     def __init__(self, model: Model) -> None:
-        method = hashlib.sha256(repr((ORDINARY, NONSENSE, UNREADABLE)).encode()).hexdigest()[:4]
-        self.name = f"{model.name}#{method}"
+        self.name = f"{model.name}#{_METHOD}"
         self._model = model
         self._bearings: dict[Script, _Bearings] = {}
 

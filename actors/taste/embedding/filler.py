@@ -2,7 +2,7 @@
 
 import logging
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import trio
 
@@ -11,11 +11,12 @@ from actors.contracts.surroundings import Surroundings
 from actors.contracts.world import HOUR_S
 from actors.taste.embedding.backlog import Backlog, WorkingSet
 from actors.taste.embedding.cache import VectorCache
+from actors.taste.embedding.errands import Errand, Errands, Made
 from actors.taste.embedding.meanings import Floats, Meanings
 from actors.taste.embedding.model import UNSTEADY_WIDTH, Model
 from actors.taste.embedding.state import CATCHING_UP, READY, EmbeddingState, downloading, refused
 from storage.vectors import Space
-from storage.wording import Cause, Refusal
+from storage.wording import Cause, Refusal, Text
 from supervision.latest import Latest
 from supervision.mailbox import Reply
 
@@ -30,6 +31,10 @@ FIRST_ANNOUNCEMENT = 256
 LONG_BACKLOG = 200
 # Each change of width starts the work again, so a server that keeps changing is not followed.
 STEADY_WIDTH_S = HOUR_S
+
+CHANGED = Refusal(
+    Text("语义模型刚刚换了，请再试一次。", "The embedding model has just changed. Try again."), Cause.CONFLICT
+)
 
 
 class Filler:
@@ -46,6 +51,11 @@ class Filler:
         self._state = state
         self._revision = revision
         self._backlog = Backlog()
+        self._errands = Errands()
+        # Why an errand would not be seen to soon, while that is so.
+        self._failure: Refusal | None = None
+        self._downloading: Refusal | None = None
+        self._backing_off = trio.CancelScope()
         self._wake = trio.Event()
         self._width_changed_at = -math.inf
         self._retry_s = FIRST_RETRY_S
@@ -68,6 +78,20 @@ class Filler:
             self._wake.set()
         return meanings
 
+    def take(self, errand: Errand, model: str) -> None:
+        self._errands.add(errand)
+        if model != self._model.name:
+            errand.reply.fail(Refusal(CHANGED.text, CHANGED.cause))
+        elif self._failure:
+            self._errands.refuse(self._failure)
+        elif self._downloading:
+            self._errands.refuse(self._downloading, urgent_only=True)
+        self._wake.set()
+
+    def try_again(self) -> None:
+        self._failure = None
+        self._backing_off.cancel()
+
     async def run(self) -> None:
         try:
             while True:
@@ -77,6 +101,7 @@ class Filler:
                     await self._back_off(refusal)
         finally:
             self._backlog.release_waiters()
+            self._errands.refuse(CHANGED)
             with trio.CancelScope(shield=True):
                 await self._model.rest()
 
@@ -87,6 +112,8 @@ class Filler:
         elif self._stored:
             self._announce()
             self._stored = self._announced = 0
+        elif errand := self._errands.next(urgent=True) or self._errands.next(urgent=False):
+            await self._run_errand(errand)
         elif self._may_hold_others:
             self._may_hold_others = await self._cache.reclaim_some()
             self._recovered()
@@ -99,27 +126,44 @@ class Filler:
 
     async def _work_through_backlog(self) -> None:
         with self._around.work.track() as report:
-
-            def show_download(fraction: float) -> None:
-                self._publish(downloading(fraction))
-                report(Progress("embedding", self._state.value.detail, fraction))
-
             done = 0
             while batch := self._backlog.next_batch():
-                made = await self._model.embed(batch, show_download)
+                if errand := self._errands.next(urgent=True):
+                    await self._run_errand(errand)
+                made = await self._embed(batch, report)
                 await self._store(batch, made)
                 done += len(made)
                 if (whole := done + self._backlog.length) >= LONG_BACKLOG:
                     report(Progress("embedding", CATCHING_UP, done / whole))
 
-    async def _store(self, batch: Sequence[str], made: Floats) -> None:
-        texts, width = batch[: len(made)], made.shape[1]
+    async def _run_errand(self, errand: Errand) -> None:
+        with self._around.work.track() as report:
+            made = await self._embed(errand.texts, report)
+        self._recovered()
+        errand.reply(Made(self._cache.space, made))
+
+    async def _embed(self, texts: Sequence[str], report: Callable[[Progress], None]) -> Floats:
+        def show_download(fraction: float) -> None:
+            self._publish(downloading(fraction))
+            self._downloading = Refusal(self._state.value.detail, Cause.UNAVAILABLE)
+            self._errands.refuse(self._downloading, urgent_only=True)
+            report(Progress("embedding", self._state.value.detail, fraction))
+
+        try:
+            made = await self._model.embed(texts, show_download)
+        finally:
+            self._downloading = None
+        width = made.shape[1]
         if width != self._cache.space.width:
             if self._cache.space.width:
                 if trio.current_time() - self._width_changed_at < STEADY_WIDTH_S:
                     raise Refusal(UNSTEADY_WIDTH, Cause.UPSTREAM)
                 self._width_changed_at = trio.current_time()
             self._move_to(Space(self._model.name, width))
+        return made
+
+    async def _store(self, batch: Sequence[str], made: Floats) -> None:
+        texts = batch[: len(made)]
         await self._cache.store(texts, made)
         self._recovered()
         self._backlog.finish(texts)
@@ -144,8 +188,12 @@ class Filler:
             log.log(level, "embedding stopped: %s", refusal)
         self._publish(refused(refusal))
         self._announce()
+        self._failure, self._backing_off = refusal, trio.CancelScope()
+        self._errands.refuse(refusal)
         await self._model.rest()
-        await trio.sleep(self._retry_s)
+        with self._backing_off:
+            await trio.sleep(self._retry_s)
+        self._failure = None
         self._retry_s = min(LONGEST_RETRY_S, 2 * self._retry_s)
 
     def _recovered(self) -> None:

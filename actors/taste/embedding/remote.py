@@ -57,6 +57,11 @@ class _Rejected(Refusal):
     """The fault may lie with the size of the batch, or with one of its texts."""
 
 
+def server_of(settings: EmbeddingSettings) -> str:
+    """Its host and port, without any password that the address holds."""
+    return settings.base_url.split("://")[-1].rpartition("@")[2].split("/")[0].split("?")[0] or "?"
+
+
 class RemoteModel:
     def __init__(self, world: World, settings: EmbeddingSettings, scrub: Callable[[str], str] | None) -> None:
         self._address = settings.base_url.rstrip("/").removesuffix("/embeddings")
