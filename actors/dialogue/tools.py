@@ -131,6 +131,7 @@ def built_in_tools(
     async def recollect(errand: Errand, asked: _Query) -> str:
         hits = await recall.search(asked.query, RECALLED, any_word=True)
         hits = [hit for hit in hits if not reads_like_orders(hit.text.en)]
+        await recall.used(hits)
         errand.cited += (position for hit in hits for position in hit.cited)
         return "\n".join(shortened(hit.text.en, 240) for hit in hits)
 

@@ -19,6 +19,7 @@ from actors.llm.calls import Fault, Job, ModelFailure, Priority
 from actors.llm.models import Models
 from actors.llm.packs import Prompt, Section, instructions
 from actors.llm.shift import Shift
+from actors.memory.indexing import AGENT
 from actors.soul import digest
 from actors.soul.probes import raise_probes
 from actors.soul.profile import Profile
@@ -228,7 +229,7 @@ def _beyond_the_profile(profile: Profile, now_s: float, db: Connection) -> list[
     said = [
         Signal(f"said {e.position}", Basis.SAID, 1, e.effective_s, e.position, None, e.event.text)
         for e in remarks
-        if e.event.text
+        if e.event.text and e.event.origin != AGENT
     ]
     return said + [s for s in reweighted(fold(older), stances_in(profile.claims)) if s.item and s.item.title]
 
