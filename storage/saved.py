@@ -19,11 +19,11 @@ class SavedList(StrEnum):
 @frozen
 class Saved:
     item: Item
+    kind: SavedList
+    # Of the event that it rests on. An item that is removed and saved again is a new entry.
+    position: int
     note: str
     added_s: float
-
-
-_SELECT = f"SELECT {items.COLUMNS}, note, added_s FROM saved JOIN items ON items.key = item_key"
 
 
 def add(
@@ -48,12 +48,11 @@ def remove(
     db: Connection, kind: SavedList, item_key: str, now_s: float, event_id: str, *, origin: str
 ) -> bool:
     """False if it was not there. The taste hears of it only once the item is saved nowhere."""
-    row = db.execute(f"{_SELECT} WHERE kind = ? AND item_key = ?", (kind, item_key)).fetchone()
-    if row is None:
+    if (entry := get(db, kind, item_key)) is None:
         return False
     db.execute("DELETE FROM saved WHERE kind = ? AND item_key = ?", (kind, item_key))
     if not (lists_holding(db, item_key) or _is_saved_elsewhere(db, item_key)):
-        item, details = items.from_row(row), {"retracted_action": EventKind.FAVORITE.value}
+        item, details = entry.item, {"retracted_action": EventKind.FAVORITE.value}
         event = Event(event_id, EventKind.FEEDBACK, origin, now_s, item, "", Verdict.RETRACTION, details)
         events.append_request(db, event, now_s)
     return True
@@ -67,10 +66,19 @@ def lists_holding(db: Connection, item_key: str) -> set[SavedList]:
 
 def page(db: Connection, kind: SavedList, limit: int, offset: int) -> list[Saved]:
     """Newest first."""
-    rows = db.execute(
-        f"{_SELECT} WHERE kind = ? ORDER BY position DESC LIMIT ? OFFSET ?", (kind, limit, offset)
-    )
-    return [Saved(items.from_row(row), *row[-2:]) for row in rows]
+    return _where(db, "kind = ? ORDER BY position DESC LIMIT ? OFFSET ?", kind, limit, offset)
+
+
+def get(db: Connection, kind: SavedList, item_key: str) -> Saved | None:
+    return next(iter(_where(db, "kind = ? AND item_key = ?", kind, item_key)), None)
+
+
+def oldest_first(db: Connection, kind: SavedList) -> list[Saved]:
+    return _where(db, "kind = ? ORDER BY position", kind)
+
+
+def since(db: Connection, position: int) -> list[Saved]:
+    return _where(db, "position > ? ORDER BY position", position)
 
 
 def count(db: Connection, kind: SavedList) -> int:
@@ -89,6 +97,15 @@ def key_at(db: Connection, kind: SavedList, url: str) -> str | None:
 def positions(db: Connection) -> set[int]:
     """Of the events that the entries rest on."""
     return {position for (position,) in db.execute("SELECT position FROM saved")}
+
+
+def _where(db: Connection, condition: str, *values: object) -> list[Saved]:
+    rows = db.execute(
+        f"SELECT {items.COLUMNS}, kind, position, note, added_s FROM saved JOIN items ON key = item_key "
+        f"WHERE {condition}",
+        values,
+    )
+    return [Saved(items.from_row(row), SavedList(row[-4]), *row[-3:]) for row in rows]
 
 
 def _is_saved_elsewhere(db: Connection, item_key: str) -> bool:

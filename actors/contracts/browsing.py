@@ -27,6 +27,8 @@ class CaptureTest:
 class Save:
     """Put the page's item among the user's saves on its own site."""
 
+    # Its own, so that it never takes over what came of an earlier one.
+    id: str
     content_id: str
     to: SavedList
 
@@ -45,7 +47,7 @@ class SaveOutcome(StrEnum):
 class BrowserTask:
     """One visit, in one muted background tab. Its steps happen in the order of these fields."""
 
-    # search, feed, hot, creator, related, comments, describe, account, test or save. For the extension's own display.
+    # search, feed, hot, creator, related, comments, describe, account, test, save or look. Only for display.
     kind: str
     # The page to open. It must be one of the source's own sites.
     url: str
@@ -65,6 +67,8 @@ class BrowserTask:
     test: CaptureTest | None = None
     # In their place too. It is the only task that changes an account.
     save: Save | None = None
+    # Only reads whether that has been done.
+    look: Save | None = None
 
     @property
     def is_given_once(self) -> bool:
@@ -98,5 +102,5 @@ class Visit:
     html: str = field(default="", repr=False)
     # Those of a test's actions that the page allowed.
     performed: tuple[Action, ...] = ()
-    # What came of a save. Only the extension's own word makes it known.
+    # What came of a save or a look. Only the extension's own word makes it known.
     saving: SaveOutcome = SaveOutcome.UNKNOWN

@@ -14,6 +14,7 @@ from actors.contracts.browsing import BrowserTask, Ending, Visit
 from actors.contracts.news import BrowserTaskWaiting
 from actors.contracts.source import NoBrowser
 from actors.contracts.surroundings import Surroundings
+from actors.contracts.writing import Leaving
 from storage import browser_tasks
 from storage.browser_tasks import Row
 from storage.packing import pack, unpack
@@ -27,6 +28,8 @@ LEASE_S = 100.0
 MOST_CLAIMS = 2
 # For a turn behind the other sources' visits, and then both leases.
 PATIENCE_S = 600.0
+# Short, since permission was last looked at when it was queued.
+SAVE_BEGINS_WITHIN_S = 2 * LEASE_S
 # A task or a result that nobody came back for, as after a restart.
 KEPT_FOR_S = 30 * 60.0
 # The extension asks at least this often while it is connected.
@@ -74,6 +77,7 @@ class BrowserQueue:
 
     async def visit(self, source: str, task: BrowserTask, *, asked_by_user: bool) -> Visit:
         """A stop that the browser met while nobody was waiting is returned first, so that the source cools down."""
+        assert not task.is_given_once
 
         def enqueue(db: Connection) -> int:
             stops = (row.id for row in browser_tasks.load(db) if row.source == source and _is_stop(row))
@@ -93,9 +97,15 @@ class BrowserQueue:
             raise NoBrowser
         return visit
 
-    async def visit_once(
-        self, source: str, task: BrowserTask, patience_s: float = PATIENCE_S
-    ) -> Visit | None:
+    async def visit_once(self, source: str, task: BrowserTask, patience_s: float) -> Visit | None:
+        assert task.save is None, "a save goes through the ledger"
+        return await self._give_once(source, task, patience_s)
+
+    async def save(self, source: str, task: BrowserTask, leaving: Leaving) -> Visit | None:
+        await leaving()
+        return await self._give_once(source, task, SAVE_BEGINS_WITHIN_S)
+
+    async def _give_once(self, source: str, task: BrowserTask, patience_s: float) -> Visit | None:
         """For the user. None if no browser was ever given it. With a lease that is lost, it fails for good."""
         assert task.is_given_once
         packed = pack(task)

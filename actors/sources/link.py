@@ -3,13 +3,13 @@
 import logging
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from functools import partial
-from typing import Any, Protocol, TypeAlias, TypeVar, runtime_checkable
+from typing import Any, TypeAlias, TypeVar
 
 import trio
 from attrs import evolve, frozen
 
 from actors.contracts.answering import answer
-from actors.contracts.browsing import BrowserTask, Ending, SaveOutcome, Visit
+from actors.contracts.browsing import BrowserTask, Ending, Visit
 from actors.contracts.platforms import split_web_url, under
 from actors.contracts.routes import proxy_variables
 from actors.contracts.source import Blocked, Changed, Fetched, LoggedOut, Login, NoBrowser, Source, Trouble
@@ -19,16 +19,14 @@ from actors.contracts.writing import Leaving
 from actors.settings.keeper import SettingsKeeper
 from actors.sources.browser_queue import BrowserQueue
 from actors.sources.fetching import Form, fetch, origin
-from actors.sources.native_save import SaveResult, saving_task
+from actors.sources.native_save import Saves
 from actors.sources.standing import Attempt, Fault, Standing, cooling_down, login_expired, spent
 from actors.sources.visits import COOL_DOWN_S, logged_out
 from storage import notes
-from storage.records import Identity
-from storage.saved import SavedList
 from storage.secrets import Secret
 from storage.wording import Refusal, Text
 from supervision.latest import Latest
-from supervision.mailbox import ActorGone, Mailbox, Reply
+from supervision.mailbox import Mailbox, Reply
 from supervision.supervisor import Started
 
 log = logging.getLogger(__name__)
@@ -58,11 +56,6 @@ _NOT_OPENED = Text("浏览器没能打开{source}的页面。", "Your browser co
 
 class _Spent(Trouble):
     """Our own limit, which says nothing about the operation that met it."""
-
-
-@runtime_checkable
-class _Saves(Protocol):
-    """A save needs nothing of the client."""
 
 
 @frozen
@@ -116,33 +109,6 @@ class Link:
             )
 
         await self.use(object, keep, asked_by_user=True)
-
-    async def save_natively(self, identity: Identity, to: SavedList) -> SaveResult:
-        """Saves it in the user's account on the site, with one press at most. The caller sees to permission."""
-        task = saving_task(self.source, identity, to)
-        if task is None:
-            return SaveResult(SaveOutcome.UNSUPPORTED)
-        outcome, is_awaited = SaveOutcome.NOT_PRESSED, True
-
-        async def save(_client: object) -> None:
-            nonlocal outcome
-            await self._prepare_visit(task, slow=False)
-            # A job stays in the mailbox after its asker has given up, and been told that nothing was pressed.
-            if is_awaited:
-                outcome = SaveOutcome.UNKNOWN
-                visit = await self._browser.visit_once(self.source.name, task)
-                outcome = visit.saving if visit else SaveOutcome.NOT_PRESSED
-                self._check_ending(visit or Visit(Ending.FAILED))
-
-        try:
-            await self.use(_Saves, save, asked_by_user=True)
-        except Refusal as refusal:
-            return SaveResult(outcome, refusal.text)
-        except (ActorGone, trio.TooSlowError):
-            return SaveResult(outcome)
-        finally:
-            is_awaited = False
-        return SaveResult(outcome)
 
     @property
     def base_url(self) -> str:
@@ -232,8 +198,13 @@ class Link:
     async def visit(self, task: BrowserTask, *, slow: bool = False) -> Visit:
         await self._prepare_visit(task, slow=slow)
         visit = await self._browser.visit(self.source.name, task, asked_by_user=self._asked_by_user)
-        self._check_ending(visit)
+        self.check_ending(visit)
         return visit
+
+    async def visit_to_save(self, task: BrowserTask, leaving: Leaving) -> Visit | None:
+        """Only the ledger has a `leaving` to give. None if no browser took it; the ending is not checked."""
+        await self._prepare_visit(task, slow=False)
+        return await self._browser.save(self.source.name, task, leaving)
 
     async def _prepare_visit(self, task: BrowserTask, *, slow: bool) -> None:
         page = split_web_url(task.url)
@@ -243,7 +214,7 @@ class Link:
         await self.pace(slow=slow)
         self._has_visited = True
 
-    def _check_ending(self, visit: Visit) -> None:
+    def check_ending(self, visit: Visit) -> None:
         label = self.source.label
         if visit.ending is Ending.CHALLENGE:
             raise Blocked(_CHALLENGED.fill(source=label), self.source.pacing.challenge_cool_down_s)
@@ -327,7 +298,7 @@ class Link:
             raise
         # A job that asked the site nothing shows nothing, and a save shows nothing about reading it.
         has_asked = (self.standing.value.day, self.standing.value.requests) != (before.day, before.requests)
-        if has_asked and job.operations is not _Saves:
+        if has_asked and job.operations is not Saves:
             if before.problem:
                 log.info("%s is working again", self.source.name)
             await self._note_attempt(job, Attempt(self.world.now(), self._has_visited), strikes=0)

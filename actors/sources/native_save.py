@@ -1,28 +1,46 @@
-"""Which items the extension can save in the user's account on their own site, and on which page."""
+"""Which items can be saved in the user's account on their own site, where they go, and on which page."""
 
 import re
+from typing import Protocol, runtime_checkable
 
-from attrs import frozen
-
-from actors.contracts.browsing import BrowserTask, Save, SaveOutcome
+from actors.contracts.platforms import split_web_url, under
 from actors.contracts.source import Source
+from actors.contracts.writing import Writes
 from storage.records import Identity
 from storage.saved import SavedList
-from storage.wording import Text
+
+# Where a site asks which list. The extension knows it by the same name.
+OUR_FOLDER = "OpenBiliClaw"
 
 
-@frozen
-class SaveResult:
-    outcome: SaveOutcome
-    # What stopped it, where that is known.
-    why: Text | None = None
+@runtime_checkable
+class Saves(Protocol):
+    """A save needs nothing of the client."""
 
 
-def saving_task(source: Source, identity: Identity, to: SavedList) -> BrowserTask | None:
-    content_id = identity.content_id
-    if identity.platform != source.name or not (
-        source.savable_ids and re.fullmatch(source.savable_ids, content_id)
-    ):
+@runtime_checkable
+class FindsSaves(Protocol):
+    """For a site whose item pages show the saved state only behind a button that may itself save."""
+
+    async def has_saved(self, content_id: str, to: SavedList) -> bool:
+        """From the user's own list. No may only mean that it is further down."""
+
+
+def saves_in_browser(source: Source) -> bool:
+    return bool(source.saves_to) and not source.offers(Writes)
+
+
+def saving_page(source: Source, content_id: str, url: str) -> str:
+    """Nothing if the item's address is not on the site, as a catalogue's may not be."""
+    address = source.saving_page.format(id=content_id) or url
+    page = split_web_url(address)
+    return address if page and under(page.hostname, source.hosts) else ""
+
+
+def destination(source: Source, identity: Identity, wanted: SavedList) -> SavedList | None:
+    """The site's list for it: its favourites, if it has no watch-later. None if it cannot be saved there."""
+    if not (source.saves_to and re.fullmatch(source.savable_ids, identity.content_id)):
         return None
-    url = source.saving_page.format(id=content_id) or identity.url
-    return BrowserTask("save", url, save=Save(content_id, to))
+    if saves_in_browser(source) and not saving_page(source, identity.content_id, identity.url):
+        return None
+    return wanted if wanted in source.saves_to else SavedList.FAVORITE

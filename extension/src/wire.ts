@@ -79,6 +79,7 @@ export interface CaptureTest {
 }
 
 export interface Save {
+  id: string;
   content_id: string;
   to: "favorite" | "watch_later";
 }
@@ -94,6 +95,7 @@ export interface BrowserTask {
   html: string;
   test: CaptureTest | null;
   save: Save | null;
+  look: Save | null;
 }
 
 export interface Task {

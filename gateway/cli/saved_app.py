@@ -1,5 +1,6 @@
 """The commands and flags for the saved lists."""
 
+from enum import StrEnum
 from typing import Annotated
 
 import typer
@@ -12,6 +13,11 @@ Later = Annotated[
     bool,
     typer.Option("--later", help=help_text("稍后再看，而不是收藏。", "Watch-later instead of favourites.")),
 ]
+
+
+class Switch(StrEnum):
+    ON = "on"
+    OFF = "off"
 
 
 @saved.command("list", help=help_text("列出保存的内容，最新的在前。", "List what is saved, newest first."))
@@ -48,6 +54,38 @@ def remove_saved(context: typer.Context, item: str, later: Later = False, as_jso
     from gateway.cli import saved_commands, session
 
     session.run(context.obj, as_json, saved_commands.remove, _kind(later), item)
+
+
+@saved.command(
+    "sync",
+    help=help_text(
+        "存进你在对应平台上的账号。不指定内容时，同步所有还没同步的。",
+        "Save entries in your accounts on their platforms: those named, or all that are not synced yet.",
+    ),
+)
+def sync_saved(
+    context: typer.Context,
+    items: Annotated[
+        list[str] | None, typer.Argument(help=help_text("网址或 item_key。", "Addresses or item_keys."))
+    ] = None,
+    later: Later = False,
+    as_json: AsJson = False,
+) -> None:
+    from gateway.cli import saved_commands, session
+
+    session.run(context.obj, as_json, saved_commands.sync, _kind(later), items or [])
+
+
+@saved.command(
+    "auto-sync",
+    help=help_text("查看或开关“保存时自动同步”。", "Show or switch whether every new save is synced."),
+)
+def auto_sync(
+    context: typer.Context, switch: Annotated[Switch | None, typer.Argument()] = None, as_json: AsJson = False
+) -> None:
+    from gateway.cli import saved_commands, session
+
+    session.run(context.obj, as_json, saved_commands.automatic, switch and switch is Switch.ON)
 
 
 def _kind(later: bool) -> str:

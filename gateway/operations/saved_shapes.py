@@ -26,6 +26,8 @@ class SaveRequest:
     note: str = field(default="", validator=_FIELD)
     # Never synced automatically.
     local_only: bool = False
+    # Whether to wait a few seconds for a missing title, from the page or its platform.
+    find_title: bool = False
 
 
 @frozen
@@ -49,9 +51,9 @@ class _Sync:
     sync_status: str | None = "pending"
     sync_task_id: str = ""
     resolved_action: str = ""
-    resolved_target: str = ""
+    resolved_target: Text = Text("", "")
     error_code: str = ""
-    error_message: str = ""
+    error_message: Text = Text("", "")
 
 
 @frozen
@@ -76,8 +78,11 @@ class Entry(_Sync):
     note: str
     added_at: str
     requested_action: str
-    last_attempt_at: str | None = None
-    synced_at: str | None = None
+    last_attempt_at: str | None
+    synced_at: str | None
+    # Whether a sync would try it now, and how it stands, in words.
+    can_sync: bool
+    sync_sentence: Text
 
 
 @frozen

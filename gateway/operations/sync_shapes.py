@@ -10,7 +10,7 @@ from storage.wording import Text
 @frozen
 class SyncRequest:
     kind: ListName
-    # With none, every entry that can be synced and is not yet.
+    # Or their addresses. With none, every entry that can be synced and is not yet.
     item_keys: list[str] = field(factory=list, validator=max_len(500))
 
 
@@ -24,7 +24,7 @@ class Synced:
     item_key: str
     status: str
     resolved_action: str
-    resolved_target: str
+    resolved_target: Text
     error_code: str
     error_message: Text
 
@@ -37,9 +37,11 @@ class Batch:
 
 @frozen
 class Automatic:
-    pass
+    enabled: bool
+    # To be shown before, or as, it is turned on.
+    warning: Text
 
 
 @frozen
 class AutomaticSwitch:
-    pass
+    enabled: bool

@@ -18,7 +18,7 @@ def test_cards_and_the_saved_page_stay_in_step(tmp_path, open_page):
         expect(lists.get_by_text("还没有收藏")).to_be_visible()
 
         star.click()
-        expect(lists.locator(".kept a")).to_have_text([title])
+        expect(lists.locator(".kept .name")).to_have_text([title])
         feed.reload()
         expect(card.locator("h2")).to_have_text(title)
         expect(star).to_have_attribute("aria-pressed", "true")
@@ -35,7 +35,7 @@ def test_cards_and_the_saved_page_stay_in_step(tmp_path, open_page):
         running.http.post(
             "/saved/watch_later", json={"content_url": "https://example.com/", "title": HOSTILE}
         )
-        expect(lists.locator(".kept a").first).to_have_text(HOSTILE)
-        expect(lists.locator(".kept a")).to_have_count(2)
+        expect(lists.locator(".kept .name").first).to_have_text(HOSTILE)
+        expect(lists.locator(".kept .name")).to_have_count(2)
         expect(clock).to_have_attribute("aria-pressed", "true")
         assert lists.evaluate("document.documentElement.scrollWidth") == 360

@@ -362,8 +362,9 @@ def test_settings(client):
         "message apply_state", ints="apply_revision", bools="ok reloaded restart_required", config=config
     )
     assert client("PUT /config", saved, form_for(shown), 202)["config"] == shown
-    client("PUT /config", saved, {"saved_sync": {"auto_sync_enabled": False}}, 202)
-    client("PUT /config", fields("detail"), {"saved_sync": {"auto_sync_enabled": True}}, 400)
+    for is_on, is_warned in ((True, True), (True, False), (False, False)):
+        message = client("PUT /config", saved, {"saved_sync": {"auto_sync_enabled": is_on}}, 202)["message"]
+        assert ("changes your accounts" in message) == is_warned
     client("PUT /config", fields("detail"), {"server": {"host": "0.0.0.0"}}, 403)
 
     draft = {"instance_id": "", "config": {"llm": form_for(shown)["llm"]}}

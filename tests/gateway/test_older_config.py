@@ -174,7 +174,7 @@ async def test_all_that_was_read_can_be_sent_back_with_either_spelling_changed(t
 @pytest.mark.parametrize(
     ("patch", "named", "cause"),
     [
-        ({"saved_sync": {"auto_sync_enabled": True}}, "automatic sync cannot", Cause.INVALID),
+        ({"saved_sync": {"auto_sync_enabled": "yes"}}, "auto_sync_enabled must be", Cause.INVALID),
         ({"llm": {"routing_version": 2, "instances": {}}, "data_dir": "data"}, "--home", Cause.INVALID),
         ({"scheduler": {"enabeld": False}}, "not a setting", Cause.INVALID),
         ({"scheduler": {"enabled": "no"}}, "scheduler.enabled must be", Cause.INVALID),

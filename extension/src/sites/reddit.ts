@@ -80,6 +80,7 @@ const menuOf = (post: Element) => only(post, "shreddit-post-overflow-menu")?.sha
 const saving: Saving = {
   guest: "#login-button",
   partOf: (id) => only(document, `shreddit-post[id="${id}"]`),
+  opensOnlyAMenu: true,
   opener: (post) => menuOf(post)?.querySelector<HTMLElement>("button[aria-haspopup]") ?? undefined,
   control(post) {
     const entry = only(menuOf(post), '#post-overflow-save [role="menuitem"]');

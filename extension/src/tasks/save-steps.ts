@@ -39,17 +39,23 @@ export function saveSteps({ saving, ...site }: Site, line: Line) {
     return { state: control.isSaved ? "saved" : "unsaved", element: control.element };
   }
 
+  function openSaving(wish: Save): void {
+    const { state, element } = find(wish);
+    if (state !== "closed") return;
+    isOpened = true;
+    element?.click();
+  }
+
   return {
     saveState(wish: Save): SaveState {
       line.say("saving", true);
       return find(wish).state;
     },
 
-    openSaving(wish: Save): void {
-      const { state, element } = find(wish);
-      if (state !== "closed") return;
-      isOpened = true;
-      element?.click();
+    openSaving,
+
+    openMenu(wish: Save): void {
+      if (saving?.opensOnlyAMenu) openSaving(wish);
     },
 
     /** False only if it was certainly not pressed. */

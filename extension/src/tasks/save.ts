@@ -19,13 +19,21 @@ export async function save(page: TaskPage, url: string, wish: Save): Promise<Vis
   return { ending: "done", url: page.url, saving };
 }
 
+/** Presses no save control, and opens nothing that might save. */
+export async function look(page: TaskPage, url: string, wish: Save): Promise<Visit> {
+  await page.open(url);
+  const state = await readState(page, wish, "openMenu");
+  if (state === "guest") throw new Stopped("logged_out");
+  return { ending: "done", url: page.url, saving: state === "saved" ? "already_saved" : "not_pressed" };
+}
+
 export function savingCutShort(page: TaskPage | undefined, ending: Visit["ending"]): Outcome {
   if (page?.mayHaveWritten) return "unknown";
   return ending === "logged_out" ? "login_required" : "not_pressed";
 }
 
 async function outcomeOf(page: TaskPage, wish: Save): Promise<Outcome> {
-  const state = await readState(page, wish);
+  const state = await readState(page, wish, "openSaving");
   if (await page.step("hasWritten", wish)) return (await page.step("hasReceipt", wish)) ? "saved" : "unknown";
   if (state === "guest") throw new Stopped("logged_out");
   if (state === "saved") return "already_saved";
@@ -37,14 +45,14 @@ async function outcomeOf(page: TaskPage, wish: Save): Promise<Outcome> {
   if (await page.until(async () => (await page.step("hasReceipt", wish)) === true, RECEIPT_WITHIN_MS)) return "saved";
   // A control changes before the site has answered, so only a fresh page is believed.
   await page.reload();
-  return (await readState(page, wish)) === "saved" ? "saved" : "unknown";
+  return (await readState(page, wish, "openSaving")) === "saved" ? "saved" : "unknown";
 }
 
-async function readState(page: TaskPage, wish: Save): Promise<SaveState> {
+async function readState(page: TaskPage, wish: Save, opening: "openSaving" | "openMenu"): Promise<SaveState> {
   await page.until(({ isLoaded }) => isLoaded, LOADS_WITHIN_MS);
   const state = await steadyState(page, wish);
   if (state !== "closed") return state;
-  await page.step("openSaving", wish);
+  await page.step(opening, wish);
   return steadyState(page, wish);
 }
 

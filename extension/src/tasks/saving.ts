@@ -20,6 +20,8 @@ export interface Saving {
   partOf(id: string): Element | undefined;
   /** Where the control is in a menu or a dialog, what opens that. */
   opener?(part: Element): HTMLElement | undefined;
+  /** Any other opener is the site's own Save button, which may save by itself. */
+  opensOnlyAMenu?: boolean;
   control(part: Element, to: Save["to"]): Control | "no_folder" | undefined;
 }
 

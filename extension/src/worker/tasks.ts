@@ -7,7 +7,7 @@ import { keepHandingOver } from "../tasks/hand-over";
 import type { Outcome } from "../tasks/ledger";
 import { TaskPage } from "../tasks/page";
 import { hold, keepReporting, report } from "../tasks/reports";
-import { save, savingCutShort } from "../tasks/save";
+import { look, save, savingCutShort } from "../tasks/save";
 import { clearLeftovers, inTaskTab, Stopped, usableWindow } from "../tasks/tab";
 import { visit } from "../tasks/visit";
 import type { BrowserTask, Task, Visit } from "../wire";
@@ -97,6 +97,7 @@ async function carryOut(run: Running, deadline: number): Promise<Outcome> {
 
 function work(page: TaskPage, task: BrowserTask, deadline: number): Promise<Visit> {
   if (task.test) return testCapture(page, task.url, task.test.actions);
+  if (task.look) return look(page, task.url, task.look);
   return task.save ? save(page, task.url, task.save) : visit(page, task, deadline);
 }
 

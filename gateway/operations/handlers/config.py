@@ -7,6 +7,7 @@ from typing import Any
 
 from attrs import asdict
 
+from actors.library.sync.syncer import AUTOMATIC_WARNING
 from actors.tree import Tree
 from gateway.operations import config_shapes as shapes
 from gateway.operations.config_shapes import MASK
@@ -40,16 +41,19 @@ async def show(tree: Tree, _: Nothing) -> shapes.Config:
 
 
 async def save(tree: Tree, request: shapes.ConfigPatch) -> shapes.ConfigSaved:
-    server = tree.around.settings.value.server
+    before = tree.around.settings.value
     await tree.settings.save(
         changes_in(tree, {key: part for key, part in asdict(request, recurse=False).items() if part})
     )
-    moved = tree.around.settings.value.server != server
+    after = tree.around.settings.value
+    moved = after.server != before.server
     message = (
         Text("已保存。新的端口在重启后生效。", "Saved. The new port applies after a restart.")
         if moved
         else Text("已保存，立即生效。", "Saved, and in use now.")
     )
+    if after.saved_sync.auto_sync_enabled and not before.saved_sync.auto_sync_enabled:
+        message = Text.lines([message, AUTOMATIC_WARNING])
     return shapes.ConfigSaved(await show(tree, Nothing()), message, moved, revision(tree))
 
 

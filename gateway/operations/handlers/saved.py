@@ -1,12 +1,18 @@
 """The favourites and watch-later lists."""
 
 from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 from sqlite3 import Connection
+from typing import Any
 
 from attrs import evolve
 
 from actors.contracts.news import SavedChanged
 from actors.contracts.platforms import Platforms, web_url
+from actors.library.sync import standing
+from actors.library.sync.queueing import STAYS_LOCAL, can_sync
+from actors.sources.look_up import look_up
 from actors.tree import Tree
 from gateway.operations import saved_shapes as shapes
 from gateway.operations.handlers.cards import named_identity, timestamp
@@ -14,52 +20,77 @@ from gateway.operations.shapes import Nothing
 from storage import events, items, saved
 from storage.records import Identity, Item, clean_text
 from storage.saved import Saved, SavedList
+from storage.syncs import Sync
 from storage.wording import Refusal, Text
 
 # With any other origin, saving a card would count as news that replaces the page of cards.
 _ORIGIN = "feed"
+_UNSENT = Text("还没有同步。", "Not synced.")
 
 
 async def save(tree: Tree, request: shapes.SaveRequest) -> shapes.State:
-    platforms, world = tree.around.platforms, tree.around.world
-    # A catalogue's item may have an id that its address does not lead to.
-    key = f"{request.source_platform}:{request.content_id}"
-    stored = await tree.around.database.read(lambda db: items.get(db, key))
-    identity = stored.identity if stored else _identity(platforms, request)
-    title = platforms.bare_title(identity, request.title)
-    item = Item(identity, title, author=request.author_name, cover_url=web_url(request.cover_url))
+    item, world = await _item(tree, request), tree.around.world
     kind, now_s, event_id = SavedList(request.kind), world.now(), f"saved:{world.new_id()}"
-    changed = await _change(
-        tree, lambda db: saved.add(db, kind, item, now_s, event_id, origin=_ORIGIN, note=request.note)
-    )
-    return _state(item.key, is_saved=True, changed=changed)
+
+    def add(db: Connection) -> bool:
+        with tree.library.syncer.queueing.saving(db, local_only=request.local_only):
+            return saved.add(db, kind, item, now_s, event_id, origin=_ORIGIN, note=request.note)
+
+    changed = await _change(tree, add)
+    return evolve(await tree.around.database.read(partial(_state, kind, item.key)), changed=changed)
 
 
 async def remove(tree: Tree, request: shapes.EntryName) -> shapes.State:
-    world, key = tree.around.world, await _key(tree, request)
-    kind, now_s, event_id = SavedList(request.kind), world.now(), f"saved:{world.new_id()}"
+    kind, world = SavedList(request.kind), tree.around.world
+    key, now_s, event_id = await key_in(tree, kind, request.item_key), world.now(), f"saved:{world.new_id()}"
     changed = await _change(tree, lambda db: saved.remove(db, kind, key, now_s, event_id, origin=_ORIGIN))
-    return _state(key, is_saved=False, changed=changed)
+    return shapes.State(False, key, changed, sync_status=None)
 
 
 async def status(tree: Tree, request: shapes.EntryName) -> shapes.State:
-    key = await _key(tree, request)
-    holding = await tree.around.database.read(lambda db: saved.lists_holding(db, key))
-    return _state(key, is_saved=SavedList(request.kind) in holding)
+    kind = SavedList(request.kind)
+    return await tree.around.database.read(partial(_state, kind, await key_in(tree, kind, request.item_key)))
 
 
 async def listing(tree: Tree, request: shapes.ListRequest) -> shapes.Entries:
     kind = SavedList(request.kind)
-    total, page = await tree.around.database.read(
-        lambda db: (saved.count(db, kind), saved.page(db, kind, request.limit, request.offset))
-    )
-    return shapes.Entries(total, [_entry(one, kind, tree.around.platforms) for one in page])
+
+    def read(db: Connection) -> shapes.Entries:
+        page = saved.page(db, kind, request.limit, request.offset)
+        latest = standing.of_entries(db, [one.position for one in page])
+        entries = [_entry(one, latest.get(one.position), tree.around.platforms) for one in page]
+        return shapes.Entries(saved.count(db, kind), entries)
+
+    return await tree.around.database.read(read)
 
 
 async def keys(tree: Tree, _: Nothing) -> shapes.Keys:
     return await tree.around.database.read(
         lambda db: shapes.Keys(saved.keys(db, SavedList.FAVORITE), saved.keys(db, SavedList.WATCH_LATER))
     )
+
+
+async def key_in(tree: Tree, kind: SavedList, named: str) -> str:
+    """From an item's key or its address."""
+    if (linked := tree.around.platforms.identify(named)) is None:
+        return named
+    return await tree.around.database.read(lambda db: saved.key_at(db, kind, named)) or linked.key
+
+
+async def _item(tree: Tree, request: shapes.SaveRequest) -> Item:
+    platforms = tree.around.platforms
+    # A catalogue's item may have an id that its address does not lead to.
+    key = f"{request.source_platform}:{request.content_id}"
+    stored = await tree.around.database.read(lambda db: items.get(db, key))
+    identity = stored.identity if stored else _identity(platforms, request)
+    title = platforms.bare_title(identity, request.title)
+    if request.find_title and not title:
+        links = {name: supply.link for name, supply in tree.supplies.items()}
+        # A private address is not fetched, but may still be saved.
+        with suppress(Refusal):
+            if (found := await look_up(tree.around, links, identity.url, "")).title:
+                return found
+    return Item(identity, title, author=request.author_name, cover_url=web_url(request.cover_url))
 
 
 async def _change(tree: Tree, change: Callable[[Connection], bool]) -> bool:
@@ -85,19 +116,29 @@ def _identity(platforms: Platforms, request: shapes.SaveRequest) -> Identity:
     return evolve(identity, content_type=clean_text(request.content_type, 40) or identity.content_type)
 
 
-async def _key(tree: Tree, request: shapes.EntryName) -> str:
-    if (linked := tree.around.platforms.identify(request.item_key)) is None:
-        return request.item_key
-    kind = SavedList(request.kind)
-    return await tree.around.database.read(lambda db: saved.key_at(db, kind, request.item_key)) or linked.key
+def _state(kind: SavedList, key: str, db: Connection) -> shapes.State:
+    if (entry := saved.get(db, kind, key)) is None:
+        return shapes.State(False, key, sync_status=None)
+    sync = standing.of_entries(db, [entry.position]).get(entry.position)
+    return shapes.State(True, key, **_sync_fields(sync))
 
 
-def _state(key: str, *, is_saved: bool, changed: bool = False) -> shapes.State:
-    return shapes.State(is_saved, key, changed, sync_status="pending" if is_saved else None)
+def _sync_fields(sync: Sync | None) -> dict[str, Any]:
+    if sync is None:
+        return {}
+    return {
+        "sync_status": sync.status.value,
+        "sync_task_id": sync.task_id,
+        "resolved_action": sync.action,
+        "resolved_target": sync.place,
+        "error_code": sync.error_code,
+        "error_message": sync.why,
+    }
 
 
-def _entry(entry: Saved, kind: SavedList, platforms: Platforms) -> shapes.Entry:
+def _entry(entry: Saved, sync: Sync | None, platforms: Platforms) -> shapes.Entry:
     item, identity = entry.item, entry.item.identity
+    is_eligible = can_sync(platforms, entry, sync)
     return shapes.Entry(
         item_key=item.key,
         source_platform=identity.platform,
@@ -110,5 +151,14 @@ def _entry(entry: Saved, kind: SavedList, platforms: Platforms) -> shapes.Entry:
         cover_url=item.cover_url,
         note=entry.note,
         added_at=timestamp(entry.added_s),
-        requested_action=kind.value,
+        requested_action=entry.kind.value,
+        last_attempt_at=timestamp(sync.tried_s if sync else None) or None,
+        synced_at=timestamp(sync.synced_s if sync else None) or None,
+        can_sync=is_eligible,
+        sync_sentence=standing.sentence(sync, entry.kind)
+        if sync
+        else _UNSENT
+        if is_eligible
+        else STAYS_LOCAL,
+        **_sync_fields(sync),
     )

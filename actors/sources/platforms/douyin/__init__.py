@@ -19,6 +19,7 @@ SOURCE = Source(
     ),
     captured_from="https://www.douyin.com/",
     savable_ids=r"[0-9]+",
+    saves_to={"favorite": Text("抖音收藏", "Douyin's favourites")},
     # Only this page marks which video a control belongs to.
     saving_page="https://www.douyin.com/jingxuan?modal_id={id}",
     hosts=(

@@ -33,6 +33,7 @@ SOURCE = Source(
     aliases=("rd",),
     captured_from="https://www.reddit.com/",
     savable_ids=r"t3_\w+",
+    saves_to={"favorite": Text("Reddit 已保存", "Reddit's saved posts")},
     hosts=("reddit.com", "redd.it"),
     cover_hosts=("redd.it", "redditmedia.com"),
     identify=identify,

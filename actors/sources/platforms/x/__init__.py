@@ -17,6 +17,7 @@ SOURCE = Source(
     aliases=("x", "推特"),
     captured_from="https://x.com/home",
     savable_ids=r"[0-9]+",
+    saves_to={"favorite": Text("X 书签", "X's bookmarks")},
     hosts=("x.com", "twitter.com"),
     cover_hosts=("twimg.com",),
     short_hosts=("t.co",),

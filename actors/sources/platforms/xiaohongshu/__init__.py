@@ -15,6 +15,7 @@ SOURCE = Source(
     aliases=("xhs", "rednote", "小红书"),
     captured_from="https://www.xiaohongshu.com/explore",
     savable_ids=r"[0-9a-f]{24}",
+    saves_to={"favorite": Text("小红书收藏", "Xiaohongshu's favourites")},
     hosts=("xiaohongshu.com", "rednote.com", "xhslink.com"),
     cover_hosts=("xhscdn.com", "rednotecdn.com"),
     short_hosts=("xhslink.com",),

@@ -17,6 +17,10 @@ SOURCE = Source(
     aliases=("yt", "油管"),
     captured_from="https://www.youtube.com/",
     savable_ids=r"[\w-]{11}",
+    saves_to={
+        "favorite": Text("YouTube 播放列表“OpenBiliClaw”", "the YouTube playlist “OpenBiliClaw”"),
+        "watch_later": Text("YouTube 稍后观看", "YouTube's Watch later"),
+    },
     hosts=("youtube.com", "youtu.be", "youtube-nocookie.com"),
     cover_hosts=("ytimg.com", "ggpht.com"),
     identify=identify,

@@ -1,11 +1,11 @@
-"""YouTube's operations. None of them carries a login."""
+"""YouTube's operations. None carries a login, though a save is looked for in the user's browser."""
 
 from collections.abc import Sequence
 
 from actors.contracts.source import Access, Changed, Comment
 from actors.sources.dates import read_date
 from actors.sources.json_fields import Fields, read_rows, required
-from actors.sources.platforms.youtube import cards, comments, hot_lists
+from actors.sources.platforms.youtube import cards, comments, hot_lists, playlists
 from actors.sources.platforms.youtube.api import Api
 from actors.sources.platforms.youtube.channels import Channels
 from actors.sources.platforms.youtube.identity import cover_of, from_id
@@ -13,13 +13,14 @@ from actors.sources.platforms.youtube.search import Search
 from actors.sources.platforms.youtube.tree import found, words
 from actors.sources.posts import counters
 from storage.records import Identity, Item
+from storage.saved import SavedList
 
 _UNAVAILABLE = ("ERROR", "LOGIN_REQUIRED", "UNPLAYABLE")
 
 
 class YouTubeClient:
     def __init__(self, access: Access) -> None:
-        self._world = access.world
+        self._access, self._world = access, access.world
         self._api = Api(access)
         self._search = Search(access, self._api)
         self._channels = Channels(self._api, self._search, access.world)
@@ -40,6 +41,9 @@ class YouTubeClient:
     async def comments(self, identity: Identity) -> Sequence[Comment]:
         page = await self._watch_page(identity)
         return await comments.top(self._api, page, identity) if page else []
+
+    async def has_saved(self, content_id: str, to: SavedList) -> bool:
+        return await playlists.has_saved(self._access, content_id, to)
 
     async def describe(self, identities: Sequence[Identity]) -> Sequence[Item]:
         rows: list[object] = []

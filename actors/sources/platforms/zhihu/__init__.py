@@ -16,6 +16,7 @@ SOURCE = Source(
     aliases=("zh", "知乎"),
     captured_from="https://www.zhihu.com/",
     savable_ids=r"(answer|article):[0-9]+",
+    saves_to={"favorite": Text("知乎收藏夹“OpenBiliClaw”", "the Zhihu folder “OpenBiliClaw”")},
     hosts=("zhihu.com",),
     cover_hosts=("zhimg.com",),
     in_china=True,

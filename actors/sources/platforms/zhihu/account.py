@@ -7,6 +7,7 @@ from actors.contracts.browsing import BrowserTask
 from actors.contracts.source import Access, AccountPage, Changed, Login
 from actors.sources import visits
 from actors.sources.json_fields import Fields, read_rows, required
+from actors.sources.native_save import OUR_FOLDER
 from actors.sources.platforms.zhihu import parsing
 from actors.sources.platforms.zhihu.identity import LABEL, SITE, URL_TOKEN
 from actors.sources.platforms.zhihu.pages import WantsSignature, read_page
@@ -32,17 +33,17 @@ async def who_is_logged_in(access: Access) -> Login:
 
 
 async def lists(access: Access) -> list[str]:
-    path = f"/api/v4/people/{visits.account_id(access, URL_TOKEN, LABEL)}/collections"
-    names, query = list(_LISTS), _FIRST_PAGE
-    for _ in range(_FOLDER_PAGES):
-        try:
-            answer = await _get(access, f"{path}?{query}")
-        except WantsSignature:
-            break
-        names += read_rows(answer.rows("data"), lambda row: f"{_FOLDER}{required(row.count('id'))}")
-        if not (query := _next_query(answer)):
-            return names
-    return [*names, _UNLISTED]
+    folders, is_whole = await _folders(access)
+    return [*_LISTS, *folders, *([] if is_whole else [_UNLISTED])]
+
+
+async def has_saved(access: Access, content_id: str) -> bool:
+    """Among the newest in our folder."""
+    folders, _ = await _folders(access)
+    for name in (name for name, title in folders.items() if title == OUR_FOLDER):
+        events = (await read_list(access, name, "")).events
+        return any(event.item and event.item.identity.content_id == content_id for event in events)
+    return False
 
 
 async def read_list(access: Access, name: str, cursor: str) -> AccountPage:
@@ -66,6 +67,26 @@ async def read_list(access: Access, name: str, cursor: str) -> AccountPage:
     return AccountPage(
         events, None if following in ("", query) else following, is_cut_short=following == query
     )
+
+
+async def _folders(access: Access) -> tuple[dict[str, str], bool]:
+    """Their titles by their names as lists, and whether that is all of them."""
+    path = f"/api/v4/people/{visits.account_id(access, URL_TOKEN, LABEL)}/collections"
+    folders: dict[str, str] = {}
+    query = _FIRST_PAGE
+    for _ in range(_FOLDER_PAGES):
+        try:
+            answer = await _get(access, f"{path}?{query}")
+        except WantsSignature:
+            break
+        folders.update(
+            read_rows(
+                answer.rows("data"), lambda row: (f"{_FOLDER}{required(row.count('id'))}", row.text("title"))
+            )
+        )
+        if not (query := _next_query(answer)):
+            return folders, True
+    return folders, False
 
 
 def _next_query(answer: Fields) -> str:

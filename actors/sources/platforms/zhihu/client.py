@@ -11,6 +11,7 @@ from actors.sources.platforms.zhihu.identity import SITE, URL_TOKEN, from_id, qu
 from actors.sources.platforms.zhihu.pages import INITIAL_DATA, Page, read_page
 from actors.sources.posts import best_first, distinct, newest_first
 from storage.records import Identity, Item, clean_text
+from storage.saved import SavedList
 from storage.secrets import Secret
 
 # A profile's tab, the kind of item that it lists, and the user's count of them.
@@ -99,6 +100,9 @@ class ZhihuClient:
 
     async def read_account_list(self, name: str, cursor: str) -> AccountPage:
         return await account.read_list(self._access, name, cursor)
+
+    async def has_saved(self, content_id: str, to: SavedList) -> bool:
+        return await account.has_saved(self._access, content_id)
 
     async def _open(self, kind: str, url: str, *paths: str, press: str = "", scrolls: int = 0) -> Page:
         task = BrowserTask(kind, url, paths, press, scrolls, html=INITIAL_DATA)
