@@ -14,7 +14,7 @@ function draw() {{
   const view = views[Number(isSaved)];
   document.querySelector("#app").setHTMLUnsafe(view.page + (isOpen ? view.dialog : ""));
 }}
-function openDialog() {{ isOpen = true; draw(); }}
+function openDialog() {{ fetch("/opened"); isOpen = true; draw(); }}
 function toggle() {{
   const [url, body] = views[Number(isSaved)].request;
   {send}({{ url, method: "POST", body }});
@@ -32,8 +32,12 @@ class SavingSite:
     # From whether it is saved, to its `page`, any `dialog`, and the `request` that a press sends.
     view: Callable
     receipt: dict
+    # From this site, to what it tells its user of themselves: by path, JSON or else markup for the page.
+    own_pages: Callable
+    user: str = "me"
     is_saved: bool = False
     keeps_saves: bool = True
+    dialogs_opened: int = 0
     # Replacements in its markup, for a page that is not as expected.
     altered: dict = field(default_factory=dict)
 
@@ -43,13 +47,20 @@ class SavingSite:
     async def __call__(self, scope, receive, send):
         if scope["method"] == "POST" and scope["path"] != "/wrong" and self.keeps_saves:
             self.is_saved = not self.is_saved
+        self.dialogs_opened += scope["path"] == "/opened"
         views = json.dumps([{"dialog": "", **self.view(on)} for on in (False, True)], ensure_ascii=False)
         for old, new in self.altered.items():
             views = views.replace(old, new)
         how = "byXhr" if self.site.uses_xhr else "byFetch"
         script = _SCRIPT.format(views=views, is_saved=json.dumps(self.is_saved), send=how)
-        self.site.body = f'<div id="app"></div>{script}'
-        await self.site(scope, receive, send)
+        own = self.own_pages(self).get(scope["path"], "") if scope["method"] == "GET" else ""
+        if isinstance(own, dict):
+            headers = [(b"content-type", b"application/json")]
+            await send({"type": "http.response.start", "status": 200, "headers": headers})
+            await send({"type": "http.response.body", "body": json.dumps(own).encode()})
+        else:
+            self.site.body = own or f'<div id="app"></div>{script}'
+            await self.site(scope, receive, send)
 
 
 def _xiaohongshu(on):
@@ -141,14 +152,71 @@ def _reddit(on):
     }
 
 
+def _global(name, value):
+    return f"<script>window.{name} = {json.dumps(value)}</script>"
+
+
+def _xiaohongshu_own(site):
+    me = {"user_id": site.user.encode().hex().zfill(24), "nickname": site.user}
+    return {
+        "/explore": '<script>fetch("/api/sns/web/v2/user/me")</script>' + _global("__INITIAL_STATE__", {}),
+        "/api/sns/web/v2/user/me": {"success": True, "data": me},
+    }
+
+
+def _douyin_own(site):
+    me = {"sec_uid": f"MS4w{site.user}", "nickname": site.user}
+    return {
+        "/user/self": '<script>fetch("/aweme/v1/web/user/profile/self/")</script>',
+        "/aweme/v1/web/user/profile/self/": {"status_code": 0, "user": me},
+    }
+
+
+def _youtube_own(site):
+    ours = {
+        "contentId": "PL1",
+        "metadata": {"lockupMetadataViewModel": {"title": {"content": "OpenBiliClaw"}}},
+    }
+    videos = ["aaaaaaaaaa2", *["aaaaaaaaaa1"] * site.is_saved]
+    return {
+        "/feed/playlists": _global("ytInitialData", {"contents": [{"lockupViewModel": ours}]}),
+        "/playlist": _global(
+            "ytInitialData", {"contents": [{"playlistVideoRenderer": {"videoId": one}} for one in videos]}
+        ),
+    }
+
+
+def _twitter_own(site):
+    return {"/home": f'<a data-testid="AppTabBar_Profile_Link" href="/{site.user}">Profile</a>'}
+
+
+def _zhihu_own(site):
+    def listed(rows):
+        return {"data": rows, "paging": {"is_end": True}}
+
+    answer = {"type": "answer", "id": "1900000000000000001", "question": {"id": "7", "title": "手冲"}}
+    return {
+        "/api/v4/me": {"url_token": site.user, "name": site.user},
+        f"/api/v4/people/{site.user}/collections": listed(
+            [{"id": 4, "title": "我的收藏"}, {"id": 5, "title": "OpenBiliClaw"}]
+        ),
+        "/api/v4/collections/4/items": listed([{"content": answer}]),
+        "/api/v4/collections/5/items": listed([{"content": answer}] * site.is_saved),
+    }
+
+
+def _reddit_own(site):
+    return {"/api/me.json": {"data": {"name": site.user}}}
+
+
 def saving_sites():
     sites = browsed_sites()
     ways = {
-        "xiaohongshu": (_xiaohongshu, {"success": True, "code": 0}),
-        "douyin": (_douyin, {"status_code": 0}),
-        "youtube": (_youtube, {"responseContext": {}, "status": "STATUS_SUCCEEDED"}),
-        "twitter": (_twitter, {"data": {"tweet_bookmark_put": "Done"}}),
-        "zhihu": (_zhihu, {}),
-        "reddit": (_reddit, {"data": {"updatePostSaveState": {"ok": True}}}),
+        "xiaohongshu": (_xiaohongshu, {"success": True, "code": 0}, _xiaohongshu_own),
+        "douyin": (_douyin, {"status_code": 0}, _douyin_own),
+        "youtube": (_youtube, {"responseContext": {}, "status": "STATUS_SUCCEEDED"}, _youtube_own),
+        "twitter": (_twitter, {"data": {"tweet_bookmark_put": "Done"}}, _twitter_own),
+        "zhihu": (_zhihu, {}, _zhihu_own),
+        "reddit": (_reddit, {"data": {"updatePostSaveState": {"ok": True}}}, _reddit_own),
     }
     return {name: SavingSite(sites[name], *way) for name, way in ways.items()}

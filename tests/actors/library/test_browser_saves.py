@@ -20,6 +20,7 @@ from tests.actors.library.syncing import (
     video,
 )
 from tests.actors.library.writing import allow, world_with_account
+from tests.actors.test_forgetting import LOCAL
 from tests.in_process import product
 
 SYNCED, UNKNOWN = ("synced", ""), ("failed", "outcome_unknown")
@@ -27,14 +28,17 @@ TUBE = "https://www.youtube.com/watch?v=aaaaaaaaaa1"
 
 
 @pytest.fixture
-def extension(autojump_clock):
+def extension():
     return Extension()
 
 
 @asynccontextmanager
 async def browsing(folder, extension, *, is_restart=False):
     site, world = world_with_account(seed=is_restart)
-    async with product(folder, world=world, scheduled=is_restart) as app, trio.open_nursery() as nursery:
+    async with (
+        product(folder, world=world, scheduled=is_restart, settings="" if is_restart else LOCAL) as app,
+        trio.open_nursery() as nursery,
+    ):
         nursery.start_soon(extension.run, app)
         if not is_restart:
             await connect_x(app)
@@ -49,7 +53,7 @@ async def only_write(app):
     return write
 
 
-async def test_watch_later_goes_to_the_only_list_that_the_site_has(tmp_path, extension):
+async def test_watch_later_goes_to_the_only_list_that_the_site_has(tmp_path, autojump_clock, extension):
     async with browsing(tmp_path, extension) as app:
         await keep(app, post(1), kind="watch_later")
         assert await synced(app, kind="watch_later") == [SYNCED]
@@ -64,7 +68,9 @@ async def test_watch_later_goes_to_the_only_list_that_the_site_has(tmp_path, ext
 
 
 @pytest.mark.parametrize(("handle", "said"), [("other", "as @other, not @me"), ("", "Log in to X")])
-async def test_nothing_is_saved_in_another_account_or_in_none(tmp_path, extension, handle, said):
+async def test_nothing_is_saved_in_another_account_or_in_none(
+    tmp_path, autojump_clock, extension, handle, said
+):
     async with browsing(tmp_path, extension) as app:
         await keep(app, post(1), post(2))
         extension.handle, extension.tasks = handle, []
@@ -73,7 +79,7 @@ async def test_nothing_is_saved_in_another_account_or_in_none(tmp_path, extensio
         assert said in (await entries(app))[1]["error_message"]
 
 
-async def test_permission_does_not_pass_to_the_next_account(tmp_path, extension):
+async def test_permission_does_not_pass_to_the_next_account(tmp_path, autojump_clock, extension):
     async with browsing(tmp_path, extension) as app:
         await keep(app, post(1))
         extension.handle = "other"
@@ -84,7 +90,7 @@ async def test_permission_does_not_pass_to_the_next_account(tmp_path, extension)
         assert "connect that account" in (await entries(app))[0]["error_message"]
 
 
-async def test_a_lost_lease_is_unknown_until_a_look_finds_the_save(tmp_path, extension):
+async def test_a_lost_lease_is_unknown_until_a_look_finds_the_save(tmp_path, autojump_clock, extension):
     async with browsing(tmp_path, extension) as app:
         await keep(app, post(1))
         extension.mishaps = ["lost"]
@@ -94,13 +100,15 @@ async def test_a_lost_lease_is_unknown_until_a_look_finds_the_save(tmp_path, ext
     assert [task.kind for task in extension.tasks if task.kind != "account"] == ["save", "look"]
 
 
-async def test_a_restart_gives_out_no_save_twice_and_waits_for_the_browser(tmp_path, extension):
+async def test_a_restart_gives_out_no_save_twice_and_waits_for_the_browser(
+    tmp_path, autojump_clock, extension
+):
     async with browsing(tmp_path, extension) as app:
         await keep(app, post(1), post(2))
         extension.mishaps = ["lost"]
         batch = await start(app)
-        while not extension.presses:
-            await trio.sleep(1)
+        await trio.sleep(60)
+        assert len(extension.presses) == 1
     extension.is_there = False
     async with browsing(tmp_path, extension, is_restart=True) as app:
         await trio.sleep(30)
@@ -120,7 +128,9 @@ async def test_a_restart_gives_out_no_save_twice_and_waits_for_the_browser(tmp_p
         (Visit(saving=SaveOutcome.UNSUPPORTED), ["unsupported"] * 2, "refused"),
     ],
 )
-async def test_only_what_certainly_pressed_nothing_is_declined(tmp_path, extension, visit, statuses, state):
+async def test_only_what_certainly_pressed_nothing_is_declined(
+    tmp_path, autojump_clock, extension, visit, statuses, state
+):
     async with browsing(tmp_path, extension) as app:
         await keep(app, post(1), post(2))
         extension.mishaps = [visit]
@@ -128,7 +138,7 @@ async def test_only_what_certainly_pressed_nothing_is_declined(tmp_path, extensi
         assert (await app(table.WRITES))["items"][-1]["state"] == state
 
 
-async def test_a_browser_that_takes_nothing_holds_up_no_other_platform(tmp_path, extension):
+async def test_a_browser_that_takes_nothing_holds_up_no_other_platform(tmp_path, autojump_clock, extension):
     async with browsing(tmp_path, extension) as app:
         await app(table.COOKIE_LOGIN, name="bilibili", cookie=app.site.cookie)
         await allow(app, "favorite")
@@ -144,7 +154,7 @@ async def test_a_browser_that_takes_nothing_holds_up_no_other_platform(tmp_path,
         assert not await app.tree.browser.claim()
 
 
-async def test_a_save_that_nobody_waits_for_is_never_begun(tmp_path, extension):
+async def test_a_save_that_nobody_waits_for_is_never_begun(tmp_path, autojump_clock, extension):
     async with browsing(tmp_path, extension) as app:
         await app(table.PERMIT, outlet="youtube", action="favorite", allowed=True)
         await keep(app, TUBE)
@@ -159,13 +169,13 @@ async def test_a_save_that_nobody_waits_for_is_never_begun(tmp_path, extension):
     assert not extension.presses
 
 
-async def test_other_sites_and_kinds_stay_local(tmp_path, extension):
+async def test_other_sites_and_kinds_stay_local(tmp_path, autojump_clock, extension):
     async with browsing(tmp_path, extension) as app:
         await keep(app, "https://www.zhihu.com/question/7", "https://m.weibo.cn/detail/5200000000000002")
         assert await synced(app) == [("unsupported", "unsupported_content_type")] * 2
 
 
-async def test_the_queue_takes_no_save_but_from_the_ledger(tmp_path, extension):
+async def test_the_queue_takes_no_save_but_from_the_ledger(tmp_path, autojump_clock, extension):
     task = BrowserTask("save", post(1), save=Save("a", "1", SavedList.FAVORITE))
     async with browsing(tmp_path, extension) as app:
         with pytest.raises(AssertionError):

@@ -11,7 +11,7 @@ from storage.forgetting.selection import Selection
 from storage.wording import Cause, Refusal
 from tests.actors.library.syncing import ended, entries, keep, start, synced, video
 from tests.actors.library.writing import VIDEO, VIDEOS, allow, logged_in, world_with_account
-from tests.actors.test_forgetting import files_holding
+from tests.actors.test_forgetting import LOCAL, files_holding
 from tests.in_process import product
 
 PAGE = "https://example.com/letter"
@@ -19,12 +19,7 @@ LATER = {"kind": "watch_later"}
 SYNCED = ("synced", "")
 
 
-@pytest.fixture(autouse=True)
-def virtual_time(autojump_clock):
-    pass
-
-
-async def test_a_task_returns_at_once_and_asking_again_sends_nothing_more(tmp_path):
+async def test_a_task_returns_at_once_and_asking_again_sends_nothing_more(tmp_path, autojump_clock):
     async with logged_in(tmp_path, "favorite") as (app, site):
         [key, _] = await keep(app, video(0), video(1))
         await trio.sleep(600)
@@ -57,7 +52,7 @@ async def test_a_task_returns_at_once_and_asking_again_sends_nothing_more(tmp_pa
         assert [(one["private"], len(one["videos"])) for one in site.folders.values()] == [(True, 2)]
 
 
-async def test_removing_leaves_the_platform_alone_and_a_new_entry_finds_it_there(tmp_path):
+async def test_removing_leaves_the_platform_alone_and_a_new_entry_finds_it_there(tmp_path, autojump_clock):
     async with logged_in(tmp_path, "favorite") as (app, site):
         await keep(app, video(0))
         await synced(app)
@@ -68,7 +63,7 @@ async def test_removing_leaves_the_platform_alone_and_a_new_entry_finds_it_there
         assert await synced(app) == [("already_synced", "")]
 
 
-async def test_a_bad_selection_syncs_nothing_and_a_missing_task_is_told(tmp_path):
+async def test_a_bad_selection_syncs_nothing_and_a_missing_task_is_told(tmp_path, autojump_clock):
     async with logged_in(tmp_path, "favorite") as (app, _):
         [key] = await keep(app, video(0))
         for named, kind in (
@@ -84,7 +79,7 @@ async def test_a_bad_selection_syncs_nothing_and_a_missing_task_is_told(tmp_path
         assert refused.value.cause is Cause.MISSING and not await app.rows("SELECT * FROM syncs")
 
 
-async def test_without_permission_nothing_is_sent_and_other_kinds_stay_local(tmp_path):
+async def test_without_permission_nothing_is_sent_and_other_kinds_stay_local(tmp_path, autojump_clock):
     async with logged_in(tmp_path, "favorite") as (app, site):
         await keep(app, video(0), video(1), PAGE, "https://www.bilibili.com/read/cv1", **LATER)
         refused, local = ("failed", "permission_required"), ("unsupported", "unsupported_content_type")
@@ -97,7 +92,7 @@ async def test_without_permission_nothing_is_sent_and_other_kinds_stay_local(tmp
 
 
 @pytest.mark.parametrize(("code", "status"), [(-101, "login_required"), (-412, "rate_limited")])
-async def test_a_logout_or_a_cool_down_ends_the_rest(tmp_path, code, status):
+async def test_a_logout_or_a_cool_down_ends_the_rest(tmp_path, autojump_clock, code, status):
     async with logged_in(tmp_path, "watch_later") as (app, site):
         await keep(app, *map(video, range(3)), **LATER)
         site.mishaps = [code]
@@ -105,7 +100,7 @@ async def test_a_logout_or_a_cool_down_ends_the_rest(tmp_path, code, status):
         assert (await app(table.WRITES))["total"] == 1
 
 
-async def test_one_item_that_is_turned_down_does_not_stop_the_next(tmp_path):
+async def test_one_item_that_is_turned_down_does_not_stop_the_next(tmp_path, autojump_clock):
     async with logged_in(tmp_path, "watch_later") as (app, site):
         await keep(app, video(0), video(1), **LATER)
         site.mishaps = [90003]
@@ -113,7 +108,7 @@ async def test_one_item_that_is_turned_down_does_not_stop_the_next(tmp_path):
 
 
 @pytest.mark.parametrize("mishap", ["lost", "dropped"])
-async def test_an_unknown_write_is_not_tried_again_and_follows_the_ledger(tmp_path, mishap):
+async def test_an_unknown_write_is_not_tried_again_and_follows_the_ledger(tmp_path, autojump_clock, mishap):
     async with logged_in(tmp_path, "watch_later") as (app, site):
         [key] = await keep(app, video(0), **LATER)
         site.mishaps, unknown = [mishap], [("failed", "outcome_unknown")]
@@ -128,7 +123,7 @@ async def test_an_unknown_write_is_not_tried_again_and_follows_the_ledger(tmp_pa
         assert await synced(app, key, **LATER) == [SYNCED] and site.watch_later == [VIDEO]
 
 
-async def test_removing_an_entry_stops_a_sync_that_has_not_begun(tmp_path):
+async def test_removing_an_entry_stops_a_sync_that_has_not_begun(tmp_path, autojump_clock):
     async with logged_in(tmp_path, "watch_later") as (app, site):
         await keep(app, video(0), video(1), **LATER)
         batch = await start(app, **LATER)
@@ -138,9 +133,9 @@ async def test_removing_an_entry_stops_a_sync_that_has_not_begun(tmp_path):
         assert site.watch_later == [VIDEO]
 
 
-async def test_a_daemon_resumes_a_task_and_a_command_leaves_it_alone(tmp_path):
+async def test_a_daemon_resumes_a_task_and_a_command_leaves_it_alone(tmp_path, autojump_clock):
     site, world = world_with_account()
-    async with product(tmp_path, world=world) as app:
+    async with product(tmp_path, world=world, settings=LOCAL) as app:
         await app(table.COOKIE_LOGIN, name="bilibili", cookie=site.cookie)
         await allow(app, "watch_later")
         await keep(app, *map(video, range(3)), **LATER)
@@ -150,10 +145,10 @@ async def test_a_daemon_resumes_a_task_and_a_command_leaves_it_alone(tmp_path):
         assert not site.posts
     async with product(tmp_path, world=world, scheduled=True) as app:
         assert [one["status"] for one in await ended(app, batch)] == ["synced"] * 3
-    assert site.watch_later == [one["id"] for one in VIDEOS]
+    assert site.watch_later == [one["id"] for one in VIDEOS[:3]]
 
 
-async def test_old_tasks_go_and_their_entries_keep_their_status(tmp_path, monkeypatch):
+async def test_old_tasks_go_and_their_entries_keep_their_status(tmp_path, autojump_clock, monkeypatch):
     monkeypatch.setattr(syncs, "TASKS_KEPT", 3)
     async with logged_in(tmp_path, "watch_later") as (app, _):
         await keep(app, video(0), **LATER)
@@ -168,9 +163,9 @@ async def test_old_tasks_go_and_their_entries_keep_their_status(tmp_path, monkey
             await app(table.SYNC_TASK, task_id=first["task_id"])
 
 
-async def test_automatic_sync_takes_only_what_is_saved_while_it_is_on(tmp_path):
+async def test_automatic_sync_takes_only_what_is_saved_while_it_is_on(tmp_path, autojump_clock):
     site, world = world_with_account()
-    async with product(tmp_path, world=world, scheduled=True) as app:
+    async with product(tmp_path, world=world, scheduled=True, settings=LOCAL) as app:
         await app(table.COOKIE_LOGIN, name="bilibili", cookie=site.cookie)
         await allow(app, "watch_later", "favorite")
         assert not (await app(table.AUTO_SYNC))["enabled"]
@@ -189,9 +184,9 @@ async def test_automatic_sync_takes_only_what_is_saved_while_it_is_on(tmp_path):
     assert site.watch_later == [VIDEOS[1]["id"]] and len(site.posts) == 1
 
 
-async def test_a_save_in_chat_is_synced_automatically(tmp_path):
+async def test_a_save_in_chat_is_synced_automatically(tmp_path, autojump_clock):
     site, world = world_with_account()
-    settings = "saved_sync.auto_sync_enabled = true"
+    settings = f"saved_sync.auto_sync_enabled = true\n{LOCAL}"
     async with product(tmp_path, world=world, scheduled=True, settings=settings) as app:
         await app(table.COOKIE_LOGIN, name="bilibili", cookie=site.cookie)
         await allow(app, "watch_later")
@@ -201,7 +196,7 @@ async def test_a_save_in_chat_is_synced_automatically(tmp_path):
 
 
 @pytest.mark.parametrize("is_under_way", [False, True])
-async def test_forgetting_an_item_takes_its_syncs_with_it(tmp_path, is_under_way):
+async def test_forgetting_an_item_takes_its_syncs_with_it(tmp_path, autojump_clock, is_under_way):
     async with logged_in(tmp_path, "watch_later") as (app, _):
         await keep(app, video(0), title="秘密爱好", **LATER)
         batch = await start(app, **LATER)
@@ -213,7 +208,7 @@ async def test_forgetting_an_item_takes_its_syncs_with_it(tmp_path, is_under_way
     assert not files_holding(tmp_path, "秘密爱好") and not files_holding(tmp_path, VIDEO)
 
 
-async def test_a_missing_title_is_found_when_asked_for(tmp_path):
+async def test_a_missing_title_is_found_when_asked_for(tmp_path, autojump_clock):
     async with logged_in(tmp_path) as (app, _):
         await keep(app, video(0), "http://127.0.0.1/private", find_title=True)
         await keep(app, video(1))
