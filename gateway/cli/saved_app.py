@@ -85,7 +85,8 @@ def auto_sync(
 ) -> None:
     from gateway.cli import saved_commands, session
 
-    session.run(context.obj, as_json, saved_commands.automatic, switch and switch is Switch.ON)
+    enabled = None if switch is None else switch is Switch.ON
+    session.run(context.obj, as_json, saved_commands.automatic, enabled)
 
 
 def _kind(later: bool) -> str:
