@@ -7,6 +7,7 @@ from sqlite3 import Connection
 from attrs import frozen
 
 from storage import events
+from storage.archives import Status
 from storage.claims import Kind
 from storage.packing import unpack
 from storage.records import Entry, EventKind
@@ -37,7 +38,6 @@ class Span:
 
 @frozen
 class Archived:
-    position: int
     item_key: str
     url: str
     title: str
@@ -77,15 +77,11 @@ def listed(db: Connection, span: Span) -> dict[int, SavedList]:
 def archived(db: Connection, span: Span) -> list[Archived]:
     """In the order that they were finished."""
     rows = db.execute(
-        "SELECT position, coalesce(item_key, url), url, title, topic, summary FROM archives JOIN events USING (position) "
-        "WHERE status = 'archived' AND archived_s >= ? AND archived_s < ? ORDER BY archived_s, id",
-        (span.since_s, span.until_s),
+        "SELECT coalesce(item_key, url), url, title, topic, summary FROM archives JOIN events USING (position) "
+        "WHERE status = ? AND archived_s >= ? AND archived_s < ? ORDER BY archived_s, id",
+        (Status.ARCHIVED, span.since_s, span.until_s),
     )
     return [Archived(*row) for row in rows]
-
-
-def archive_positions(db: Connection) -> set[int]:
-    return {position for (position,) in db.execute("SELECT position FROM archives")}
 
 
 def typed_interests(db: Connection, span: Span) -> list[Entry]:
@@ -98,7 +94,8 @@ def changes(db: Connection, kinds: Sequence[Kind], span: Span) -> list[Text]:
     """What the log says of changes to claims of these kinds, oldest first and less those that were undone."""
     rows = db.execute(
         "SELECT summary FROM changes WHERE at_s >= ? AND at_s < ? AND listed AND NOT undone AND EXISTS "
-        f"(SELECT 1 FROM claims WHERE (opened_by = changes.id OR closed_by = changes.id) AND +kind {_AMONG}) ORDER BY id",
+        f"(SELECT 1 FROM claims WHERE (opened_by = changes.id OR closed_by = changes.id) AND +kind {_AMONG}) "
+        "ORDER BY id",
         (span.since_s, span.until_s, json.dumps(kinds)),
     )
     return [unpack(summary, Text) for (summary,) in rows]

@@ -13,7 +13,7 @@ from actors.library.reports.periods import Period, local_time
 from actors.library.reports.report import Line, Report, Section
 from actors.soul.trends import BASELINE_S, ENOUGH
 from actors.taste.stances import stances_in
-from storage import claims, doings
+from storage import archives, claims, doings
 from storage.claims import Kind
 from storage.doings import Archived, Span
 from storage.records import Basis, Entry, EventKind, Item, Verdict, clean_text
@@ -104,8 +104,8 @@ class Compiler:
         self, db: Connection, span: Span, acts: Sequence[Entry], answers: Sequence[Entry]
     ) -> list[Line]:
         """One line for an item, however many places it was kept in."""
-        listed, archives = doings.listed(db, span), doings.archive_positions(db)
-        saves = [one for one in acts if one.event.kind is EventKind.FAVORITE and one.position not in archives]
+        listed = doings.listed(db, span)
+        saves = [one for one in acts if one.event.kind is EventKind.FAVORITE and one.event.origin != archives.ORIGIN]
         elsewhere = [one for one in saves if one.event.details.keys().isdisjoint(SavedList)]
         withdrawals = [one for one in answers if one.event.verdict is Verdict.RETRACTION]
         lines = {

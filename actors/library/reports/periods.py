@@ -23,10 +23,6 @@ _WEEKS_BACK = {
 }
 _A_DAY = re.compile(r"(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)[日号]?", re.ASCII)
 _A_WEEK = re.compile(r"(\d{4})(?:-w?|w|年第?(?=\d+周))(\d\d?)周?", re.ASCII)
-_WEEKDAYS = list(
-    map(Text, "一二三四五六日", "Monday Tuesday Wednesday Thursday Friday Saturday Sunday".split())
-)
-_MONTHS = "January February March April May June July August September October November December".split()
 
 _UNREADABLE = Text(
     "看不懂“{words}”。请写成 2026-12-25、2026-W52、今天、昨天、本周或上周。",
@@ -77,7 +73,7 @@ class Period:
                 "{year} 年第 {week} 周（{first}至{last}）", "Week {week} of {year} ({first} to {last})"
             ).fill(year=year, week=week, first=_in_its_year(self.first), last=_in_its_year(self.last))
         return Text("{year}年{day} 星期{weekday}", "{weekday} {day} {year}").fill(
-            year=self.first.year, day=_in_its_year(self.first), weekday=_WEEKDAYS[weekday - 1]
+            year=self.first.year, day=_in_its_year(self.first), weekday=Text("一二三四五六日"[weekday - 1], self.first.ctime()[:3])
         )
 
     def moved(self, steps: int) -> "Period":
@@ -140,4 +136,5 @@ def _week(year: int, week: int) -> Period:
 
 
 def _in_its_year(day: date) -> Text:
-    return Text(f"{day.month}月{day.day}日", f"{day.day} {_MONTHS[day.month - 1]}")
+    # Unlike `strftime`, `ctime` is English in every locale.
+    return Text(f"{day.month}月{day.day}日", f"{day.day} {day.ctime()[4:7]}")

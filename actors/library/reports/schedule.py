@@ -6,7 +6,7 @@ from actors.library.reports.periods import DAY, Period, local_s, local_time
 
 # An account's history can arrive days late, so this many days are looked at again each time.
 REVISED_DAYS = 7
-LONGEST_CATCH_UP_DAYS = 62
+LONGEST_CATCH_UP_DAYS = 366
 
 
 def due_day(reports_at: str, now_s: float) -> date:
