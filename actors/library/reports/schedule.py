@@ -6,6 +6,7 @@ from actors.library.reports.periods import DAY, Period, local_s, local_time
 
 # An account's history can arrive days late, so this many days are looked at again each time.
 REVISED_DAYS = 7
+FIRST_CATCH_UP_DAYS = 28
 LONGEST_CATCH_UP_DAYS = 366
 
 
@@ -21,7 +22,7 @@ def next_due_s(reports_at: str, due: date) -> float:
 
 def reached(noted: date | None, due: date) -> date:
     """The due day of the last round. One that lies well ahead was noted under a wrong clock."""
-    return due - DAY if noted is None or noted > due + 2 * DAY else noted
+    return due - FIRST_CATCH_UP_DAYS * DAY if noted is None or noted > due + 2 * DAY else noted
 
 
 def periods_to_write(since: date, due: date) -> list[Period]:
