@@ -85,8 +85,9 @@ def archived(db: Connection, span: Span) -> list[Archived]:
 
 
 def typed_interests(db: Connection, span: Span) -> list[Entry]:
-    """Less those that were written together with a change, which tells of them itself."""
-    condition = f"{_WITHIN} AND origin = 'typed' AND effective_s NOT IN (SELECT at_s FROM changes)"
+    """Less those that came with an edit of the profile or its undoing, which the log of changes tells of."""
+    edit = "SELECT 1 FROM claims WHERE claims.kind = 'edit' AND effective_s IN (from_s, until_s)"
+    condition = f"{_WITHIN} AND origin = 'typed' AND NOT EXISTS ({edit})"
     return list(events.where(db, condition, _bounds([EventKind.INTEREST], span)))[::-1]
 
 

@@ -25,7 +25,6 @@ from tests.actors.library.reports.reporting import (
 from tests.actors.test_forgetting import files_holding
 from tests.samples import item
 
-pytestmark = pytest.mark.usefixtures("autojump_clock")
 NOON = "2026-12-25 12:00"
 
 
@@ -33,7 +32,7 @@ async def save(app, kind, thing):
     return await app(table.SAVE, kind=kind, content_url=thing.identity.url, title=thing.title)
 
 
-async def test_a_day_holds_what_was_kept_and_still_is(tmp_path):
+async def test_a_day_holds_what_was_kept_and_still_is(tmp_path, autojump_clock):
     async with living(tmp_path, Clock(NOON)) as app:
         await did(app, "2026-12-25 09:00", "favorite", item(1, "on a platform"), item(2, "taken back"))
         await took_back(app, "2026-12-25 09:30", "favorite", item(2))
@@ -58,7 +57,7 @@ async def test_a_day_holds_what_was_kept_and_still_is(tmp_path):
     assert "- a page · Archived · Astronomy\n  What it says.\n  https://example.org/7" in shown["text"]
 
 
-async def test_a_like_that_was_taken_back_on_any_later_day_is_left_out(tmp_path):
+async def test_a_like_that_was_taken_back_on_any_later_day_is_left_out(tmp_path, autojump_clock):
     async with living(tmp_path, Clock(NOON)) as app:
         await did(app, "2026-12-21 09:00", "like", item(1, "stands"), item(2, "withdrawn"), item(3, "again"))
         await did(app, "2026-12-21 10:00", "feedback", item(4, "soured"), item(1), verdict=Verdict.LIKE)
@@ -72,7 +71,7 @@ async def test_a_like_that_was_taken_back_on_any_later_day_is_left_out(tmp_path)
         assert titles(await report(app, "2026-12-22", week=True), "liked") == ["stands", "coined", "again"]
 
 
-async def test_a_day_ends_at_the_users_own_midnight(tmp_path, zone):
+async def test_a_day_ends_at_the_users_own_midnight(tmp_path, autojump_clock, zone):
     zone("CST-8")
     async with living(tmp_path, Clock("2027-01-04 08:00")) as app:
         await did(app, "2027-01-03 23:59:59", "like", item(1, "Sunday"), item(2, "Monday"), apart_s=1)
@@ -80,7 +79,7 @@ async def test_a_day_ends_at_the_users_own_midnight(tmp_path, zone):
             assert titles(await report(app, period), "liked") == [liked]
 
 
-async def test_an_import_is_not_that_days_doing(tmp_path):
+async def test_an_import_is_not_that_days_doing(tmp_path, autojump_clock):
     async with living(tmp_path, Clock(NOON)) as app:
         await did(app, None, "favorite", *on("美食", 5, 0), origin="links")
         await did(app, "2026-12-25 09:00", "favorite", *on("天文", 40, 100), origin="bookmarks", apart_s=0)
@@ -93,7 +92,7 @@ async def test_an_import_is_not_that_days_doing(tmp_path):
         assert titles(await report(app, "2026-12-20"), "liked") == ["dated"]
 
 
-async def test_interests_move_only_when_there_is_enough_to_compare(tmp_path):
+async def test_interests_move_only_when_there_is_enough_to_compare(tmp_path, autojump_clock):
     async with living(tmp_path, Clock(NOON)) as app:
 
         async def interests(period):
@@ -119,7 +118,7 @@ async def test_interests_move_only_when_there_is_enough_to_compare(tmp_path):
     assert moved[2]["sentence"].endswith("down from 60% to 0%")
 
 
-async def test_changes_to_interests_are_told_once_and_not_when_undone(tmp_path):
+async def test_changes_to_interests_are_told_once_and_not_when_undone(tmp_path, autojump_clock):
     clock = Clock(NOON)
     async with living(tmp_path, clock) as app:
         await app(table.ADD_INTERESTS, interests=["手冲咖啡"])
@@ -133,14 +132,14 @@ async def test_changes_to_interests_are_told_once_and_not_when_undone(tmp_path):
     assert [[name for name in ("手冲咖啡", "陶艺", "滑雪") if name in line] for line in told] == [["手冲咖啡"], ["陶艺"]]
 
 
-async def test_a_long_list_says_how_much_it_leaves_out(tmp_path):
+async def test_a_long_list_says_how_much_it_leaves_out(tmp_path, autojump_clock):
     async with living(tmp_path, Clock(NOON)) as app:
         await did(app, "2026-12-24 09:00", "like", *on("美食", 60, 0))
         liked = section(await report(app, "昨天", "zh"), "liked")
     assert (liked["total"], len(liked["lines"]), liked["remark"]) == (60, 50, "共 60 条，这里列出 50 条。")
 
 
-async def test_a_hostile_title_stays_words(tmp_path):
+async def test_a_hostile_title_stays_words(tmp_path, autojump_clock):
     hostile = "x](javascript:alert(1)) <img src=x onerror=alert(1)>\n# heading ![i](https://e.example/i) `{a}`\\"
     thing = Item(Identity("web", "a", "https://example.org/a)(<b>"), hostile, author=hostile)
     async with living(tmp_path, Clock(NOON)) as app:
@@ -159,7 +158,7 @@ async def test_a_hostile_title_stays_words(tmp_path):
     assert thing.title in [token.content for token in inline]
 
 
-async def test_no_local_path_is_shown(tmp_path):
+async def test_no_local_path_is_shown(tmp_path, autojump_clock):
     path = tmp_path / "private-folder" / "notes.html"
     things = [
         Item(Identity("catalog", str(path), ""), author=str(path)),
@@ -188,7 +187,7 @@ def test_paths_are_told_from_other_slashes(words, shown):
     assert LocalPaths(Path("/srv/obc")).hidden_in(words) == (shown or words)
 
 
-async def test_a_report_is_still_shown_when_its_file_cannot_be_written(tmp_path):
+async def test_a_report_is_still_shown_when_its_file_cannot_be_written(tmp_path, autojump_clock):
     (tmp_path / "reports").write_text("in the way", encoding="utf-8")
     async with living(tmp_path, Clock(NOON)) as app:
         await did(app, NOON, "like", item(1, "liked"))
@@ -198,7 +197,7 @@ async def test_a_report_is_still_shown_when_its_file_cannot_be_written(tmp_path)
     assert tmp_path.name not in shown["problem"]
 
 
-async def test_forgetting_reaches_every_file(tmp_path):
+async def test_forgetting_reaches_every_file(tmp_path, autojump_clock):
     async with living(tmp_path, Clock(NOON)) as app:
         await did(app, "2026-12-23 09:00", "like", item(1, "秘密配方大公开"), item(2, "stays"))
         await did(app, "2026-12-24 09:00", "favorite", item(3, "又一个秘密配方"))

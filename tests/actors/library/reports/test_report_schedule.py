@@ -1,6 +1,5 @@
 from contextlib import asynccontextmanager
 
-import pytest
 import trio
 from attrs import evolve
 
@@ -11,7 +10,6 @@ from gateway.operations import table
 from tests.actors.library.reports.reporting import Clock, did, files, living
 from tests.samples import item
 
-pytestmark = pytest.mark.usefixtures("autojump_clock")
 
 
 @asynccontextmanager
@@ -25,13 +23,13 @@ async def scheduled(folder, clock, settings=""):
                 told.append((one.period, f"{local_time(clock()):%d %H:%M}"))
 
     async with living(folder, clock, scheduled=True, settings=settings) as app, trio.open_nursery() as nursery:
-        with app.tree.around.news.subscribe() as news:
+        with app.tree.around.news.listen() as news:
             nursery.start_soon(hear, news)
             yield app, told
             nursery.cancel_scope.cancel()
 
 
-async def test_the_day_and_week_are_written_at_their_time_when_the_clocks_change(tmp_path, zone):
+async def test_the_day_and_week_are_written_at_their_time_when_the_clocks_change(tmp_path, autojump_clock, zone):
     zone("EST5EDT,M3.2.0,M11.1.0")
     clock = Clock("2026-03-07 22:00")
     async with scheduled(tmp_path, clock) as (app, told):
@@ -43,7 +41,7 @@ async def test_the_day_and_week_are_written_at_their_time_when_the_clocks_change
     assert list(files(tmp_path)) == ["daily-2026-03-07.md", "weekly-2026-W10.md"]
 
 
-async def test_days_switched_off_are_caught_up_and_only_the_newest_is_told_of_once(tmp_path):
+async def test_days_switched_off_are_caught_up_and_only_the_newest_is_told_of_once(tmp_path, autojump_clock):
     clock = Clock("2026-09-01 20:00")
     async with scheduled(tmp_path, clock) as (app, _):
         await did(app, "2026-09-01 19:00", "like", item(1))
@@ -59,7 +57,7 @@ async def test_days_switched_off_are_caught_up_and_only_the_newest_is_told_of_on
     assert told == []
 
 
-async def test_after_sleep_it_catches_up_and_takes_in_what_arrived_late(tmp_path):
+async def test_after_sleep_it_catches_up_and_takes_in_what_arrived_late(tmp_path, autojump_clock):
     clock = Clock("2026-12-22 08:00")
     async with scheduled(tmp_path, clock) as (app, told):
         await did(app, "2026-12-22 07:50", "like", item(1))
@@ -74,7 +72,7 @@ async def test_after_sleep_it_catches_up_and_takes_in_what_arrived_late(tmp_path
     assert [period for period, _ in told] == ["2026-12-22"]
 
 
-async def test_nothing_is_written_unasked_when_it_is_off_or_there_is_no_daemon(tmp_path):
+async def test_nothing_is_written_unasked_when_it_is_off_or_there_is_no_daemon(tmp_path, autojump_clock):
     clock = Clock("2026-12-25 09:00")
     async with living(tmp_path, clock) as app:
         await did(app, "2026-12-24 09:00", "like", item(1))
@@ -87,7 +85,7 @@ async def test_nothing_is_written_unasked_when_it_is_off_or_there_is_no_daemon(t
     assert list(files(tmp_path)) == ["daily-2026-12-24.md"]
 
 
-async def test_a_disk_that_refuses_is_logged_once_and_tried_again(tmp_path, caplog):
+async def test_a_disk_that_refuses_is_logged_once_and_tried_again(tmp_path, autojump_clock, caplog):
     (tmp_path / "reports").touch()
     async with scheduled(tmp_path, Clock("2026-12-25 09:00")) as (app, told):
         await did(app, "2026-12-24 09:00", "like", item(1))
@@ -98,7 +96,7 @@ async def test_a_disk_that_refuses_is_logged_once_and_tried_again(tmp_path, capl
     assert caplog.text.count("could not be saved") == 1
 
 
-async def test_with_nothing_owed_it_does_not_even_look_at_the_clock(tmp_path):
+async def test_with_nothing_owed_it_does_not_even_look_at_the_clock(tmp_path, autojump_clock):
     clock, looks = Clock("2026-12-25 09:00"), []
     async with living(tmp_path, clock) as app, trio.open_nursery() as nursery:
         world = evolve(app.tree.around.world, now=lambda: looks.append(1) or clock())
