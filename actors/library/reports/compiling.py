@@ -40,7 +40,7 @@ _COUNTS = Text(
     "You opened {looked}, kept {kept} and liked {liked}.",
 )
 _QUIET = Text(
-    "{unit}没有看过、留下或喜欢的记录。", "Nothing is on record as opened, kept or liked in this {unit}."
+    "{unit}没有看过、留下或喜欢的记录。", "Nothing is on record as opened, kept or liked for this {unit}."
 )
 _RUNNING = Text("{unit}还没过完，统计到 {time}。", "The {unit} is not over: this is as of {time}.")
 _BROUGHT_IN = Text(
@@ -105,7 +105,11 @@ class Compiler:
     ) -> list[Line]:
         """One line for an item, however many places it was kept in."""
         listed = doings.listed(db, span)
-        saves = [one for one in acts if one.event.kind is EventKind.FAVORITE and one.event.origin != archives.ORIGIN]
+        saves = [
+            one
+            for one in acts
+            if one.event.kind is EventKind.FAVORITE and one.event.origin != archives.ORIGIN
+        ]
         elsewhere = [one for one in saves if one.event.details.keys().isdisjoint(SavedList)]
         withdrawals = [one for one in answers if one.event.verdict is Verdict.RETRACTION]
         lines = {

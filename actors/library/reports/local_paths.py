@@ -9,7 +9,9 @@ from actors.contracts.platforms import web_url
 _STARTS = r"file:[/\\]|[a-z]:[/\\]|\\\\(?=\w)|~[/\\]|/(?:home|users|root|tmp|mnt|media|volumes|private|var/folders)/"
 _PLAIN = r"""[^\s/\\"<>|，。；）”]"""
 # A space belongs to a path if another folder follows, or a file's ending.
-_REST = rf"(?:(?:{_PLAIN}+(?: {_PLAIN}+){{0,4}})?[/\\])*(?:(?:{_PLAIN}+ ){{1,4}}{_PLAIN}+\.\w{{2,5}}\b|{_PLAIN}*)"
+_REST = (
+    rf"(?:(?:{_PLAIN}+(?: {_PLAIN}+){{0,4}})?[/\\])*(?:(?:{_PLAIN}+ ){{1,4}}{_PLAIN}+\.\w{{2,5}}\b|{_PLAIN}*)"
+)
 
 
 class LocalPaths:

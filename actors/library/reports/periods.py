@@ -73,7 +73,9 @@ class Period:
                 "{year} 年第 {week} 周（{first}至{last}）", "Week {week} of {year} ({first} to {last})"
             ).fill(year=year, week=week, first=_in_its_year(self.first), last=_in_its_year(self.last))
         return Text("{year}年{day} 星期{weekday}", "{weekday} {day} {year}").fill(
-            year=self.first.year, day=_in_its_year(self.first), weekday=Text("一二三四五六日"[weekday - 1], self.first.ctime()[:3])
+            year=self.first.year,
+            day=_in_its_year(self.first),
+            weekday=Text("一二三四五六日"[weekday - 1], self.first.ctime()[:3]),
         )
 
     def moved(self, steps: int) -> "Period":

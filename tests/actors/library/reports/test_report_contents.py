@@ -52,7 +52,10 @@ async def test_a_day_holds_what_was_kept_and_still_is(tmp_path, autojump_clock):
         ("in both lists", "Watch later · Web", ""),
         ("a page", "Archived · Astronomy", "What it says."),
     ]
-    assert shown["summary"] == "You opened 0, kept 4 and liked 0. The day is not over: this is as of 2026-12-25 12:00."
+    assert (
+        shown["summary"]
+        == "You opened 0, kept 4 and liked 0. The day is not over: this is as of 2026-12-25 12:00."
+    )
     assert files(tmp_path) == {"daily-2026-12-25.md": shown["markdown"]}
     assert "- a page · Archived · Astronomy\n  What it says.\n  https://example.org/7" in shown["text"]
 
@@ -129,7 +132,10 @@ async def test_changes_to_interests_are_told_once_and_not_when_undone(tmp_path, 
         clock.skip(60)
         await app(table.UNDO, id=last)
         told = titles(await report(app), "profile")
-    assert [[name for name in ("手冲咖啡", "陶艺", "滑雪") if name in line] for line in told] == [["手冲咖啡"], ["陶艺"]]
+    assert [[name for name in ("手冲咖啡", "陶艺", "滑雪") if name in line] for line in told] == [
+        ["手冲咖啡"],
+        ["陶艺"],
+    ]
 
 
 async def test_a_long_list_says_how_much_it_leaves_out(tmp_path, autojump_clock):
@@ -140,7 +146,9 @@ async def test_a_long_list_says_how_much_it_leaves_out(tmp_path, autojump_clock)
 
 
 async def test_a_hostile_title_stays_words(tmp_path, autojump_clock):
-    hostile = "x](javascript:alert(1)) <img src=x onerror=alert(1)>\n# heading ![i](https://e.example/i) `{a}`\\"
+    hostile = (
+        "x](javascript:alert(1)) <img src=x onerror=alert(1)>\n# heading ![i](https://e.example/i) `{a}`\\"
+    )
     thing = Item(Identity("web", "a", "https://example.org/a)(<b>"), hostile, author=hostile)
     async with living(tmp_path, Clock(NOON)) as app:
         await did(app, NOON, "like", thing, Item(Identity("<b>", "b", "javascript:alert(1)"), "# no link"))

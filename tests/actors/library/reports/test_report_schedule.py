@@ -11,7 +11,6 @@ from tests.actors.library.reports.reporting import Clock, did, files, living
 from tests.samples import item
 
 
-
 @asynccontextmanager
 async def scheduled(folder, clock, settings=""):
     """The daemon's tree, and each report that it tells of with the time of telling."""
@@ -22,14 +21,19 @@ async def scheduled(folder, clock, settings=""):
             if isinstance(one, ReportReady):
                 told.append((one.period, f"{local_time(clock()):%d %H:%M}"))
 
-    async with living(folder, clock, scheduled=True, settings=settings) as app, trio.open_nursery() as nursery:
+    async with (
+        living(folder, clock, scheduled=True, settings=settings) as app,
+        trio.open_nursery() as nursery,
+    ):
         with app.tree.around.news.listen() as news:
             nursery.start_soon(hear, news)
             yield app, told
             nursery.cancel_scope.cancel()
 
 
-async def test_the_day_and_week_are_written_at_their_time_when_the_clocks_change(tmp_path, autojump_clock, zone):
+async def test_the_day_and_week_are_written_at_their_time_when_the_clocks_change(
+    tmp_path, autojump_clock, zone
+):
     zone("EST5EDT,M3.2.0,M11.1.0")
     clock = Clock("2026-03-07 22:00")
     async with scheduled(tmp_path, clock) as (app, told):
@@ -100,7 +104,9 @@ async def test_with_nothing_owed_it_does_not_even_look_at_the_clock(tmp_path, au
     clock, looks = Clock("2026-12-25 09:00"), []
     async with living(tmp_path, clock) as app, trio.open_nursery() as nursery:
         world = evolve(app.tree.around.world, now=lambda: looks.append(1) or clock())
-        alone = Reporter(evolve(app.tree.around, world=world, scheduled=True), app.tree.home, app.tree.journal)
+        alone = Reporter(
+            evolve(app.tree.around, world=world, scheduled=True), app.tree.home, app.tree.journal
+        )
         nursery.start_soon(alone.run, lambda: None)
         await trio.sleep(SETTLING_S + 1)
         looks.clear()
