@@ -1,6 +1,6 @@
 """The link archive's tasks. Each rests on the event that asked for it, and is forgotten with it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from enum import StrEnum
 from sqlite3 import Connection
 
@@ -95,6 +95,17 @@ def delete(db: Connection, number: int) -> None:
     db.execute("DELETE FROM archives WHERE id = ?", (number,))
 
 
+def point_event(db: Connection, archive: Archive, old_key: str, new_key: str) -> None:
+    """The old item goes if it was only ever this task's address, since no forgetting would find it."""
+    db.execute("UPDATE events SET item_key = ? WHERE position = ?", (new_key, archive.position))
+    needed = " OR ".join(
+        f"EXISTS (SELECT 1 FROM {table} WHERE item_key = key)"
+        for table in ("events", "pool", "recommendations")
+    )
+    if db.execute(f"DELETE FROM items WHERE key = ? AND NOT ({needed})", (old_key,)).rowcount:
+        db.execute("DELETE FROM seen WHERE item_key = ?", (old_key,))
+
+
 def get(db: Connection, number: int) -> Archive | None:
     return next(iter(_where(db, "id = ?", number)), None)
 
@@ -156,8 +167,8 @@ def discarded(db: Connection) -> list[str]:
     return [folder for (folder,) in db.execute("SELECT folder FROM discarded_archives")]
 
 
-def swept(db: Connection, folders: Sequence[str]) -> None:
-    db.executemany("DELETE FROM discarded_archives WHERE folder = ?", [(folder,) for folder in folders])
+def swept(db: Connection, folder: str) -> None:
+    db.execute("DELETE FROM discarded_archives WHERE folder = ?", (folder,))
 
 
 def _texts(db: Connection, condition: str, *values: object) -> Iterator[tuple[int, int, list[str]]]:

@@ -19,7 +19,7 @@ from actors.pool.keeper import PoolKeeper
 from actors.soul.profiler import Profiler
 from actors.taste.meaning import wording_of
 from actors.taste.sense import wording_of_signal
-from storage import background, epoch, items, recall, saved, vectors
+from storage import archives, background, epoch, items, recall, saved, vectors
 from storage.forgetting import conversation, erasing, files, jobs
 from storage.forgetting import selection as selections
 from storage.forgetting.finding import Doomed, find, left_alone
@@ -51,6 +51,7 @@ class Preview:
     cards: int
     # Entries of the saved lists.
     saved: int
+    archives: int
     # The latest of the events.
     examples: tuple[Entry, ...]
     # The user's own rules and subscriptions that hold the text. They stay.
@@ -204,6 +205,6 @@ class Forgetter:
 def _preview(db: Connection, selection: Selection, doomed: Doomed) -> Preview:
     examples, kept = tuple(doomed.examples), tuple(left_alone(db, selection))
     unsaved = len(saved.positions(db).intersection(doomed.events))
-    return Preview(
-        len(doomed.events), len(doomed.items), len(doomed.claims), len(doomed.cards), unsaved, examples, kept
-    )
+    unarchived = len(archives.positions(db).intersection(doomed.events))
+    counts = (len(doomed.events), len(doomed.items), len(doomed.claims), len(doomed.cards))
+    return Preview(*counts, unsaved, unarchived, examples, kept)

@@ -1,5 +1,6 @@
 """What the user did, in a word or two."""
 
+from storage import archives
 from storage.records import Event, EventKind, Verdict
 from storage.saved import SavedList
 from storage.wording import Text
@@ -24,9 +25,12 @@ _DID: dict[str, Text] = {
 }
 _BROWSED = Text("浏览", "Browsed")
 _FOR_LATER = Text("加入稍后再看", "Saved for later")
+_ARCHIVED = Text("存档", "Archived")
 
 
 def what_was_done(event: Event) -> Text:
+    if (event.origin, event.kind) == (archives.ORIGIN, EventKind.FAVORITE):
+        return _ARCHIVED
     if SavedList.WATCH_LATER in event.details:
         return _FOR_LATER
     return _DID.get(event.verdict or event.kind, _BROWSED)

@@ -70,6 +70,10 @@ class Journal:
             items.save(db, [item for item in described if item.key not in worded])
 
         await self._ask(save, urgent=False)
+        self.note_details()
+
+    def note_details(self) -> None:
+        """Make known that items have gained details, also in someone else's transaction."""
         self.revision.publish(self.revision.value + 1)
 
     def advance(self, position: int) -> None:

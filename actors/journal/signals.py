@@ -6,6 +6,7 @@ from attrs import frozen
 
 from actors.contracts.world import DAY_S
 from actors.journal.satisfaction import Satisfaction, satisfaction
+from storage import archives
 from storage.records import Basis, Entry, Event, EventKind, Evidence, Item, Verdict
 from supervision.right_of_way import giving_way
 
@@ -125,7 +126,7 @@ def _is_view(event: Event) -> bool:
 def _is_same_act(earlier: Entry, later: Entry) -> bool:
     first, second = earlier.event, later.event
     is_alike = (first.kind, first.verdict) == (second.kind, second.verdict) and first.origin != second.origin
-    is_passive = not {first.origin, second.origin} & {"feed", "typed", "probe"}
+    is_passive = not {first.origin, second.origin} & {"feed", "typed", "probe", archives.ORIGIN}
     is_soon = later.effective_s - earlier.effective_s <= SAME_ACT_WITHIN_S
     return is_soon and ((is_alike and is_passive) or _is_same_visit(first, second))
 
@@ -141,6 +142,9 @@ def _is_same_visit(first: Event, second: Event) -> bool:
 
 
 def _withdraws(retraction: Event, act: Event) -> bool:
+    # Only removing a page from the archive withdraws its archiving, and that withdraws nothing else.
+    if archives.ORIGIN in (retraction.origin, act.origin):
+        return retraction.origin == act.origin
     if named := retraction.details.get("retracted_action"):
         withdrawn = (EventKind.LIKE, Verdict.DISLIKE) if named == _VOTE else (named,)
         return act.kind in withdrawn or act.verdict in withdrawn

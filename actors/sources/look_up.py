@@ -41,10 +41,10 @@ async def look_up(around: Surroundings, links: Mapping[str, Link], url: str, tit
     with trio.move_on_after(TIMEOUT_S):
         for _ in range(MAX_REDIRECTS + 1):
             item = await around.database.read(partial(_stored, identity=item.identity))
-            is_short = _is_short(around, item.identity)
+            is_short = is_short_link(around, item.identity)
             if not is_short and (item.from_source or (item.title and item.identity.platform == WEB)):
                 break
-            if not is_short and (described := await _described(around, links, item.identity)):
+            if not is_short and (described := await described_by_source(around, links, item.identity)):
                 item = described
                 break
             is_readable = is_short or item.identity.platform == WEB
@@ -64,7 +64,7 @@ async def unshortened(around: Surroundings, url: str) -> str:
     """Where a platform's short link leads, query and all. Any other address, or a dead one, comes back as it is."""
     for _ in range(MAX_REDIRECTS):
         identity = around.platforms.identify(url)
-        page = await _get(around, identity.url) if identity and _is_short(around, identity) else None
+        page = await _get(around, identity.url) if identity and is_short_link(around, identity) else None
         if page is None or _leads_to(around, page) is None:
             break
         url = absolute(page.url, page.headers["location"])
@@ -78,13 +78,15 @@ def _stored(db: Connection, identity: Identity) -> Item:
     return item if item.title and item.identity.url else evolve(item, identity=identity)
 
 
-def _is_short(around: Surroundings, identity: Identity) -> bool:
+def is_short_link(around: Surroundings, identity: Identity) -> bool:
     """One that holds its item's id has been given that item's own address already."""
     host = urlsplit(identity.url).hostname
     return any(under(host, source.short_hosts) for source in around.platforms.sources.values())
 
 
-async def _described(around: Surroundings, links: Mapping[str, Link], identity: Identity) -> Item | None:
+async def described_by_source(
+    around: Surroundings, links: Mapping[str, Link], identity: Identity
+) -> Item | None:
     for name in around.shares:
         if name in links and not links[name].source.hosts:
             with trio.move_on_after(CATALOGUE_TIMEOUT_S):

@@ -79,6 +79,9 @@ async def forget(session: Session, selection: Json, really: bool) -> Outcome:
             "{counts}，以及收藏和稍后再看里的 {saved} 条", "{counts}, with {saved} from your saved lists"
         )
         counts = too.fill(counts=counts, saved=result["saved"])
+    if result["archives"]:
+        too = Text("{counts}，以及 {archives} 个存档", "{counts}, and {archives} from your archive")
+        counts = too.fill(counts=counts, archives=result["archives"])
     stays = Text("你自己添加的“{name}”没有动。", "Your own “{name}” is left as it is.")
     kept = [stays.fill(name=name) for name in result["kept"]]
     if really:

@@ -305,6 +305,7 @@ class Forgotten:
     claims: int
     cards: int
     saved: int
+    archives: int
     examples: list[Happening]
     # The user's own rules and subscriptions that hold the text, which stay.
     kept: list[str]

@@ -7,7 +7,7 @@ from sqlite3 import Connection
 
 from attrs import frozen
 
-from storage import claims, events, items, recommendations, rules, subscriptions
+from storage import archives, claims, events, items, recommendations, rules, subscriptions
 from storage.claims import Claim, Kind
 from storage.forgetting import words
 from storage.forgetting.jobs import Job
@@ -51,7 +51,9 @@ def find(db: Connection, job: Job) -> Doomed:
     for entry in interests:
         chosen.add(entry)
     titles = _unneeded(db, chosen, chosen.titles | dict(_matching_items(db, phrase)))
-    said = Words(job.selection.phrase, {*job.quotes, *words.openings([*titles.values(), *chosen.texts])})
+    pages = [title for position, title in archives.titles(db).items() if position in chosen.positions]
+    quotes = words.openings([*titles.values(), *pages, *chosen.texts])
+    said = Words(job.selection.phrase, {*job.quotes, *quotes})
     grounds = _Grounds(db, chosen, said)
     return Doomed(
         order,
@@ -107,12 +109,15 @@ class _Chosen:
 
 def _selected(db: Connection, job: Job, selection: Selection) -> Iterator[Entry]:
     phrase, (sql, values) = Words(selection.phrase), condition(selection)
+    archived = archives.positions_matching(db, phrase)
     for entry in events.where(db, sql, values):
         event = entry.event
         is_new_act = entry.position > job.position and (
             event.origin in LIVE or (event.at_s or 0) > job.asked_s
         )
-        if not is_new_act and (not selection.matching or phrase.match(words.of_event(event))):
+        if is_new_act:
+            continue
+        if not selection.matching or entry.position in archived or phrase.match(words.of_event(event)):
             yield entry
 
 

@@ -51,6 +51,5 @@ def _moment(written: str, days_on: int) -> float | None:
 
 def _view(found: Preview) -> shapes.Forgotten:
     examples = [happening(entry) for entry in found.examples]
-    return shapes.Forgotten(
-        found.events, found.items, found.claims, found.cards, found.saved, examples, list(found.kept)
-    )
+    counts = (found.events, found.items, found.claims, found.cards, found.saved, found.archives)
+    return shapes.Forgotten(*counts, examples, list(found.kept))

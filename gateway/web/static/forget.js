@@ -21,7 +21,7 @@ function show(step) {
 
 /** @param {import("./shapes.js").Forgotten} found */
 function showCounts(found) {
-  for (const name of /** @type {const} */ (["events", "claims", "items", "cards", "saved"])) {
+  for (const name of /** @type {const} */ (["events", "claims", "items", "cards", "saved", "archives"])) {
     part(`[data-count=${name}] strong`, dialog).textContent = found[name].toLocaleString();
     part(`[data-count=${name}]`, dialog).hidden = !found[name];
   }

@@ -312,6 +312,7 @@ export interface Forgotten {
   claims: number;
   cards: number;
   saved: number;
+  archives: number;
   examples: Happening[];
   kept: string[];
 }

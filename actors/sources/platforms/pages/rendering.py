@@ -3,14 +3,17 @@
 import base64
 import json
 import sys
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 import trio
+from attrs import field, frozen
 
 from actors.contracts.routes import is_local
-from actors.contracts.source import Access
+from actors.contracts.source import Access, Fetched
+from actors.contracts.world import World
 from actors.sources.fetching import origin
 from actors.sources.polling.addresses import Address, without_password
 from actors.sources.polling.failures import SiteFailure, about
@@ -24,6 +27,8 @@ REQUESTS_AT_ONCE = 4
 # A tracker that cannot be reached must not hold up the list.
 REQUEST_TIMEOUT_S = 8.0
 CLOSING_S = 5.0
+# A page that is photographed needs its pictures and styles too, so it gets this many times each limit.
+FOR_A_PICTURE = 3
 
 _WORKER = Path(__file__).with_name("worker.py")
 _FAILED = Text("浏览器没能显示 {site}。", "The browser could not render {site}.")
@@ -43,35 +48,56 @@ _FAILURES = {
 }
 
 
+class Get(Protocol):
+    async def __call__(
+        self, url: str, headers: Mapping[str, str], *, redirects: bool, public_only: bool
+    ) -> Fetched: ...
+
+
+@frozen
+class Drawn:
+    html: str = field(repr=False)
+    # A JPEG of the whole page, if one was asked for and could be taken.
+    picture: bytes = field(repr=False)
+
+
 async def rendered(access: Access, page: Address, html: str) -> str:
+    """Raises SiteFailure."""
+    return (await drawn(access.world, access.get, page, html, with_picture=False)).html
+
+
+async def drawn(world: World, get: Get, page: Address, html: str, *, with_picture: bool) -> Drawn:
     """Raises SiteFailure."""
     try:
         # -P keeps the worker's own folder off the import path.
-        worker = await access.world.spawn([sys.executable, "-P", str(_WORKER)], {})
+        worker = await world.spawn([sys.executable, "-P", str(_WORKER)], {})
     except OSError as error:
         raise SiteFailure(about(page.url, _FAILED)) from error
+    allowance = FOR_A_PICTURE if with_picture else 1
     try:
-        with trio.move_on_after(TIMEOUT_S) as limit:
-            outcome = await _Relay(access, page, worker).run(html)
+        with trio.move_on_after(TIMEOUT_S * allowance) as limit:
+            outcome = await _Relay(get, page, worker, allowance).run(html, with_picture)
     finally:
         await _close(worker)
     if limit.cancelled_caught:
         raise SiteFailure(about(page.url, _TOO_SLOW))
     if "html" not in outcome:
         raise SiteFailure(about(page.url, _FAILURES.get(outcome.get("failure", ""), _FAILED)))
-    return str(outcome["html"])
+    return Drawn(str(outcome["html"]), base64.b64decode(outcome["picture"]))
 
 
 class _Relay:
-    def __init__(self, access: Access, page: Address, worker: trio.Process) -> None:
-        self._access, self._page, self._worker = access, page, worker
+    def __init__(self, get: Get, page: Address, worker: trio.Process, allowance: int) -> None:
+        self._get, self._page, self._worker = get, page, worker
         self._fetching = trio.CapacityLimiter(REQUESTS_AT_ONCE)
         self._sending = trio.Lock()
-        self._requests_left, self._bytes_left = MOST_REQUESTS, MOST_BYTES
+        self._requests_left, self._bytes_left = MOST_REQUESTS * allowance, MOST_BYTES * allowance
 
-    async def run(self, html: str) -> dict[str, Any]:
+    async def run(self, html: str, with_picture: bool) -> dict[str, Any]:
         """The worker's last message, or nothing if it died."""
-        await self._send({"url": without_password(self._page.url), "html": html})
+        await self._send(
+            {"url": without_password(self._page.url), "html": html, "with_picture": with_picture}
+        )
         messages = _Lines(self._worker)
         async with trio.open_nursery() as nursery:
             while "id" in (outcome := await messages.next()):
@@ -94,7 +120,7 @@ class _Relay:
         # A public name is not trusted here even if the user typed it: its script could read where it next points.
         is_own = not page.public_only and is_local(origin(page.url)[0]) and origin(url) == origin(page.url)
         headers = {"User-Agent": USER_AGENT, "Accept": "*/*"}
-        answer = await self._access.get(url, headers, redirects=True, public_only=not is_own)
+        answer = await self._get(url, headers, redirects=True, public_only=not is_own)
         self._bytes_left -= len(answer.body)
         content_type = answer.headers.get("content-type", "")
         return {"status": answer.status, "type": content_type, "body": base64.b64encode(answer.body).decode()}

@@ -1,6 +1,6 @@
 """The process that drives the user's Chromium for one page. It trades lines of JSON with `rendering.py`.
 
-In: the page, then a reply to each request. Out: each request, then the page's HTML or a failure.
+In: the page, then a reply to each request. Out: each request, then the page's HTML and picture, or a failure.
 """
 
 import asyncio
@@ -23,6 +23,11 @@ LOADING_MS = 20_000
 # For a script that draws a moment after its data has come.
 SETTLING_S = 0.5
 LONGEST_PAGE = 2_000_000
+# WeChat puts megabytes of script before an article.
+LONGEST_PICTURED_PAGE = 8_000_000
+PICTURES_S = 40.0
+TALLEST_PICTURE_PX = 30_000
+WIDTH_PX = 1280
 
 _PROGRAMS = ("chromium", "chromium-browser")
 # What is not intercepted, such as a WebSocket or a preconnect, finds no address. That goes for numbers too.
@@ -34,11 +39,28 @@ _NO_NETWORK = (
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
 )
 _NEEDED = ("script", "xhr", "fetch")
+_SEEN = ("image", "stylesheet", "font")
+# Scrolling wakes most lazy images. Any whose script never came are given their address by hand.
+_LOAD_PICTURES = """async (tallest) => {
+  for (let y = 0; y < Math.min(document.documentElement.scrollHeight, tallest); y += innerHeight) {
+    scrollTo({ top: y, behavior: "instant" });
+    await new Promise((resume) => setTimeout(resume, 100));
+  }
+  scrollTo({ top: 0, behavior: "instant" });
+  document.querySelector("#js_content")?.removeAttribute("style");
+  for (const image of document.images) {
+    image.loading = "eager";
+    const lazy = image.dataset.src ?? image.dataset.original ?? image.dataset.lazySrc;
+    if (lazy && (image.src.startsWith("data:") || image.naturalWidth < 2)) image.src = lazy;
+  }
+  await Promise.allSettled([...document.images].map((image) => image.decode()));
+}"""
 
 
 class Renderer:
-    def __init__(self, url: str, html: str) -> None:
-        self._url = url
+    def __init__(self, url: str, html: str, with_picture: bool) -> None:
+        self._url, self._with_picture = url, with_picture
+        self._needed = _NEEDED + _SEEN if with_picture else _NEEDED
         self._unserved: str | None = html
         self._numbers = itertools.count()
         self._waiting: dict[int, asyncio.Future[dict[str, Any]]] = {}
@@ -47,7 +69,11 @@ class Renderer:
         try:
             context = await browser.new_context(service_workers="block", accept_downloads=False)
             await context.route("**/*", self._route)
-            _say(html=await self._loaded(await context.new_page()))
+            page = await context.new_page()
+            await self._load(page)
+            picture = await _picture(page) if self._with_picture else b""
+            longest = LONGEST_PICTURED_PAGE if self._with_picture else LONGEST_PAGE
+            _say(html=(await page.content())[:longest], picture=base64.b64encode(picture).decode())
         except Error:
             _say(failure="failed")
 
@@ -59,13 +85,12 @@ class Renderer:
                 if not (waiting := self._waiting.pop(reply["id"])).done():
                     waiting.set_result(reply)
 
-    async def _loaded(self, page: Page) -> str:
+    async def _load(self, page: Page) -> None:
         await page.goto(self._url, wait_until="commit")
         # A page that never falls quiet has mostly drawn its list long before.
         with suppress(Error):
             await page.wait_for_load_state("networkidle", timeout=LOADING_MS)
         await asyncio.sleep(SETTLING_S)
-        return (await page.content())[:LONGEST_PAGE]
 
     async def _route(self, route: Route) -> None:
         request, html, self._unserved = route.request, self._unserved, None
@@ -73,7 +98,7 @@ class Renderer:
         with suppress(Error):
             if html is not None:
                 return await route.fulfill(body=html, content_type="text/html; charset=utf-8")
-            is_needed = request.method == "GET" and request.resource_type in _NEEDED
+            is_needed = request.method == "GET" and request.resource_type in self._needed
             reply = await self._ask(request.url) if is_needed else {}
             if "body" not in reply:
                 # Any other reason would replace a page that tries to leave with an error page.
@@ -87,6 +112,20 @@ class Renderer:
         reply = self._waiting[number] = asyncio.Future[dict[str, Any]]()
         _say(id=number, url=url)
         return await reply
+
+
+async def _picture(page: Page) -> bytes:
+    """Nothing, if none can be taken: the text is still worth having."""
+    with suppress(Error, TimeoutError):
+        await asyncio.wait_for(page.evaluate(_LOAD_PICTURES, TALLEST_PICTURE_PX), PICTURES_S)
+    with suppress(Error):
+        return await page.screenshot(
+            type="jpeg",
+            quality=80,
+            full_page=True,
+            clip={"x": 0, "y": 0, "width": WIDTH_PX, "height": TALLEST_PICTURE_PX},
+        )
+    return b""
 
 
 def _say(**message: object) -> None:
