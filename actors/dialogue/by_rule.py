@@ -66,6 +66,7 @@ class Reach:
     finder: Finder
     workspace: Workspace
     look_up: Callable[[str, str], Awaitable[Item]]
+    archive: Callable[[Sequence[str], Errand], Awaitable[Text]]
 
 
 class Clerk:

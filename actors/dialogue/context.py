@@ -13,6 +13,7 @@ from actors.llm.calls import Message, Tool
 from actors.llm.models import Models
 from actors.llm.orders import reads_like_orders
 from actors.llm.packs import Pack, Prompt, Section, instructions
+from actors.memory.hits import Hit
 from actors.memory.recall import Recall
 from actors.soul import confusions, probes
 from actors.soul.profile import Profile
@@ -40,8 +41,7 @@ _WHY_TRIMMED = {
 @frozen
 class Context:
     prompt: Prompt
-    # The journal positions behind what was recalled.
-    cited: list[int]
+    recalled: Sequence[Hit]
 
 
 class Briefer:
@@ -76,7 +76,12 @@ class Briefer:
         )
         prompt = Prompt(sections, REPLY_TOKENS, tools=tools, history=[*tail, Message("user", turn.message)])
         prompt = await fitting.with_tools_if_room(self._models, prompt)
-        return Context(prompt, [position for hit in hits for position in hit.cited])
+        return Context(prompt, hits)
+
+    async def note_sent(self, context: Context) -> list[int]:
+        """It is going to a model, and is no preview. Returns the journal positions behind what was recalled."""
+        await self._recall.used(context.recalled)
+        return [position for hit in context.recalled for position in hit.cited]
 
 
 def line_of(number: int, item: Item) -> str:

@@ -14,7 +14,7 @@ from actors.dialogue.agent import AgentRun, Outfit
 from actors.dialogue.by_rule import HELP, Clerk, Reach
 from actors.dialogue.jobs import Decision
 from actors.dialogue.learning import PROBE_KINDS
-from actors.dialogue.pasted import pasted_in
+from actors.dialogue.pasted import pasted_in, to_archive
 from actors.dialogue.requests import Command, Find, Request, Show, Wishes, stance_of, understand
 from actors.dialogue.stage import Draft
 from actors.dialogue.tools import Errand
@@ -66,6 +66,7 @@ class Replier:
     def __init__(self, outfit: Outfit, reach: Reach, keeper: PoolKeeper, traces: Path) -> None:
         self._outfit, self._briefer, self._keeper, self._traces = outfit, reach.briefer, keeper, traces
         self._around, self._clerk, self._profile = outfit.around, Clerk(outfit, reach), reach.profile
+        self._archive = reach.archive
 
     async def reply_to(self, turn: Turn) -> None:
         """Raises `Refusal` only if the turn could not even be marked as failed."""
@@ -103,6 +104,8 @@ class Replier:
         is_dictated = isinstance(request, Wishes) and any(
             wish.action is Action.REMEMBER or wish.content for wish in request.wishes
         )
+        if not is_dictated and (urls := to_archive(turn.message)):
+            return _Answer(await self._archive(urls, errand), is_command=True)
         if not is_dictated and (pasted := pasted_in(turn.message)):
             return _Answer(await self._clerk.follow_links(turn, pasted, errand), is_command=True)
         offering = await self._around.database.read(partial(turns.offering, before=turn.number))
@@ -159,7 +162,7 @@ class Replier:
     async def _run_agent(self, turn: Turn, errand: Errand) -> tuple[Text, runs.Run]:
         turn = await self._around.database.read(partial(turns.get, turn_id=turn.turn_id))
         context = await self._briefer.context(turn, self._outfit.declared)
-        errand.cited += context.cited
+        errand.cited += await self._briefer.note_sent(context)
         run, problem = AgentRun(self._outfit, turn, errand), _TOO_SLOW.en
         try:
             reply = await run.converse(context.prompt)

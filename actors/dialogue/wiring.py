@@ -7,7 +7,7 @@ from attrs import frozen
 
 from actors.contracts.surroundings import Surroundings
 from actors.dialogue.agent import Outfit
-from actors.dialogue.archive_tools import archive_kit
+from actors.dialogue.archive_tools import archive_kit, archive_links
 from actors.dialogue.by_rule import Reach
 from actors.dialogue.context import Briefer
 from actors.dialogue.conversation import Conversation
@@ -71,7 +71,8 @@ class Dialogue:
         self.more_kits: Callable[[], Sequence[Toolkit]] = tuple
         outfit = Outfit(around, others.models, reader, self.settler, self.stage, tools, self._all_kits)
         briefer = Briefer(around, profile, others.recall, others.models)
-        reach = Reach(profile, briefer, finder, workspace, partial(look_up, around, others.links))
+        looking_up, archiving = partial(look_up, around, others.links), partial(archive_links, others.library)
+        reach = Reach(profile, briefer, finder, workspace, looking_up, archiving)
         self.conversation = Conversation(outfit, Replier(outfit, reach, others.keeper, home.runs))
         self._host = Host(around, profile, self.settler)
 
