@@ -14,6 +14,7 @@ from actors.contracts.source import HasAccount, Source, Subscribes
 from actors.contracts.strategy import Strategy
 from actors.contracts.surroundings import Surroundings
 from actors.contracts.world import World
+from actors.dialogue.skill_tools import added_kits
 from actors.dialogue.wiring import Aftermath, Dialogue, Neighbours
 from actors.discovery.evaluator import Evaluator
 from actors.discovery.planner import Planner
@@ -35,6 +36,8 @@ from actors.pool.rulebook import Rulebook
 from actors.set_up import SetUp, Troubles
 from actors.settings.hold import Hold
 from actors.settings.keeper import SettingsKeeper
+from actors.skills.manager import Affected, Skills
+from actors.skills.roster import Sockets
 from actors.soul.profiler import Profiler
 from actors.soul.reflector import Reflector
 from actors.soul.tender import Tender
@@ -133,15 +136,16 @@ class Tree:
         self.set_up = SetUp(
             around, owners, lambda: any(s.name in around.shares for s in followers), self._troubles
         )
-        self.strategies = [*built_in_strategies(), *extra_strategies]
+        self._own_strategies = [*built_in_strategies(), *extra_strategies]
         self.planner = Planner(around, self.models, self.profiler, self.keeper, self.lessons)
         self.browser = BrowserQueue(around)
+        # That of a disabled skill's source stays, closed, for work that was under way.
+        links = self.links = self.planner.links
         self.supplies = {s.name: self._supply(s) for s in around.platforms.sources.values() if s.client}
         followers = [supply.link.source for supply in self.subscribers(files=False)]
         self.importer = Importer(
             around, self.journal, next(s.name for s in followers if s.subscribe_order == 0)
         )
-        links = {name: supply.link for name, supply in self.supplies.items()}
         self.library = Library(
             around, home, Patrons(links, self.models, self.journal, self.learner, self.profiler)
         )
@@ -157,7 +161,16 @@ class Tree:
             links,
         )
         self.dialogue = Dialogue(around, home, neighbours, Aftermath(self.follow_edit, self.forgetter.prompt))
+        self.skills = Skills(
+            around,
+            home,
+            Sockets(self._add_source, self._remove_source, deriving, lambda: self._actor_names),
+            Affected(self.settings, self.keeper, self.maintainer, self.lessons),
+        )
+        self.forgetter.holders.append(self.skills)
+        self.dialogue.more_kits = partial(added_kits, self.skills.roster)
         sources = [supply.supervisor.as_child(SOURCE_PARKED_S) for supply in self.supplies.values()]
+        self._sources = Supervisor("sources", sources, ration=Ration(restarts=0))
         self.supervisor = Supervisor(
             "core",
             [
@@ -170,6 +183,8 @@ class Tree:
                 Child("profiler", self.profiler.run, self.profiler.mailbox),
                 embedding(Child("embedder", self.embedder.run, self.embedder.mailbox, SOURCE_PARKED_S)),
                 Child("rulebook", self.rulebook.run, self.rulebook.mailbox),
+                # Before the pool is kept, which would drop the finds of a source that it did not know.
+                *self.skills.roster.children(),
                 Child("keeper", self.keeper.run, self.keeper.mailbox),
                 Child("forgetter", self.forgetter.run, self.forgetter.mailbox, park_s=60.0),
                 deriving(Child("maintainer", self.maintainer.run, self.maintainer.mailbox, SOURCE_PARKED_S)),
@@ -183,7 +198,7 @@ class Tree:
                 Child("set-up", self.set_up.run, self.set_up.mailbox, park_s=SOURCE_PARKED_S),
                 Child("importer", self.importer.run, self.importer.mailbox, park_s=60.0),
                 Child("browser", self.browser.run, self.browser.mailbox, SOURCE_PARKED_S),
-                Supervisor("sources", sources, ration=Ration(restarts=0)).as_child(),
+                self._sources.as_child(),
                 *self.library.sending(),
                 *map(deriving, (*self.library.deriving(), *self.dialogue.children())),
             ],
@@ -192,6 +207,25 @@ class Tree:
     @property
     def is_set_up(self) -> bool:
         return self.set_up.has_begun
+
+    @property
+    def strategies(self) -> list[Strategy]:
+        return [*self._own_strategies, *self.around.skills.value.strategies]
+
+    @property
+    def _actor_names(self) -> list[str]:
+        return [actor.name for actor in self.supervisor.statistics()]
+
+    def _add_source(self, source: Source) -> None:
+        supply = self._supply(source)
+        self.supplies = {**self.supplies, source.name: supply}
+        self.around.platforms.register([*self.around.platforms.sources.values(), source])
+        self._sources.add(supply.supervisor.as_child(SOURCE_PARKED_S))
+
+    async def _remove_source(self, name: str) -> None:
+        self.around.platforms.register([s for s in self.around.platforms.sources.values() if s.name != name])
+        self.supplies = {other: supply for other, supply in self.supplies.items() if other != name}
+        await self._sources.remove(name)
 
     async def follow_edit(self) -> None:
         """Serving already leaves out a new dislike. This refits the ranker, and clears the pool."""
@@ -238,9 +272,9 @@ class Tree:
             self.profiler,
             self.keeper,
             self.planner,
-            self.strategies,
+            self._own_strategies,
         )
-        self.planner.links[source.name] = link
+        self.links[source.name] = link
         producer = Producer(self.around, link, others)
         account = AccountSync(self.around, link, self.journal) if source.offers(HasAccount) else None
         children = [

@@ -115,6 +115,19 @@ class Supervisor:
     def as_child(self, park_s: float | None = None) -> Child:
         return Child(self.name, self.run, park_s=park_s, subtree=self)
 
+    def add(self, child: Child) -> None:
+        """It starts at once if this supervisor is running, and else along with the rest."""
+        assert self._strategy is Strategy.ONE_FOR_ONE, "nothing may depend on a child that comes and goes"
+        self._slots = [*self._slots, _Slot(child, State.WAITING if self._is_up else State.STOPPED)]
+        self._changed.set()
+
+    async def remove(self, name: str) -> None:
+        """Stop a child of its own for good, and fail whatever was asked of it. This cannot be cancelled."""
+        leaving = [slot for slot in self._slots if slot.child.name == name]
+        self._slots = [slot for slot in self._slots if slot not in leaving]
+        self._changed.set()
+        await self._stop(leaving, State.STOPPED)
+
     def statistics(self) -> tuple[ActorStatistics, ...]:
         now = trio.current_time()
         return tuple(

@@ -5,6 +5,7 @@ from attrs import Factory, frozen
 from actors.contracts.news import News, WorkBoard
 from actors.contracts.platforms import Platforms
 from actors.contracts.presence import Presence
+from actors.contracts.skill import Abilities
 from actors.contracts.world import World
 from storage.database import Database
 from storage.settings import Settings
@@ -23,6 +24,7 @@ class Surroundings:
     # False while a single command owns the home: nothing then starts unasked.
     scheduled: bool
     presence: Presence = Factory(Presence)
+    skills: Latest[Abilities] = Factory(lambda: Latest(Abilities()))
 
     @property
     def shares(self) -> dict[str, int]:

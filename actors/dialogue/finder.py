@@ -7,12 +7,13 @@ from itertools import chain, zip_longest
 import trio
 from attrs import frozen
 
+from actors.contracts.skill import SEARCH
 from actors.contracts.source import Relates, Searches, Subscribes
 from actors.contracts.surroundings import Surroundings
 from actors.pool.keeper import PoolKeeper
 from actors.pool.picking import Pick, pick
 from actors.sources.link import Link
-from actors.taste.words import mentions
+from actors.taste.words import mentions, shortened
 from storage import pool
 from storage.records import Basis, Candidate, Evidence, How, Item, Route
 from storage.reposts import Originals
@@ -29,6 +30,7 @@ _NO_SOURCE = Text(
     "还没有打开任何来源，请先到“来源”页打开一个。", "No source is on. Turn one on in Sources first."
 )
 _OFF = Text("{source}还没有打开，请先到“来源”页打开。", "{source} is not on. Turn it on in Sources first.")
+_UNABLE = Text("{source}不支持这个操作。", "{source} cannot do that.")
 _NO_ANSWER = Text("{source}没有及时回答。", "{source} did not answer in time.")
 
 
@@ -50,6 +52,7 @@ class Finder:
 
     async def search(self, query: str, platform: str = "", max_minutes: int = 0) -> Found:
         """Its cards cite the message that asked for them, which has no position until the turn completes."""
+        self._around.skills.value.require(SEARCH)
         asking = {
             name: partial(self._search_one, self._links[name], query) for name in self._chosen(platform)
         }
@@ -57,7 +60,8 @@ class Finder:
 
     async def related(self, item: Item, liked_at: int) -> Found:
         name, route = item.identity.platform, Route(How.RELATED, item.title)
-        if name not in self._around.shares or not self._links[name].source.offers(Relates):
+        is_on = name in self._around.shares and self._around.skills.value.allows(Relates)
+        if not is_on or not self._links[name].source.offers(Relates):
             return Found([], [])
 
         async def ask() -> list[Candidate]:
@@ -65,6 +69,23 @@ class Finder:
             return [Candidate(one, name, route=route) for one in found]
 
         return await self._gather({name: ask}, Evidence(Basis.LIKED, item.title, liked_at), 0)
+
+    def link_for(self, platform: str, operations: type) -> Link:
+        """With no platform named, the first that can."""
+        links = [self._links[name] for name in self._chosen(platform)]
+        if link := next((one for one in links if one.can(operations)), None):
+            return link
+        raise Refusal(_UNABLE.fill(source=links[0].source.label), Cause.CONFLICT)
+
+    async def fetch(
+        self, link: Link, request: Callable[[], Awaitable[Sequence[Item]]], route: Route, message: str
+    ) -> Found:
+        """One request's finds, as cards that cite the message that asked for them."""
+
+        async def ask() -> list[Candidate]:
+            return [Candidate(item, link.source.name, route=route) for item in await request()]
+
+        return await self._gather({link.source.name: ask}, Evidence(Basis.SAID, shortened(message, 60)), 0)
 
     def _chosen(self, platform: str) -> list[str]:
         platforms, on = self._around.platforms, list(self._around.shares)

@@ -67,7 +67,9 @@ async def look_out(
     source, now_s = link.source, around.world.now()
     ledger = await around.database.read(partial(_ledger, source.name, now_s))
     able = frozenset(
-        one for one in OPERATIONS if link.can(one) and (one is not Searches or link.has_searches_left)
+        one
+        for one in filter(around.skills.value.allows, OPERATIONS)
+        if link.can(one) and (one is not Searches or link.has_searches_left)
     )
     has_room = unexplained_room(around, keeper) > 0
     explores = has_room and around.settings.value.pool.adventure > 0

@@ -64,7 +64,6 @@ class Rounds:
         self._source, self._keeper = link.source, others.keeper
         self._note_name = f"producer:{link.source.name}"
         self._note = _Note()
-        self._strategies = [one for one in others.strategies if all(map(link.source.offers, one.needs))]
         # When each strategy last failed in a way of its own.
         self._benched: dict[str, float] = {}
         self.has_more_due = False
@@ -74,6 +73,11 @@ class Rounds:
 
     async def load(self) -> None:
         self._note = await self._around.database.read(lambda db: notes.load(db, self._note_name, _Note))
+
+    @property
+    def _strategies(self) -> list[Strategy]:
+        every = (*self._others.strategies, *self._around.skills.value.strategies)
+        return [one for one in every if all(map(self._source.offers, one.needs))]
 
     @property
     def last_finished_s(self) -> float | None:

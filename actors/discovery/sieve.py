@@ -48,12 +48,21 @@ def wanted_after_all(offered: Sequence[Candidate], failed_s: Mapping[str, float]
     }
 
 
-def sift(candidates: Sequence[Candidate], appraisal: Appraisal, taste: Taste, room: Room) -> list[Candidate]:
+def sift(
+    candidates: Sequence[Candidate],
+    appraisal: Appraisal,
+    taste: Taste,
+    room: Room,
+    adjustments: Mapping[str, float],
+) -> list[Candidate]:
+    """An adjustment of 1 is worth the whole gap between the offer's worst and its best."""
     reserved = []
     if max(room.reserve.steps, room.reserve.leaps) > 0:
         afield = Afield.find(candidates, appraisal, taste)
         reserved = afield.reserved(room.reserve, room.unexplained)[: room.wanted // 2]
     merit = appraisal.merit + taste.lift(appraisal.vectors)
+    if adjustments and candidates:
+        merit += (np.ptp(merit) or 1) * np.array([adjustments.get(one.item.key, 0) for one in candidates])
     reserved += filling(room.topics, candidates, appraisal, merit)[: room.wanted // 2]
     order = np.argsort(-merit, kind="stable")
     order = order[~np.isin(order, reserved)]

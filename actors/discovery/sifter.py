@@ -8,6 +8,7 @@ from functools import partial
 from actors.contracts.source import Browsed
 from actors.contracts.surroundings import Surroundings
 from actors.discovery.sieve import Room, sift, usable, wanted_after_all
+from actors.discovery.skilled import evaluated, with_remarks
 from actors.pool.calibration import places_by_topic
 from actors.pool.exploration import Reserve
 from actors.pool.keeper import PoolKeeper
@@ -60,7 +61,7 @@ class Sifter:
             kept += await self._sift(part, taste, each, 0 if number <= PARTS_BY_MEANING else None)
         if parts > 1:
             kept = await self._sift(kept, taste, wanted, 0)
-        return found, await self._keeper.restock(kept)
+        return found, await self._keeper.restock(await with_remarks(self._around, kept))
 
     async def _sift(
         self, offered: Sequence[Candidate], taste: Taste, wanted: int, patience_s: float | None
@@ -68,11 +69,13 @@ class Sifter:
         await self._pardon(offered, taste)
         unusable = await self._around.database.read(lambda db: pool.unusable(db, [c.item for c in offered]))
         unusable |= await self._keeper.rulebook.catch([c for c in offered if c.item.key not in unusable])
-        candidates = usable(offered, unusable)
+        candidates, adjustments = await evaluated(self._around, usable(offered, unusable))
         appraised = await self._appraiser.offer(candidates, taste, patience_s)
         if self.unfinished_at is None:
             self.unfinished_at = appraised.unfinished_at
-        sifting = partial(sift, candidates, appraised.appraisal, taste, self._room(wanted, taste))
+        sifting = partial(
+            sift, candidates, appraised.appraisal, taste, self._room(wanted, taste), adjustments
+        )
         return await self._around.world.blocking(sifting, abandon_on_cancel=True)
 
     async def _pardon(self, offered: Sequence[Candidate], taste: Taste) -> None:

@@ -14,6 +14,8 @@ ACTORS = {
     "profiler": Text("维护你的画像", "Keeps your profile"),
     "embedder": Text("比较内容的含义", "Compares things by meaning"),
     "rulebook": Text("执行屏蔽规则", "Applies your blocking rules"),
+    "roster": Text("记住启用了哪些技能", "Keeps track of which skills are on"),
+    "skills": Text("你添加的技能", "Skills that you added"),
     "keeper": Text("备好并送出推荐", "Stocks and serves your feed"),
     "forgetter": Text("删除你要求忘掉的内容", "Erases what you ask it to forget"),
     "maintainer": Text("清理过期的候选内容", "Clears out stale finds"),

@@ -3,9 +3,12 @@
 import math
 from collections.abc import Iterator, Sequence
 
+from attrs import evolve
+
 from actors.contracts.world import DAY_S
 from actors.llm.calls import Job
 from actors.llm.gate import Loan
+from actors.skills.runner import PREFIX, Runner
 from actors.tree import Tree
 from gateway.operations import console_shapes as shapes
 from gateway.operations.handlers import actor_words
@@ -35,6 +38,8 @@ _NO_SUCH_ACTOR = Text(
 async def restart(tree: Tree, request: shapes.ActorName) -> Done:
     if not tree.supervisor.restart(request.name):
         raise Refusal(_NO_SUCH_ACTOR.fill(name=request.name), Cause.MISSING)
+    if runner := _runner(tree, request.name):
+        runner.revive()
     return Done()
 
 
@@ -88,6 +93,9 @@ def _actors(
     tree: Tree, siblings: Sequence[ActorStatistics], secrets: Sequence[str], above: shapes.Actor | None = None
 ) -> Iterator[shapes.Actor]:
     for one in siblings:
+        if (runner := _runner(tree, one.name)) and runner.parked_for_s:
+            why = runner.parking.why.en if runner.parking.why else ""
+            one = evolve(one, state=State.PARKED, starts_in_s=runner.parked_for_s, last_error=why)
         condition, source = _condition(one), one.name.partition(".")[0]
         actor = shapes.Actor(
             name=one.name,
@@ -108,6 +116,11 @@ def _actors(
         yield from _actors(tree, one.children, secrets, actor)
 
 
+def _runner(tree: Tree, actor: str) -> Runner | None:
+    running = tree.skills.roster.running.values()
+    return next((one.runner for one in running if PREFIX + one.runner.name == actor), None)
+
+
 def _condition(actor: ActorStatistics) -> shapes.Condition:
     if actor.state is State.PARKED:
         return "parked"
@@ -123,6 +136,8 @@ def _condition(actor: ActorStatistics) -> shapes.Condition:
 def _label(tree: Tree, name: str) -> Text:
     if name in tree.supplies:
         return tree.around.platforms.label(name)
+    if runner := _runner(tree, name):
+        return Text("技能 {name}", "The skill {name}").fill(name=runner.name)
     part = actor_words.PARTS_OF_A_SOURCE.get(name.partition(".")[2])
     return part or actor_words.ACTORS.get(name, Text.verbatim(name))
 

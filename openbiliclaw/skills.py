@@ -1,0 +1,5 @@
+"""All that a skill imports. These names keep working in later releases. See docs/skills.md."""
+
+from actors.skills.authoring import VETO, Item, Page, Problem, Search, Skill, Source, Taste, Web
+
+__all__ = ["VETO", "Item", "Page", "Problem", "Search", "Skill", "Source", "Taste", "Web"]
