@@ -17,6 +17,7 @@ from actors.dialogue.host import Host
 from actors.dialogue.reading import Reader
 from actors.dialogue.replier import Replier
 from actors.dialogue.settlement import Settler
+from actors.dialogue.skill_tools import OwnKits
 from actors.dialogue.stage import Stage
 from actors.dialogue.tools import Toolkit, built_in_tools
 from actors.dialogue.video_tools import video_kit
@@ -29,7 +30,6 @@ from actors.pool.keeper import PoolKeeper
 from actors.settings.keeper import SettingsKeeper
 from actors.soul.profiler import Profiler
 from actors.sources.link import Link
-from actors.sources.look_up import look_up
 from storage.home import Home
 from supervision.supervisor import Child
 
@@ -66,18 +66,21 @@ class Dialogue:
         self.settler = Settler(around, hands, reader, others.models.standing, others.settings.held)
         finder = Finder(around, others.keeper, others.links)
         tools = built_in_tools(around, finder, others.recall, workspace)
+        own = self._own_kits = OwnKits(around, finder, others.links, tools)
         self.kits = [video_kit(around, others.library), archive_kit(around, others.library)]
         # Asked at each run, so that a skill counts from the moment it is enabled.
         self.more_kits: Callable[[], Sequence[Toolkit]] = tuple
-        outfit = Outfit(around, others.models, reader, self.settler, self.stage, tools, self._all_kits)
+        outfit = Outfit(
+            around, others.models, reader, self.settler, self.stage, own.core_tools, self._all_kits
+        )
         briefer = Briefer(around, profile, others.recall, others.models)
-        looking_up, archiving = partial(look_up, around, others.links), partial(archive_links, others.library)
-        reach = Reach(profile, briefer, finder, workspace, looking_up, archiving)
+        archiving = partial(archive_links, others.library)
+        reach = Reach(profile, briefer, finder, workspace, own.look_up, archiving)
         self.conversation = Conversation(outfit, Replier(outfit, reach, others.keeper, home.runs))
         self._host = Host(around, profile, self.settler)
 
     def _all_kits(self) -> Sequence[Toolkit]:
-        return [*self.kits, *self.more_kits()]
+        return self._own_kits.along_with([*self.kits, *self.more_kits()])
 
     @property
     def has_model(self) -> bool:

@@ -122,6 +122,8 @@ class Planner:
                 await answer(message.reply, self._plan())
 
     def _searchable(self) -> list[Link]:
+        if not self._around.skills.value.allows(Searches):
+            return []
         links = (self.links[name] for name in self._around.shares)
         return [link for link in links if link.can(Searches) and not link.problem]
 

@@ -39,7 +39,8 @@ async def _actors(tree: Tree) -> shapes.Check:
 
 
 def _source_names(tree: Tree) -> shapes.Check:
-    if unknown := ", ".join(sorted(tree.around.settings.value.sources.keys() - tree.supplies.keys())):
+    known = {*tree.supplies, *tree.skills.roster.choices.past_sources}
+    if unknown := ", ".join(sorted(tree.around.settings.value.sources.keys() - known)):
         detail = Text(
             f"config.toml 里有不存在的来源：{unknown}。", f"config.toml names unknown sources: {unknown}."
         )
