@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping
 
-from actors.contracts.platforms import split_web_url
+from actors.contracts.platforms import split_web_url, under, web_url
 from actors.contracts.source import Access
 from actors.contracts.world import HOUR_S
 from actors.contracts.writing import Leaving
-from actors.sources.json_fields import required
+from actors.sources.json_fields import Fields, parsed, required
 from actors.sources.platforms.bilibili import cookies, wbi
 from actors.sources.platforms.bilibili.answers import (
     Answer,
@@ -25,6 +25,7 @@ VIEW = "/x/web-interface/wbi/view"
 KEY_LIFE_S = HOUR_S
 
 _TICKET_HOSTS = ("passport.bilibili.com", "passport.biligame.com")
+_FILE_HOSTS = ("hdslb.com",)
 _BROWSER = {
     "User-Agent": (
         "Mozilla/5.0 (Windows NT 10.0; Win64; x64) AppleWebKit/537.36 "
@@ -40,6 +41,11 @@ class Api:
         self._device = ""
         self._key = ""
         self._key_fetched_s = 0.0
+
+    @property
+    def login(self) -> Secret | None:
+        """For what anyone may read, and the account may read more of."""
+        return self._access.login and cookies.from_pasted(self._access.login)
 
     async def call(
         self,
@@ -91,6 +97,16 @@ class Api:
         fetched = await self._access.get(url, _BROWSER)
         check_not_blocked(fetched.status, fetched, self._access.world.now())
         return cookies_set(fetched)
+
+    async def fetch_file(self, address: str) -> Fields | None:
+        """JSON with no envelope, fetched with no cookie. The address came in an answer, so it is checked."""
+        parts = split_web_url(web_url(address))
+        if parts is None or not under(parts.hostname, _FILE_HOSTS):
+            return None
+        url = self._url(f"https://{parts.hostname}", parts.path, parts.query)
+        fetched = await self._access.get(url, _BROWSER, public_only=not self._access.base_url)
+        check_not_blocked(fetched.status, fetched, self._access.world.now())
+        return Fields(parsed(fetched.body)) if fetched.status == 200 else None
 
     async def _cookie(self, login: Secret | None) -> str:
         if login and "; buvid3=" in login.value:

@@ -1,11 +1,12 @@
-"""Bilibili's operations. Only the user's own lists and feed carry the login, so other traffic is not the account's."""
+"""Bilibili's operations. Only what is the user's own or what they asked to read carries the login, never discovery."""
 
 from collections.abc import Sequence
 
 from actors.contracts.source import Access, AccountPage, Comment, Login, QrCode, QrState
+from actors.contracts.videos import HomePage, Line, Part, RemarkPage, Storyboard, Transcript, Video
 from actors.contracts.writing import Writer
 from actors.sources.json_fields import as_rows, read_rows, required
-from actors.sources.platforms.bilibili import comments, login, parsing
+from actors.sources.platforms.bilibili import comments, home_page, login, parsing, player
 from actors.sources.platforms.bilibili.account import Account
 from actors.sources.platforms.bilibili.answers import UNAVAILABLE
 from actors.sources.platforms.bilibili.api import VIEW, Api
@@ -64,6 +65,27 @@ class BilibiliClient:
             if answer.code not in UNAVAILABLE:
                 rows.append(answer.data())
         return read_rows(rows, parsing.video)
+
+    async def video(self, identity: Identity) -> Video:
+        return await player.video(self._api, identity)
+
+    async def chapters(self, identity: Identity, part: Part) -> Sequence[Line]:
+        return await player.chapters(self._api, identity, part)
+
+    async def transcript(self, identity: Identity, part: Part, language: str) -> Transcript:
+        return await player.transcript(self._api, identity, part, language)
+
+    async def storyboard(self, identity: Identity, part: Part) -> Storyboard:
+        return await player.storyboard(self._api, identity, part)
+
+    async def comment_page(self, identity: Identity, cursor: str, *, newest: bool) -> RemarkPage:
+        return await comments.page(self._api, identity, cursor, newest=newest)
+
+    async def reply_page(self, identity: Identity, thread: str, cursor: str) -> RemarkPage:
+        return await comments.replies(self._api, identity, thread, cursor)
+
+    async def home_page(self, page: int) -> HomePage:
+        return await home_page.read(self._api, page)
 
     async def start_qr_login(self) -> QrCode:
         return await login.start_qr(self._api)

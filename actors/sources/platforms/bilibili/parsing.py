@@ -44,6 +44,11 @@ def video(row: Fields) -> Item:
     )
 
 
+def home_card(row: Fields) -> Item | None:
+    # An advert may call itself a video too.
+    return video(row) if required(row.text("goto")) == "av" and not row.raw("business_info") else None
+
+
 def search_result(row: Fields) -> Item | None:
     if required(row.text("type")) != "video":
         return None
