@@ -11,6 +11,7 @@ from attrs import evolve, frozen
 from storage.packing import pack, unpack
 from storage.records import Item
 from storage.wording import Cause, Refusal, Text
+from storage.writes import Intent
 
 NO_WORDS = Text("", "")
 # Of the events that a turn records.
@@ -82,6 +83,8 @@ class Action(StrEnum):
     # A path in the workspace.
     CREATE_FILE = "create_file"
     WRITE_FILE = "write_file"
+    # Whom the wish's intent is addressed to, if anyone.
+    SEND = "send"
 
 
 @frozen
@@ -91,6 +94,9 @@ class Wish:
     item: Item | None = None
     # Of a file.
     content: str = ""
+    # What would be said in the user's name, and through which platform.
+    outlet: str = ""
+    intent: Intent | None = None
 
 
 class Outcome(StrEnum):
@@ -98,6 +104,10 @@ class Outcome(StrEnum):
     OFFERED = "offered"
     DONE = "done"
     UNDONE = "undone"
+    # Only for what is sent, which is done only once it has a receipt.
+    SENDING = "sending"
+    FAILED = "failed"
+    UNKNOWN = "unknown"
 
 
 @frozen
@@ -109,6 +119,10 @@ class Deed:
     summary: Text
     # How to take it back: the profile's change, the rules that it added or removed, or the file as it was.
     undoing: str | None = None
+    # Only for what is sent: its id in the ledger, its receipt or why it has none, and when its outcome last changed.
+    write_id: str = ""
+    note: Text = NO_WORDS
+    at_s: float = 0.0
 
 
 @frozen
@@ -226,6 +240,11 @@ def offering(db: Connection, before: int | None = None) -> Turn | None:
     """The last turn, if it made an offer that still waits for an answer."""
     last = latest(db, 1, before=before)
     return next((turn for turn in last if any(deed.outcome is Outcome.OFFERED for deed in turn.deeds)), None)
+
+
+def sending(db: Connection) -> list[Turn]:
+    # A quote inside anyone's words is escaped, so these can only be a deed's own.
+    return list(_where(db, "instr(turn, ?) ORDER BY number", f'"outcome":"{Outcome.SENDING}"'))
 
 
 def pending(db: Connection) -> list[Turn]:

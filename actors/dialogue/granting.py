@@ -89,8 +89,8 @@ def grant(pen: Pen, profile: Profile, wish: Wish) -> Granted:
                 pen.db, SavedList(wish.action), wish.item, pen.now_s, pen.new_id(), origin=ORIGIN
             )
             return summary_of(wish), json.dumps({"saved": True}) if is_new else None
-        case Action.CREATE_FILE | Action.WRITE_FILE:
-            raise AssertionError("files are not in the database")
+        case Action.CREATE_FILE | Action.WRITE_FILE | Action.SEND:
+            raise AssertionError("these happen outside the database")
         case _:
             assert_never(wish.action)
 

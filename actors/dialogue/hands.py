@@ -9,7 +9,8 @@ from attrs import evolve, frozen
 
 from actors.contracts.news import SavedChanged
 from actors.contracts.surroundings import Surroundings
-from actors.dialogue import granting
+from actors.dialogue import granting, outgoing
+from actors.dialogue.dispatch import Dispatch
 from actors.dialogue.jobs import Decision
 from actors.dialogue.stage import Stage
 from actors.dialogue.workspace import Workspace
@@ -22,6 +23,7 @@ from actors.taste.words import folded
 from storage import turns
 from storage.turns import Action, Deed, Outcome, Wish
 from storage.wording import Cause, Refusal, Text
+from supervision.latest import wait_for_change
 
 T = TypeVar("T")
 
@@ -54,7 +56,7 @@ class Hands:
         aftermath: Aftermath,
         library: Library,
     ) -> None:
-        self._library = library
+        self.dispatch = Dispatch(around, library.ledger, self.write)
         self._around, self._stage, self._workspace, self._aftermath = around, stage, workspace, aftermath
         self._profiler, self._rulebook = owners
 
@@ -67,11 +69,22 @@ class Hands:
         self._stage.moved()
         return result
 
+    async def sent(self, turn_id: str, deed: Deed) -> Deed:
+        """Waits until it is no longer being sent."""
+        while deed.outcome is Outcome.SENDING:
+            version = self._stage.version.value
+            turn = await self._around.database.read(partial(turns.get, turn_id=turn_id))
+            deed = _deed_for(turn.deeds, deed.wish) or deed
+            if deed.outcome is Outcome.SENDING:
+                await wait_for_change(self._stage.version, since=(version,))
+        return deed
+
     async def follow_edit(self) -> None:
         await self._aftermath.follow_edit()
 
     async def recover(self) -> None:
         """The worker may have died between a commit and telling its owners."""
+        self.dispatch.look_again()
         await self._rulebook.reread()
         self._aftermath.start_forgetting()
 
@@ -80,6 +93,10 @@ class Hands:
         action = decision.wish.action
         if action in FILES:
             return await self._decide_on_file(turn_id, decision)
+        if action is Action.SEND:
+            deed = await self.write(partial(_decide_on_sending, turn_id, decision))
+            self.dispatch.look_again()
+            return deed
         deed, is_new = await self.write(partial(self._decide, turn_id, decision))
         if action is Action.FORGET:
             self._aftermath.start_forgetting()
@@ -140,7 +157,16 @@ class Hands:
         return deed
 
 
+def _decide_on_sending(turn_id: str, decision: Decision, pen: Pen) -> Deed:
+    turn = turns.get(pen.db, turn_id)
+    deed = outgoing.decided(pen, turn, _deed_for(turn.deeds, decision.wish), decision)
+    _record(turn_id, deed, pen)
+    return deed
+
+
 def _is_same(one: Wish, other: Wish) -> bool:
+    if one.intent or other.intent:
+        return (one.outlet, one.intent) == (other.outlet, other.intent)
     if one.item and other.item:
         return (one.action, one.item.key) == (other.action, other.item.key)
     return (one.action, folded(one.subject), one.content) == (

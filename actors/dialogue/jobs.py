@@ -16,6 +16,8 @@ class Decision:
     outcome: Outcome = Outcome.DONE
     # The user pressed a button for this very thing.
     is_users: bool = False
+    # When the user said, of this very thing, that it is to be sent. Nothing is sent without it.
+    confirmed_s: float | None = None
 
 
 @frozen

@@ -29,6 +29,7 @@ from supervision.supervisor import Started
 ACTION_PATIENCE_S = 1.0
 # Most jobs take milliseconds, and are no reason to turn the user away.
 OPENING_PATIENCE_S = 0.5
+SENDING_PATIENCE_S = 120.0
 SWEEP_EVERY_S = 12 * HOUR_S
 # After a fault of the disk or of another actor.
 RETRY_S = 60.0
@@ -59,7 +60,10 @@ class Settler:
         return self._busy.value
 
     async def decide(self, turn_id: str, decision: Decision) -> Deed:
+        """The asker waits for a sending's outcome, and the worker does not."""
         deed: Deed = await self._ask(jobs.Learn(turn_id, decision))
+        with trio.move_on_after(SENDING_PATIENCE_S):
+            deed = await self._hands.sent(turn_id, deed)
         return deed
 
     async def act(self, job: Job) -> Settled | Deed | None:
@@ -99,6 +103,7 @@ class Settler:
         started()
         try:
             async with trio.open_nursery() as nursery:
+                nursery.start_soon(self._hands.dispatch.run)
                 if self._around.scheduled:
                     nursery.start_soon(self._keep_up)
                     nursery.start_soon(self._keep_replaying)

@@ -17,6 +17,9 @@ _FILES = (Action.CREATE_FILE, Action.WRITE_FILE)
 
 def warranted(wish: Wish, asked: Iterable[Wish], message: str) -> Wish | None:
     """The wish as it may be granted."""
+    if wish.action is Action.SEND:
+        # Even if they asked for it, they have not seen the words.
+        return None
     for one in asked:
         if wish.action in _FILES and one.action in _FILES:
             # Only a file that the user named may be overwritten.

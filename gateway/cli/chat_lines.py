@@ -59,8 +59,7 @@ def under_reply(turn: Json) -> list[str | Text]:
 
 
 def deeds(turn: Json) -> list[Text]:
-    listed = turn["payload"].get("deeds", ())
-    return [(_UNDOABLE if deed["can_undo"] else _DEEDS[deed["outcome"]]).fill(**deed) for deed in listed]
+    return [_deed(deed) for deed in turn["payload"].get("deeds", ())]
 
 
 def verdict(turn: Json) -> list[str | Text]:
@@ -76,6 +75,12 @@ def failure(turn: Json) -> list[Text]:
 def topics(items: Sequence[Json]) -> list[str | Text]:
     heading = Text("想和你聊的（/open 编号）：", "Things to talk about (/open NUMBER):")
     return [heading, *(f"{n:>3}. {item['title']}" for n, item in enumerate(items, 1))] if items else []
+
+
+def _deed(deed: Json) -> Text:
+    if deed["sending"]:
+        return Text.verbatim(deed["sending"]["told"])
+    return (_UNDOABLE if deed["can_undo"] else _DEEDS[deed["outcome"]]).fill(**deed)
 
 
 def _to_answer(payload: Json) -> list[str | Text]:

@@ -150,6 +150,8 @@ class Rec:
     confidence: float = 0.0
     # Plain text from skills.
     remarks: list[str] = field(factory=list)
+    # Whether /videos can read it.
+    in_depth: bool = False
 
 
 @frozen

@@ -63,6 +63,8 @@ def _words_of(deeds: Iterable[Deed]) -> Iterator[str]:
     for deed in deeds:
         yield from (deed.wish.subject, deed.wish.content, deed.undoing or "")
         yield from words.of_item(deed.wish.item) if deed.wish.item else ()
+        if intent := deed.wish.intent:
+            yield from (intent.target, intent.text, intent.title, intent.url)
 
 
 def _has_lost_its_subject(db: Connection, deed: Deed) -> bool:

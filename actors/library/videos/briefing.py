@@ -55,7 +55,12 @@ def harmless(spoken: Sequence[Line]) -> list[Line]:
 
 
 def brief(
-    material: Material, spoken: Sequence[Line], montage: Montage | None, person: str, language: Language, tokens: int
+    material: Material,
+    spoken: Sequence[Line],
+    montage: Montage | None,
+    person: str,
+    language: Language,
+    tokens: int,
 ) -> Briefing:
     """`spoken` is cut to `tokens`, by even samples from start to end."""
     item, part = material.video.item, material.part
@@ -70,7 +75,9 @@ def brief(
         f"Description: {clipped(item.text, min(tokens // 4, 600))}" if item.text else "",
     )
     schema = replies.schema_of(Opinion)
-    form = f"Write in {'Chinese' if language == 'zh' else 'English'}. Reply with JSON: {replies.sketch(schema)}"
+    form = (
+        f"Write in {'Chinese' if language == 'zh' else 'English'}. Reply with JSON: {replies.sketch(schema)}"
+    )
     heading = "Subtitles:" if len(shown) == len(spoken) else "Subtitles (even samples, with gaps):"
     sections = (
         Section("instructions", f"{instructions(__package__, 'reviewing')}\n{form}", stable=True),

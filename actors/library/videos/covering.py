@@ -31,14 +31,16 @@ _NO_REMARKS = {
 _NO_FRAMES = {
     Coverage.NONE: Text("平台没有这个视频的预览图。", "The platform has no preview pictures of this video."),
     Coverage.NOT_READY: Text(
-        "预览图的时间点还没准备好，请稍后再试。", "The times of the preview pictures are not ready. Try again shortly."
+        "预览图的时间点还没准备好，请稍后再试。",
+        "The times of the preview pictures are not ready. Try again shortly.",
     ),
 }
 
 
 def details(video: Video, part: Part) -> Text:
     said = Text(
-        "这是作者填写的资料，不是视频本身的内容。", "This is what the uploader wrote, not what is in the video."
+        "这是作者填写的资料，不是视频本身的内容。",
+        "This is what the uploader wrote, not what is in the video.",
     )
     which = Text("{said}章节属于第 {n} P（共 {all} P）。", "{said} Chapters are of part {n} of {all}.")
     return which.fill(said=said, n=part.number, all=len(video.parts)) if len(video.parts) > 1 else said
@@ -59,7 +61,9 @@ def subtitles(transcript: Transcript, shown: Stretch) -> Text:
     if transcript.coverage is not Coverage.FOUND:
         return no_subtitles(transcript)
     if not shown.lines:
-        past = Text("字幕共 {all} 行，在这之前已经结束。", "The {all} lines of subtitles end before that point.")
+        past = Text(
+            "字幕共 {all} 行，在这之前已经结束。", "The {all} lines of subtitles end before that point."
+        )
         return past.fill(all=len(transcript.lines))
     return Text(
         "字幕第 {first}–{last} 行（共 {all} 行），{since} 到 {until}（{track}）。不含画面。",
@@ -100,7 +104,11 @@ def frames(board: Storyboard, count: int) -> Text:
 
 
 def home(page: HomePage, platform: Text) -> Text:
-    whose = Text("给你账号的", "for your account") if page.is_personal else Text("给未登录访客的", "for any visitor")
+    whose = (
+        Text("给你账号的", "for your account")
+        if page.is_personal
+        else Text("给未登录访客的", "for any visitor")
+    )
     return Text(
         "{platform}首页{whose}推荐，已去掉 {count} 条广告和非视频内容。没有按你的口味和屏蔽规则筛选。",
         "{platform}'s own picks {whose}, less {count} adverts and non-videos. "

@@ -20,11 +20,17 @@ _HIDDEN = Text("你的一条屏蔽规则（{value}）会把它拦下。", "One o
 _AVOIDED = Text("你说过不想看“{name}”。", "You have said that you do not want “{name}”.")
 _DISLIKED = Text("你之前对这个视频表示过不喜欢。", "You have turned this very video down before.")
 _KNOWN = Text("它已经在你的记录里了。", "It is in your history already.")
-_ON_TOPIC = Text("它的标题或分类正是你感兴趣的：{names}。", "Its title or category names what you are into: {names}.")
+_ON_TOPIC = Text(
+    "它的标题或分类正是你感兴趣的：{names}。", "Its title or category names what you are into: {names}."
+)
 _CREATOR = Text("{name} 是你喜欢的作者。", "{name} is a creator whom you like.")
-_SPOKEN = Text("里面多次讲到你感兴趣的“{name}”：{times}。", "It comes back to “{name}”, which you are into: {times}.")
+_SPOKEN = Text(
+    "里面多次讲到你感兴趣的“{name}”：{times}。", "It comes back to “{name}”, which you are into: {times}."
+)
 _SAME_FIELD = Text("它属于你常看的领域：{field}。", "It is in a field that you follow: {field}.")
-_STRANGER = Text("还不了解你的兴趣，没法替你判断。", "Too little is known of your interests to judge for you.")
+_STRANGER = Text(
+    "还不了解你的兴趣，没法替你判断。", "Too little is known of your interests to judge for you."
+)
 _NO_LINK = Text(
     "没有发现它和你已知的兴趣有关，这不代表它不好。",
     "Nothing links it to your known interests, which does not make it bad.",

@@ -9,7 +9,8 @@ _DETAILS = Text("标题、分类和简介", "The title, category and description
 _CHAPTERS = Text("{count} 个章节标题", "{count} chapter titles")
 _ALL_SAID = Text("全部 {count} 行字幕（{track}）", "All {count} lines of subtitles ({track})")
 _SOME_SAID = Text(
-    "约 {share}% 的字幕，从头到尾均匀抽取（{track}）", "About {share}% of the subtitles, sampled evenly ({track})"
+    "约 {share}% 的字幕，从头到尾均匀抽取（{track}）",
+    "About {share}% of the subtitles, sampled evenly ({track})",
 )
 _REST_SAID = Text("其余的字幕：模型没有读到。", "The rest of the subtitles, which the model was not shown.")
 _COMMENTS = Text("{count} 条热门评论（共 {total} 条）", "{count} top comments, of {total}")

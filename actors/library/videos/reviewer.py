@@ -134,7 +134,9 @@ def _by_rule(material: Material, spoken: Sequence[Line], profile: Profile, metho
     item, comments = material.video.item, material.remarks[:TOP_COMMENTS]
     count = min(KEY_PASSAGES, max(len(spoken) // 3, 1))
     chosen = excerpts.key_passages(spoken, f"{item.title} {material.part.title}", count)
-    seen, unseen = grounds(material, share_said=1, chapters=len(material.chapters), comments=len(comments), frames=0)
+    seen, unseen = grounds(
+        material, share_said=1, chapters=len(material.chapters), comments=len(comments), frames=0
+    )
     return Review(
         fit.verdict_by_rule(material, spoken, profile),
         by_model=False,

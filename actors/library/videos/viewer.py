@@ -5,6 +5,7 @@ from typing import TypeVar
 
 from attrs import frozen
 
+from actors.contracts.news import Progress
 from actors.contracts.surroundings import Surroundings
 from actors.contracts.videos import (
     Coverage,
@@ -24,7 +25,6 @@ from actors.library.videos.naming import Named, video_named
 from actors.library.videos.recent import Recent
 from actors.library.videos.reviewer import Reviewer
 from actors.llm.models import Models
-from actors.contracts.news import Progress
 from actors.soul.profiler import Profiler
 from actors.sources.link import Link
 from actors.sources.look_up import look_up
@@ -33,8 +33,12 @@ from storage.wording import Cause, Language, Refusal, Text
 
 T = TypeVar("T")
 
-_NO_PART = Text("这个视频只有 {count} P，没有第 {number} P。", "There is no part {number}: that video has {count}.")
-_NO_TRACK = Text("没有“{language}”字幕。可选：{listed}。", "There are no “{language}” subtitles. There are: {listed}.")
+_NO_PART = Text(
+    "这个视频只有 {count} P，没有第 {number} P。", "There is no part {number}: that video has {count}."
+)
+_NO_TRACK = Text(
+    "没有“{language}”字幕。可选：{listed}。", "There are no “{language}” subtitles. There are: {listed}."
+)
 _NO_HOME = Text("不能读取“{name}”的首页推荐。", "The home feed of “{name}” cannot be read.")
 _READING = Text("正在读取字幕和评论…", "Reading the subtitles and comments…")
 _WEIGHING = Text("正在总结视频…", "Summing the video up…")
@@ -75,7 +79,9 @@ class Viewer:
         named = await self.named(given)
         identity, number = named.identity, part or named.part or 1
         if (video := self._videos.get(identity.key)) is None:
-            video = await self._link(identity).use(ReadsVideos, lambda c: c.video(identity), asked_by_user=True)
+            video = await self._link(identity).use(
+                ReadsVideos, lambda c: c.video(identity), asked_by_user=True
+            )
             self._videos.keep(identity.key, video)
         if (chosen := next((one for one in video.parts if one.number == number), None)) is None:
             raise Refusal(_NO_PART.fill(number=number, count=len(video.parts)), Cause.MISSING)

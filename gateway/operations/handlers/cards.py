@@ -3,6 +3,7 @@
 from datetime import UTC, datetime, timedelta
 
 from actors.contracts.platforms import Platforms
+from actors.contracts.videos import ReadsVideos
 from actors.pool.reasons import in_full, reason
 from actors.taste.words import shortened
 from gateway.operations.shapes import Cited, Rec
@@ -16,7 +17,7 @@ EXCERPT_WIDTH = 400
 
 def rec(card: Recommendation, platforms: Platforms) -> Rec:
     item, identity = card.item, card.item.identity
-    published_at = timestamp(item.published_s)
+    published_at, source = timestamp(item.published_s), platforms.sources.get(identity.platform)
     return Rec(
         id=card.id,
         bvid=legacy_handle(identity),
@@ -51,6 +52,7 @@ def rec(card: Recommendation, platforms: Platforms) -> Rec:
         exploring=card.evidence.exploring,
         topic_label=item.topic,
         feedback_type=card.verdict.value if card.verdict else "",
+        in_depth=bool(source and identity.content_type == "video" and source.offers(ReadsVideos)),
     )
 
 

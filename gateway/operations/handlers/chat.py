@@ -95,8 +95,12 @@ async def decide(tree: Tree, request: shapes.DeedAction) -> shapes.ActionOutcome
     if request.index >= len(turn.deeds):
         raise Refusal(Text("这条对话里没有这项改动。", "That turn made no such change."), Cause.MISSING)
     outcome = Outcome.DONE if request.action == "apply" else Outcome.UNDONE
-    decision = Decision(turn.deeds[request.index].wish, outcome, is_users=True)
-    deed = await tree.dialogue.settler.act(Learn(turn.turn_id, decision))
+    wish, settler = turn.deeds[request.index].wish, tree.dialogue.settler
+    decision = Decision(wish, outcome, is_users=True, confirmed_s=tree.around.world.now())
+    if wish.intent and not tree.around.scheduled:
+        # With no daemon to carry on afterwards, a command sees its own sending through.
+        return shapes.ActionOutcome("applied", (await settler.decide(turn.turn_id, decision)).outcome.value)
+    deed = await settler.act(Learn(turn.turn_id, decision))
     if not isinstance(deed, Deed):
         return shapes.ActionOutcome("processing", "processing")
     return shapes.ActionOutcome("applied", deed.outcome.value)

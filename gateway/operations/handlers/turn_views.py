@@ -6,7 +6,7 @@ from typing import Any
 
 from attrs import evolve, frozen
 
-from actors.dialogue import topics
+from actors.dialogue import outgoing, topics
 from actors.dialogue.stage import Draft
 from actors.soul import confusions
 from actors.tree import Tree
@@ -15,7 +15,7 @@ from gateway.operations.handlers.cards import rec, timestamp
 from storage import events, recommendations
 from storage.claims import Claim
 from storage.records import Recommendation
-from storage.turns import NO_WORDS, Card, Outcome, Scope, Status, Turn
+from storage.turns import NO_WORDS, Card, Deed, Outcome, Scope, Status, Turn
 from storage.wording import Text
 
 EVIDENCE_SHOWN = 4
@@ -33,6 +33,7 @@ _HOW_TO_UNDO = Text("发送“撤销”可以撤回。", "Say “undo” to take
 class _Details:
     cards: list[Recommendation]
     evidence: list[str]
+    deeds: list[Deed]
 
 
 async def views(tree: Tree, some: Sequence[Turn], version: int) -> list[shapes.Turn]:
@@ -59,7 +60,8 @@ def evidence_labels(db: Connection, cited: Sequence[int]) -> list[str]:
 
 def _details(db: Connection, turn: Turn) -> _Details:
     cards = [card for number in turn.picks if (card := recommendations.get(db, number))]
-    return _Details(cards, evidence_labels(db, turn.cited) if turn.card else [])
+    deeds = [outgoing.as_it_stands(db, deed) for deed in turn.deeds]
+    return _Details(cards, evidence_labels(db, turn.cited) if turn.card else [], deeds)
 
 
 def _view(
@@ -78,7 +80,7 @@ def _view(
         subject_title=title,
         reply_to_turn_id=turn.reply_to,
         message=turn.message,
-        reply=_in_full(turn, details.cards) if turn.status is Status.COMPLETED else NO_WORDS,
+        reply=_in_full(turn, details) if turn.status is Status.COMPLETED else NO_WORDS,
         status=turn.status.value,
         error=turn.error,
         payload=payload,
@@ -88,14 +90,19 @@ def _view(
     )
 
 
-def _in_full(turn: Turn, cards: Sequence[Recommendation]) -> Text:
+def _in_full(turn: Turn, details: _Details) -> Text:
     """For a client that shows only text: the cards and the changes are spelled out too."""
     listed = [
-        Text.verbatim(f"{n}. {card.item.title} {card.item.identity.url}") for n, card in enumerate(cards, 1)
+        Text.verbatim(f"{n}. {card.item.title} {card.item.identity.url}")
+        for n, card in enumerate(details.cards, 1)
     ]
-    changes = [_DEEDS[deed.outcome].fill(what=deed.summary) for deed in turn.deeds]
+    changes = [_told(deed, details.deeds) for deed in details.deeds]
     can_undo = any(deed.outcome is Outcome.DONE and deed.undoing for deed in turn.deeds)
     return Text.lines([turn.reply, *listed, *changes, _HOW_TO_UNDO if can_undo else NO_WORDS])
+
+
+def _told(deed: Deed, among: Sequence[Deed]) -> Text:
+    return outgoing.told(deed, among) if deed.write_id else _DEEDS[deed.outcome].fill(what=deed.summary)
 
 
 def _card(turn: Turn, card: Card, claim: Claim | None, details: _Details) -> dict[str, Any]:
@@ -132,7 +139,9 @@ def _message(tree: Tree, turn: Turn, details: _Details) -> dict[str, Any]:
                 "summary": deed.summary,
                 "outcome": deed.outcome.value,
                 "can_undo": deed.outcome is Outcome.DONE and deed.undoing is not None,
+                # For what goes out in the user's name: its receipt or why it has none, and all of it as text.
+                "sending": {"note": deed.note, "told": _told(deed, details.deeds)} if deed.write_id else None,
             }
-            for index, deed in enumerate(turn.deeds)
+            for index, deed in enumerate(details.deeds)
         ],
     }

@@ -17,13 +17,17 @@ async def details(tree: Tree, request: shapes.VideoRequest) -> shapes.Video:
     opened = await tree.library.viewer.open(request.video, request.part)
     video, part = opened.video, opened.part
     chapters = _timed(await tree.library.viewer.chapters(opened), part)
-    return shapes.Video(_listed(video.item), part.number, _parts(video), chapters, covering.details(video, part))
+    return shapes.Video(
+        _listed(video.item), part.number, _parts(video), chapters, covering.details(video, part)
+    )
 
 
 async def home_feed(tree: Tree, request: shapes.HomeRequest) -> shapes.HomeFeed:
     page, label = await tree.library.viewer.home_page(request.page, request.platform)
     items = [_listed(item) for item in page.items]
-    return shapes.HomeFeed(items, page.is_personal, page.left_out, request.page + 1, covering.home(page, label))
+    return shapes.HomeFeed(
+        items, page.is_personal, page.left_out, request.page + 1, covering.home(page, label)
+    )
 
 
 async def subtitles(tree: Tree, request: shapes.SubtitlesRequest) -> shapes.Subtitles:
@@ -58,8 +62,12 @@ async def storyboard(tree: Tree, request: shapes.StoryboardRequest) -> shapes.St
     opened = await tree.library.viewer.open(request.video, request.part)
     board, part = await tree.library.viewer.storyboard(opened), opened.part
     frames = [
-        shapes.Frame(f.at_s, clock(f.at_s), part.url_at(f.at_s), f.sheet_url, f.left, f.top, f.width, f.height)
-        for f in excerpts.frames_between(board.frames, request.from_seconds, request.to_seconds, request.count)
+        shapes.Frame(
+            f.at_s, clock(f.at_s), part.url_at(f.at_s), f.sheet_url, f.left, f.top, f.width, f.height
+        )
+        for f in excerpts.frames_between(
+            board.frames, request.from_seconds, request.to_seconds, request.count
+        )
     ]
     covers = covering.frames(board, len(frames))
     return shapes.Storyboard(part.number, board.coverage.value, len(board.frames), frames, covers)
@@ -117,7 +125,9 @@ def _timed(lines: Sequence[Line], part: Part) -> list[shapes.Timed]:
 
 def _comments(page: RemarkPage) -> shapes.Comments:
     head, items = _comment(page.head) if page.head else None, [_comment(one) for one in page.remarks]
-    return shapes.Comments(page.coverage.value, page.total, head, items, page.next_cursor, covering.remarks(page))
+    return shapes.Comments(
+        page.coverage.value, page.total, head, items, page.next_cursor, covering.remarks(page)
+    )
 
 
 def _comment(remark: Remark) -> shapes.Comment:

@@ -8,16 +8,16 @@ from collections.abc import Sequence
 from attrs import evolve
 
 from actors.contracts.source import Comment
+from actors.contracts.videos import Coverage, Remark, RemarkPage
 from actors.sources.json_fields import Fields, as_rows, read_rows, required
 from actors.sources.platforms.bilibili.answers import UNAVAILABLE, Answer
 from actors.sources.platforms.bilibili.api import Api
 from actors.sources.platforms.bilibili.identity import aid_of, from_id
-from actors.sources.platforms.bilibili.wbi import Parameters
-from actors.contracts.videos import Coverage, Remark, RemarkPage
 from actors.sources.platforms.bilibili.player import GONE
+from actors.sources.platforms.bilibili.wbi import Parameters
+from storage.records import Identity, clean_text
 from storage.secrets import Secret
 from storage.wording import Cause, Refusal, Text
-from storage.records import Identity, clean_text
 
 PATH = "/x/v2/reply/wbi/main"
 REPLY_PAGE = 20

@@ -69,7 +69,9 @@ async def storyboard(api: Api, identity: Identity, part: Part) -> Storyboard:
     for number, time in enumerate(as_rows(data.raw("index"))[1 : 1 + len(sheets) * columns * rows]):
         sheet, tile = divmod(number, columns * rows)
         row, column = divmod(tile, columns)
-        frames.append(Frame(_seconds(time), required(sheets[sheet]), column * width, row * height, width, height))
+        frames.append(
+            Frame(_seconds(time), required(sheets[sheet]), column * width, row * height, width, height)
+        )
     return Storyboard(Coverage.FOUND if frames else Coverage.NOT_READY, tuple(frames))
 
 
