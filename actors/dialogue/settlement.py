@@ -63,7 +63,7 @@ class Settler:
         """The asker waits for a sending's outcome, and the worker does not."""
         deed: Deed = await self._ask(jobs.Learn(turn_id, decision))
         with trio.move_on_after(SENDING_PATIENCE_S):
-            deed = await self._hands.sent(turn_id, deed)
+            return await self._hands.sent(turn_id, deed)
         return deed
 
     async def act(self, job: Job) -> Settled | Deed | None:

@@ -21,7 +21,8 @@ SEND_REACHES = 4
 _SEND = re.compile(r"(?:(?:确认)?发送吧?|send(?: it)?) ?([1-9])?[.。!]?")
 _WEIGH = (
     r"值不值|值得.{0,4}[吗么?]|好不好看|好看吗|总结|概括|摘要|[讲说]了?(?:些|的是?)?(?:什么|啥)"
-    r"|\b(?:worth .*\?|is (?:it|this|that) worth|summar|sum (?:it |this )?up|tl;?dr|any good|what(?:'s| is) (?:it|this) about)"
+    r"|\b(?:worth .*\?|is (?:it|this|that) worth|summar"
+    r"|sum (?:it |this )?up|tl;?dr|any good|what(?:'s| is) (?:it|this) about)"
 )
 _OTHER = r"字幕|评论|回复|私信|分享给|发给|章节|\b(?:subtitles?|comments?|reply|chapters?|(?:send|share)\b.*\bto)\b"
 _NOT_THEIRS = re.compile(r"https?://[!-~]+|【.*】|《.*》")

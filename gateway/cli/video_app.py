@@ -52,7 +52,7 @@ def subtitles(
     context: typer.Context,
     video: Video,
     part: Part = 0,
-    language: Annotated[str, typer.Option(help=help_text("如 zh 或 en。", "Such as zh or en."))] = "",
+    track: Annotated[str, typer.Option(help=help_text("语言，如 zh 或 en。", "A language, such as zh or en."))] = "",
     start: Annotated[
         int, typer.Option(min=1, help=help_text("从第几行续读。", "The line to resume at."))
     ] = 1,
@@ -62,7 +62,7 @@ def subtitles(
 ) -> None:
     from gateway.cli import session, video_commands
 
-    request = {"video": video, "part": part, "language": language, "start": start, "from_seconds": since}
+    request = {"video": video, "part": part, "track": track, "start": start, "from_seconds": since}
     session.run(context.obj, as_json, video_commands.subtitles, request | {"limit": limit})
 
 

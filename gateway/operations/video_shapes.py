@@ -94,8 +94,8 @@ class HomeFeed:
 class SubtitlesRequest:
     video: str = _video()
     part: int = _whole()
-    # A track's. With none, one that people wrote is preferred.
-    language: str = _short()
+    # A language, such as zh. With none, a track that people wrote is preferred.
+    track: str = _short()
     # A line's number, such as the `next_start` of the page before.
     start: int = _whole(1, 1)
     from_seconds: int = _whole()
@@ -113,7 +113,8 @@ class Track:
 class Subtitles:
     part: int
     coverage: Coverage
-    language: str
+    # The language of the one that was read.
+    track: str
     tracks: list[Track]
     total: int
     # The number of the first of `lines`.

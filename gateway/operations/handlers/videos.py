@@ -32,12 +32,12 @@ async def home_feed(tree: Tree, request: shapes.HomeRequest) -> shapes.HomeFeed:
 
 async def subtitles(tree: Tree, request: shapes.SubtitlesRequest) -> shapes.Subtitles:
     opened = await tree.library.viewer.open(request.video, request.part)
-    read = await tree.library.viewer.transcript(opened, request.language)
+    read = await tree.library.viewer.transcript(opened, request.track)
     shown = excerpts.stretch(read.lines, request.start, request.from_seconds, request.limit)
     return shapes.Subtitles(
         part=opened.part.number,
         coverage=read.coverage.value,
-        language=read.track.language if read.track else "",
+        track=read.track.language if read.track else "",
         tracks=[shapes.Track(one.language, one.label, one.is_machine) for one in read.tracks],
         total=len(read.lines),
         start=shown.first,

@@ -31,6 +31,8 @@ export function drawCard(rec) {
   card.dataset.tint = String(letters.reduce((sum, letter) => sum + letter.charCodeAt(0), 0) % TINTS);
   drawCover(find("img", HTMLImageElement, card), rec.cover_url, () => card.classList.add("text-only"));
   linkUp(find("a", HTMLAnchorElement, card), rec);
+  const href = `/video?video=${encodeURIComponent(rec.item_key)}`;
+  if (rec.in_depth) Object.assign(part(".in-depth", card), { href, hidden: false });
   takeVerdicts(card, rec);
   offerSaving(card, rec);
   offerBlock(part(".block", card), rec.up_name);

@@ -69,19 +69,21 @@ function makePick(rec) {
 }
 
 /** @param {string} turnId @param {Deed} deed */
-function makeDeed(turnId, { index }) {
-  const element = fromTemplate("deed");
+function makeDeed(turnId, { index, sending }) {
+  const element = fromTemplate(sending ? "sending" : "deed");
   const [label, apply, undo] = ["small", "[value=apply]", "[value=undo]"].map((name) => part(name, element));
   const { ask, noteState } = settling(element, turnId);
   for (const button of element.querySelectorAll("button")) {
     button.addEventListener("click", () => ask(`${turnPath(turnId)}/changes`, { index, action: button.value }));
   }
   /** @param {Deed} deed */
-  function show({ summary, outcome, can_undo }) {
+  function show({ summary, outcome, can_undo, sending }) {
+    // A try that was not allowed leaves an offer as it was, with a reason.
+    if (sending) showText(part(".note", element), sending.note);
     if (!noteState(outcome)) return;
     label.textContent = label.dataset[outcome] ?? "";
     part("span", element).textContent = summary;
-    apply.hidden = outcome === "done";
+    apply.hidden = outcome !== "offered" && outcome !== "undone";
     showText(undo, can_undo || outcome === "offered" ? (undo.dataset[outcome] ?? null) : null);
     for (const button of [apply, undo]) button.setAttribute("aria-description", summary);
   }

@@ -22,6 +22,7 @@ export interface Rec {
   exploring: boolean;
   topic_label: string;
   remarks: string[];
+  in_depth: boolean;
   feedback_type: string;
 }
 
@@ -320,8 +321,9 @@ export interface Forgotten {
 export interface Deed {
   index: number;
   summary: string;
-  outcome: "done" | "offered" | "undone";
+  outcome: "done" | "offered" | "undone" | "sending" | "failed" | "unknown";
   can_undo: boolean;
+  sending: { note: string } | null;
 }
 
 export interface Reply {

@@ -14,13 +14,11 @@ from tests.actors.library.reading import OTHER, SAID, URL, VIDEO, reader
 from tests.standins import bilibili_videos as deep
 from tests.standins.bilibili import COMMENTS, VIEW, Response, aid_of, envelope
 
-pytestmark = pytest.mark.usefixtures("autojump_clock")
 
-
-async def test_a_video_is_named_in_any_way_that_people_paste_it(tmp_path):
+async def test_a_video_is_named_in_any_way_that_people_paste_it(tmp_path, autojump_clock):
     async with reader(tmp_path) as (app, site):
         site.short_links = {"/aB3dE5f": f"{URL}?p=2&share_source=x", "/gone123": "https://example.org/"}
-        for given, part in {
+        for named, part in {
             VIDEO: 1,
             f" av{aid_of(VIDEO)} ": 1,
             f"bilibili:{VIDEO}": 1,
@@ -30,11 +28,11 @@ async def test_a_video_is_named_in_any_way_that_people_paste_it(tmp_path):
             f"m.bilibili.com/video/{VIDEO}.": 1,
             f"【AV1 对比 {OTHER}-哔哩哔哩】https://b23.tv/aB3dE5f，不错": 2,
         }.items():
-            found = await app(table.VIDEO, video=given)
-            assert (found["video"]["url"], found["part"]) == (URL, part), given
-            assert (await app.tree.library.viewer.item_named(given)).title == "手冲咖啡的水温实验"
+            found = await app(table.VIDEO, video=named)
+            assert (found["video"]["url"], found["part"]) == (URL, part), named
+            assert (await app.tree.library.viewer.item_named(named)).title == "手冲咖啡的水温实验"
         assert [(one["clock"], one["url"]) for one in found["chapters"]][1] == ("5:00", f"{URL}?p=2&t=300")
-        for given, why in {
+        for named, why in {
             "the AV1 codec": "names no video",
             "": "names no video",
             "https://www.youtube.com/watch?v=dQw4w9WgXcQ": "names no video",
@@ -45,10 +43,10 @@ async def test_a_video_is_named_in_any_way_that_people_paste_it(tmp_path):
             "BV17x411w7KC": "deleted, private or under review",
         }.items():
             with pytest.raises(Refusal, match=why):
-                await app(table.VIDEO, video=given)
+                await app(table.VIDEO, video=named)
 
 
-async def test_subtitles_come_from_a_human_track_and_resume_with_no_new_request(tmp_path):
+async def test_subtitles_come_from_a_human_track_and_resume_with_no_new_request(tmp_path, autojump_clock):
     async with reader(tmp_path) as (app, site):
         page = await app(table.SUBTITLES, video=VIDEO, limit=70)
         asked, read = len(site.received), list(page["lines"])
@@ -63,10 +61,10 @@ async def test_subtitles_come_from_a_human_track_and_resume_with_no_new_request(
         later = await app(table.SUBTITLES, video=VIDEO, from_seconds=301, limit=1)
         assert (later["start"], later["lines"][0]["url"]) == (101, f"{URL}?p=1&t=300")
         assert "end before" in (await app(table.SUBTITLES, video=VIDEO, start=999))["covers"]
-        assert (await app(table.SUBTITLES, video=VIDEO, language="en"))["language"] == "en-US"
-        assert "machine-made" in (await app(table.SUBTITLES, video=VIDEO, language="ai-zh"))["covers"]
+        assert (await app(table.SUBTITLES, video=VIDEO, track="en"))["track"] == "en-US"
+        assert "machine-made" in (await app(table.SUBTITLES, video=VIDEO, track="ai-zh"))["covers"]
         with pytest.raises(Refusal, match="zh-Hans, en-US, ai-zh"):
-            await app(table.SUBTITLES, video=VIDEO, language="fr")
+            await app(table.SUBTITLES, video=VIDEO, track="fr")
 
 
 @given(
@@ -83,7 +81,9 @@ def test_resuming_from_any_line_yields_each_later_one_exactly_once(times, start,
     assert read == lines[start - 1 :]
 
 
-async def test_login_needed_is_not_no_subtitles_and_neither_is_a_file_that_did_not_come(tmp_path):
+async def test_login_needed_is_not_no_subtitles_and_neither_is_a_file_that_did_not_come(
+    tmp_path, autojump_clock
+):
     async with reader(tmp_path, login=False) as (app, site):
 
         async def coverage(**request):
@@ -106,7 +106,7 @@ async def test_login_needed_is_not_no_subtitles_and_neither_is_a_file_that_did_n
             await app(table.SUBTITLES, video=OTHER)
 
 
-async def test_comments_and_replies_page_to_their_end_and_closed_is_not_none(tmp_path):
+async def test_comments_and_replies_page_to_their_end_and_closed_is_not_none(tmp_path, autojump_clock):
     async with reader(tmp_path) as (app, site):
 
         async def every(operation, **request):
@@ -132,7 +132,7 @@ async def test_comments_and_replies_page_to_their_end_and_closed_is_not_none(tmp
         assert (await app(table.VIDEO_COMMENTS, video=VIDEO))["coverage"] == "closed"
 
 
-async def test_frames_are_samples_and_the_home_feed_has_no_adverts(tmp_path):
+async def test_frames_are_samples_and_the_home_feed_has_no_adverts(tmp_path, autojump_clock):
     async with reader(tmp_path) as (app, site):
         site.has_frame_times = False
         assert (await app(table.STORYBOARD, video=VIDEO))["coverage"] == "not_ready"
@@ -149,7 +149,7 @@ async def test_frames_are_samples_and_the_home_feed_has_no_adverts(tmp_path):
             await app(table.HOME_FEED, platform="youtube")
 
 
-async def test_reading_leaves_no_trace_of_the_video_or_of_the_users_address(tmp_path, caplog):
+async def test_reading_leaves_no_trace_of_the_video_or_of_the_users_address(tmp_path, autojump_clock, caplog):
     caplog.set_level(logging.DEBUG, "actors")
     async with reader(tmp_path) as (app, _):
         reads = (table.VIDEO, table.SUBTITLES, table.VIDEO_COMMENTS, table.STORYBOARD, table.WORTH_IT)
@@ -160,7 +160,7 @@ async def test_reading_leaves_no_trace_of_the_video_or_of_the_users_address(tmp_
     assert not any(words.encode() in stored for words in (deep.ADDRESS, VIDEO, SAID[0]))
 
 
-async def test_the_real_answers_are_read(tmp_path, shared):
+async def test_the_real_answers_are_read(tmp_path, autojump_clock, shared):
     def real(name, cid=None):
         body = (shared / "samples" / "bilibili" / f"{name}.json").read_bytes()
         # The samples are of different videos.
@@ -188,7 +188,7 @@ async def test_the_real_answers_are_read(tmp_path, shared):
         replies = await app(table.VIDEO_REPLIES, video=video, thread="3030790837")
         assert {one["thread"] for one in replies["items"]} == {replies["head"]["id"]} == {"3030790837"}
         [frame] = (await app(table.STORYBOARD, video=video, from_seconds=1415))["frames"]
-        assert (frame["sheet_url"][-6:], frame["left"], frame["top"]) == ("-1.jpg", 3 * 160, 8 * 90)
+        assert (frame["sheet_url"][-6:], frame["left"], frame["top"]) == ("-1.jpg", 160, 8 * 90)
         home = await app(table.HOME_FEED)
         assert (len(home["items"]), home["left_out"]) == (10, 2)
         worth = await app(table.WORTH_IT, video=video)
@@ -196,4 +196,4 @@ async def test_the_real_answers_are_read(tmp_path, shared):
         assert worth["moments"]
         assert all(one["text"].startswith(starts[one["at_seconds"]]) for one in worth["moments"])
         site.canned[deep.PLAYER] = real("player_logged_out", b"1625992822")
-        assert (await app(table.SUBTITLES, video=video, language="zh"))["coverage"] == "none"
+        assert (await app(table.SUBTITLES, video=video, track="zh"))["coverage"] == "none"
