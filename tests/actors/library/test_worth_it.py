@@ -13,7 +13,7 @@ from gateway.operations import table
 from tests.actors.library.reading import OTHER, SAID, URL, VIDEO, VIDEOS, reader
 from tests.standins.bilibili import COMMENTS, Response, video
 from tests.standins.bilibili_videos import colour_of, spoken
-from tests.standins.llm import StandInModel, error
+from tests.standins.llm import StandInModel
 
 
 def reviewer(*times, **options):
@@ -112,9 +112,9 @@ async def test_a_model_with_vision_is_shown_the_frames_at_the_times_that_it_is_t
         assert "Nobody has watched" in worth["not_seen"][0]
 
 
-@pytest.mark.parametrize("answer", ["I would rather not.", error(401, "Bad key.")])
-async def test_a_failed_model_leaves_the_answer_by_rule_and_says_why(tmp_path, autojump_clock, answer):
-    async with reader(tmp_path, StandInModel(lambda call: answer)) as (app, _):
+@pytest.mark.parametrize("key", [None, "another key"])
+async def test_a_failed_model_leaves_the_answer_by_rule_and_says_why(tmp_path, autojump_clock, key):
+    async with reader(tmp_path, StandInModel(lambda call: "I would rather not.", key=key)) as (app, _):
         worth = await app(table.WORTH_IT, video=VIDEO)
         assert worth["made_by"] == "rule" and worth["moments"]
         assert "The model could not be used" in worth["method"]
