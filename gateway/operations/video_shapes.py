@@ -134,7 +134,7 @@ class CommentsRequest:
 
 @frozen
 class RepliesRequest:
-    video: str = _video()
+    video: str = field(validator=max_len(2000))
     # The id of the comment at the head of the thread.
     thread: str = field(validator=max_len(40))
     cursor: str = _short(2000)

@@ -17,7 +17,11 @@ export function offerComments(review, video) {
 /** @param {string} what @param {string} video @param {Record<string, string>} query */
 async function readRemarks(what, video, query) {
   const page = await read(what, { video, ...query });
-  return { ...page, next: page.next_cursor, rows: page.items.map((/** @type {Remark} */ one) => drawRemark(video, one)) };
+  return {
+    ...page,
+    next: page.next_cursor,
+    rows: page.items.map((/** @type {Remark} */ one) => drawRemark(video, one)),
+  };
 }
 
 /** @param {string} video @param {Remark} remark */
@@ -27,7 +31,9 @@ export function drawRemark(video, { id, thread, author, text, likes, replies, po
   const form = find("form", HTMLFormElement, row);
   const box = find("textarea", HTMLTextAreaElement, row);
   const liked = likes && fill(who.dataset.likes, { n: likes, s: likes > 1 ? "s" : "" });
-  who.textContent = [author, posted_at && day(posted_at), liked, pinned && who.dataset.pinned].filter(Boolean).join(" · ");
+  who.textContent = [author, posted_at && day(posted_at), liked, pinned && who.dataset.pinned]
+    .filter(Boolean)
+    .join(" · ");
   part(".words", row).textContent = text;
   box.placeholder = box.ariaLabel = fill(box.dataset.text, { name: author });
   answer.addEventListener("click", () => {
