@@ -7,7 +7,7 @@ from typing import Literal, TypeAlias
 
 from attrs import field, frozen
 
-from actors.contracts.platforms import split_web_url, under
+from actors.contracts.platforms import split_web_url, under, web_url
 from actors.contracts.source import Source
 from storage.records import clean_text
 from storage.wording import Language, Refusal, Text
@@ -50,7 +50,7 @@ class Parameter:
 class DeclaredTool:
     name: str
     description: str = field(converter=_sentences)
-    parameters: tuple[Parameter, ...]
+    parameters: tuple[Parameter, ...] = ()
 
     @property
     def is_sound(self) -> bool:
@@ -62,9 +62,9 @@ class DeclaredTool:
 @frozen
 class Site:
     label: str = field(converter=_label)
-    address: str
-    hosts: tuple[str, ...]
-    language: Language | None
+    address: str = field(converter=web_url)
+    hosts: tuple[str, ...] = ()
+    language: Language | None = None
 
     @property
     def own_hosts(self) -> tuple[str, ...]:
@@ -75,7 +75,7 @@ class Site:
     @property
     def is_sound(self) -> bool:
         are_hosts = len(self.hosts) <= MOST_HOSTS and all(map(_HOST.fullmatch, self.own_hosts))
-        return bool(are_hosts and self.label and split_web_url(self.address))
+        return bool(are_hosts and self.label and self.address)
 
 
 @frozen

@@ -7,7 +7,7 @@ from sqlite3 import Connection
 
 from attrs import evolve
 
-from actors.contracts.platforms import WEB, split_web_url
+from actors.contracts.platforms import MAX_URL_LENGTH, WEB, split_web_url
 from actors.contracts.source import Access, Blocked, Fetched, Pacing, Source, Trouble
 from actors.contracts.surroundings import Surroundings
 from actors.contracts.world import HOUR_S
@@ -22,7 +22,7 @@ from actors.sources.polling.reader import USER_AGENT
 from storage import events
 from storage.decoding import decode
 from storage.forgetting.tombstones import Tombstones
-from storage.records import Identity, Item
+from storage.records import Identity, Item, clean_text
 from storage.wording import Refusal, Text
 
 PATIENCE_S = 20.0
@@ -58,7 +58,8 @@ class _Requests:
         }
 
     async def _send(self, request: Request) -> Fetched:
-        url = request.url if split_web_url(request.url) else f"{self._address}/{request.url.lstrip('/')}"
+        url = clean_text(request.url, MAX_URL_LENGTH)
+        url = url if split_web_url(url) else f"{self._address}/{url.lstrip('/')}"
         is_own = origin(url) == origin(self._address)
         headers = {"User-Agent": USER_AGENT, **{name.title(): v for name, v in request.headers.items()}}
         # Only the first request of a search counts as one.

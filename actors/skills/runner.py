@@ -72,14 +72,9 @@ class _Ask:
     reply: Reply[Any]
 
 
-@frozen
-class _Revive:
-    pass
-
-
 class Runner:
     def __init__(self, around: Surroundings, name: str, place: Place) -> None:
-        self.mailbox = Mailbox[_Ask | _Revive](32)
+        self.mailbox = Mailbox[_Ask](32)
         self.name = name
         self.parking = Parking()
         self._around, self._process = around, Process(around, place)
@@ -101,8 +96,8 @@ class Runner:
             raise Trouble(_BUSY.fill(name=self.name)) from error
         return result
 
-    def revive(self) -> None:
-        self.mailbox.offer(_Revive())
+    async def revive(self) -> None:
+        await self._note(Parking())
 
     async def run(self, started: Started) -> None:
         await self.load()
@@ -115,8 +110,6 @@ class Runner:
                 match message:
                     case _Ask(call, shape, reply):
                         await answer(reply, self._perform(call, shape))
-                    case _Revive():
-                        await answer(Reply[None](), self._note(Parking()))
                     case None:
                         await self._process.close()
                     case _:

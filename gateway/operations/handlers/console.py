@@ -36,10 +36,10 @@ _NO_SUCH_ACTOR = Text(
 
 
 async def restart(tree: Tree, request: shapes.ActorName) -> Done:
+    if runner := _runner(tree, request.name):
+        await runner.revive()
     if not tree.supervisor.restart(request.name):
         raise Refusal(_NO_SUCH_ACTOR.fill(name=request.name), Cause.MISSING)
-    if runner := _runner(tree, request.name):
-        runner.revive()
     return Done()
 
 

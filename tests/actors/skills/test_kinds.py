@@ -6,6 +6,7 @@ from actors.contracts.source import Pacing
 from gateway.operations import table
 from tests.actors.dialogue.talking import Talker
 from tests.actors.skills.skilled import blocks, enable, entry, skilled, write_skill
+from tests.in_process import event
 from tests.samples import videos
 from tests.standins.books import StandInBooks
 from tests.standins.critic import IN_PROCESS
@@ -59,9 +60,8 @@ async def test_a_sources_results_are_checked_and_what_was_seen_before_it_came_st
             ]
     """
     async with skilled(tmp_path) as app:
-        await app.report(
-            [{"type": "view", "event_id": "1", "url": "https://books.example/read", "title": "Read"}]
-        )
+        await app.report([event("view", {"id": 1, "title": "Read"}) | {"url": "https://books.example/read"}])
+        assert await app.rows("SELECT count(*) FROM seen") == [(1,)]
         await with_books(app, code)
         await app(table.DISCOVER)
         [card] = await app.cards()

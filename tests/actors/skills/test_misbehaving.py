@@ -93,7 +93,6 @@ async def test_one_that_later_fails_to_load_stays_parked_over_a_restart_and_the_
         assert "gone_since" in (await entry(app, "bad"))["problem"]
         assert "The skill bad" in (await app(table.LOAD))["verdict"]
         await app(table.RESTART_ACTOR, name="skill:bad")
-        await trio.sleep(0.1)
         assert (await entry(app, "bad"))["state"] == "on"
 
 
