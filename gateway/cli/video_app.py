@@ -52,7 +52,9 @@ def subtitles(
     context: typer.Context,
     video: Video,
     part: Part = 0,
-    track: Annotated[str, typer.Option(help=help_text("语言，如 zh 或 en。", "A language, such as zh or en."))] = "",
+    track: Annotated[
+        str, typer.Option(help=help_text("语言，如 zh 或 en。", "A language, such as zh or en."))
+    ] = "",
     start: Annotated[
         int, typer.Option(min=1, help=help_text("从第几行续读。", "The line to resume at."))
     ] = 1,

@@ -26,6 +26,8 @@ class SaveRequest:
     note: str = field(default="", validator=_FIELD)
     # Never synced automatically.
     local_only: bool = False
+    # Refuse a platform that we have never heard of.
+    known_platform_only: bool = False
     # Whether to wait a few seconds for a missing title, from the page or its platform.
     find_title: bool = False
 

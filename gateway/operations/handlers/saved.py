@@ -16,6 +16,7 @@ from actors.sources.look_up import look_up
 from actors.tree import Tree
 from gateway.operations import saved_shapes as shapes
 from gateway.operations.handlers.cards import named_identity, timestamp
+from gateway.operations.handlers.sources import known_platform
 from gateway.operations.shapes import Nothing
 from storage import events, items, saved
 from storage.records import Identity, Item, clean_text
@@ -82,6 +83,8 @@ async def _item(tree: Tree, request: shapes.SaveRequest) -> Item:
     # A catalogue's item may have an id that its address does not lead to.
     key = f"{request.source_platform}:{request.content_id}"
     stored = await tree.around.database.read(lambda db: items.get(db, key))
+    if request.known_platform_only and not stored:
+        known_platform(tree, request.source_platform)
     identity = stored.identity if stored else _identity(platforms, request)
     title = platforms.bare_title(identity, request.title)
     if request.find_title and not title:
