@@ -46,7 +46,7 @@ _LAST_WORDS = {
     Move.STOP: Text("这件事步骤太多，我先停在这里。", "That took too many steps, so I have stopped here."),
 }
 _NOTHING_SAID = Text("模型没有给出回答。", "The model gave no answer.")
-_OFFERED = "Not done, since they did not ask for it. They have a button to accept it."
+_OFFERED = "Not done yet: it needs their consent, and they have a button to give it."
 
 
 @frozen

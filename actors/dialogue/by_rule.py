@@ -17,6 +17,7 @@ from actors.dialogue.requests import Command, Find, Show
 from actors.dialogue.stage import Draft
 from actors.dialogue.tools import Errand
 from actors.dialogue.workspace import Workspace
+from actors.library.videos.viewer import Viewer
 from actors.llm.calls import Job
 from actors.soul.profile import Profile
 from storage import turns
@@ -67,6 +68,7 @@ class Reach:
     workspace: Workspace
     look_up: Callable[[str, str], Awaitable[Item]]
     archive: Callable[[Sequence[str], Errand], Awaitable[Text]]
+    viewer: Viewer
 
 
 class Clerk:

@@ -55,6 +55,12 @@ def pasted_in(message: str) -> list[Pasted]:
     return list(found.values())[:MOST_LINKS]
 
 
+def without_shared_titles(message: str) -> str:
+    """A stranger wrote those, so they ask for nothing."""
+    urls, _, gaps = links_in(_platforms(), message)
+    return " ".join(piece for pair in zip(gaps, [*urls, ""], strict=True) for piece in pair).strip()
+
+
 def to_archive(message: str) -> list[str]:
     """The links, if archiving them is all that the message asks."""
     urls, _, gaps = links_in(_platforms(), message)

@@ -9,6 +9,7 @@ from typing import Literal, TypeVar
 import trio
 from attrs import field, frozen
 
+from actors.dialogue.pasted import without_shared_titles
 from actors.dialogue.requests import topic_named
 from actors.llm import replies
 from actors.llm.calls import Fault, Job, JsonSchema, ModelFailure, Priority
@@ -72,7 +73,7 @@ class Reader:
             return self._last[2]
         sections = (
             Section("instructions", instructions(__package__, "reading"), stable=True),
-            Section("message", turn.message),
+            Section("message", without_shared_titles(turn.message)),
         )
         read = await self._ask(sections, _Wishes, replies.schema_of(_Wishes), WISHES_TOKENS, priority)
         said = [one for one in read.wishes if not _is_made_up(one, turn.message)]

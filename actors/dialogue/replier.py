@@ -9,7 +9,7 @@ from sqlite3 import Connection
 import trio
 from attrs import evolve, frozen
 
-from actors.dialogue import topics
+from actors.dialogue import topics, video_requests
 from actors.dialogue.agent import AgentRun, Outfit
 from actors.dialogue.by_rule import HELP, Clerk, Reach
 from actors.dialogue.jobs import Decision
@@ -67,6 +67,7 @@ class Replier:
         self._outfit, self._briefer, self._keeper, self._traces = outfit, reach.briefer, keeper, traces
         self._around, self._clerk, self._profile = outfit.around, Clerk(outfit, reach), reach.profile
         self._archive = reach.archive
+        self._viewer = reach.viewer
 
     async def reply_to(self, turn: Turn) -> None:
         """Raises `Refusal` only if the turn could not even be marked as failed."""
@@ -107,7 +108,16 @@ class Replier:
         if not is_dictated and (urls := to_archive(turn.message)):
             return _Answer(await self._archive(urls, errand), is_command=True)
         if not is_dictated and (pasted := pasted_in(turn.message)):
-            return _Answer(await self._clerk.follow_links(turn, pasted, errand), is_command=True)
+            has_model = self._outfit.reader.has_model
+            if not video_requests.asks_about_video(turn.message, has_model=has_model):
+                return _Answer(await self._clerk.follow_links(turn, pasted, errand), is_command=True)
+            if has_model:
+                return _Answer((await self._run_agent(turn, errand))[0])
+            return _Answer(
+                await video_requests.weigh_by_rule(self._outfit, self._viewer, turn), is_command=True
+            )
+        if sent := await video_requests.send_if_told(self._outfit, turn):
+            return _Answer(sent, is_command=True)
         offering = await self._around.database.read(partial(turns.offering, before=turn.number))
         if offering and not turn.anchor and stance in ("yes", "no"):
             outcome = Outcome.DONE if stance == "yes" else Outcome.UNDONE

@@ -6,6 +6,7 @@ from functools import partial
 from actors.dialogue.agent import Outfit
 from actors.dialogue.jobs import Decision
 from actors.dialogue.outgoing import told
+from actors.dialogue.pasted import without_shared_titles
 from actors.dialogue.request_words import plain
 from actors.dialogue.stage import Draft
 from actors.library.videos.excerpts import clock
@@ -25,7 +26,6 @@ _WEIGH = (
     r"|sum (?:it |this )?up|tl;?dr|any good|what(?:'s| is) (?:it|this) about)"
 )
 _OTHER = r"字幕|评论|回复|私信|分享给|发给|章节|\b(?:subtitles?|comments?|reply|chapters?|(?:send|share)\b.*\bto)\b"
-_NOT_THEIRS = re.compile(r"https?://[!-~]+|【.*】|《.*》")
 _WHICH = Text(
     "有好几条等着发送。请说明是哪一条，比如“发送 1”。", "Several are waiting. Say which, as in “send 1”."
 )
@@ -36,8 +36,8 @@ _MORE = Text(
 
 
 def asks_about_video(message: str, *, has_model: bool) -> bool:
-    """Any other message with a link means "more like this". A shared title is not the user's own word."""
-    own_words = plain(_NOT_THEIRS.sub(" ", message))
+    """Any other message with a link means “more like this”."""
+    own_words = plain(re.sub(r"https?://[!-~]+", "", without_shared_titles(message)))
     return re.search(f"{_WEIGH}|{_OTHER}" if has_model else _WEIGH, own_words) is not None
 
 

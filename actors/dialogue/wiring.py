@@ -75,7 +75,7 @@ class Dialogue:
         )
         briefer = Briefer(around, profile, others.recall, others.models)
         archiving = partial(archive_links, others.library)
-        reach = Reach(profile, briefer, finder, workspace, own.look_up, archiving)
+        reach = Reach(profile, briefer, finder, workspace, own.look_up, archiving, others.library.viewer)
         self.conversation = Conversation(outfit, Replier(outfit, reach, others.keeper, home.runs))
         self._host = Host(around, profile, self.settler)
 
