@@ -79,9 +79,8 @@ async def test_a_hostile_title_stays_in_its_folder_and_stays_text(tmp_path, auto
     async with archiving(home) as app:
         for number, title in enumerate(HOSTILE):
             task = await app.of(article(title, f"前面 {title} 后面"), f"/{number}")
-            assert task["title"] == clean_text(title, 300)
             document = shown(app.markdown(task))
-            assert document[0].text == task["title"].replace("\u202e", "")
+            assert document[0].text == task["title"] == clean_text(title.replace("\u202e", ""), 300)
             assert set(tags(document)) == {"h1", "ul", "li", "a", "hr", "p"}
             assert [one.get("href") for one in document.iter("a")] == [task["url"]]
             assert set(re.findall(r"<(\w+)", (await app(table.ARCHIVED, id=task["id"]))["html"])) == {"p"}
