@@ -19,7 +19,7 @@ def test_adding_reading_pasting_and_removing(tmp_path, open_page):
             page.keyboard.press("Enter")
             expect(page.locator(".task").first).to_contain_text(shown)
         assert run_json(tmp_path, "archive", f"{address}/a")["title"] == TITLE
-        for locale, width, scheme in LOOKS[1:3]:
+        for locale, width, scheme in LOOKS[::3]:
             other = open_page("about:blank", locale, width, color_scheme=scheme)
             for name, query in (("list", ""), ("reader", "?#1")):
                 assert faults_of(other, f"{running.url}/archive{query}", f"archive-{name}-{width}") == {}

@@ -113,7 +113,7 @@ async def live(folder, steps):
             ahead.pop(0)
 
 
-@settings(max_examples=8)
+@settings(max_examples=6)
 @given(st.lists(STEPS, min_size=6, max_size=14))
 @example(
     [

@@ -263,6 +263,7 @@ class Archivist:
         by_rule = partial(describing.by_rule, copy.page, self.shelves.language)
         kept = await self.shelves.put(archive, copy, description or await self._world.blocking(by_rule))
         self._journal.note_details()
+        self._learner.hurry()
         self._announce()
         return kept
 

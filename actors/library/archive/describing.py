@@ -80,7 +80,7 @@ def _summary(page: Extracted) -> str:
     prose = [
         one for one in paragraphs if len(one.encode()) >= PROSE_BYTES and _SENTENCE_END.search(f"{one} ")
     ]
-    return _opening(" ".join(prose or paragraphs) or stated)
+    return _opening(re.sub("(?<=[。！？”」]) ", "", " ".join(prose or paragraphs)) or stated)
 
 
 def _opening(text: str) -> str:

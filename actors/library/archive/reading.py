@@ -10,6 +10,7 @@ from typing import Any
 import lxml.html
 import trafilatura
 from lxml import etree
+from trafilatura.settings import Extractor
 
 from actors.library.archive.extracted import Extracted
 from actors.library.archive.tidying import tidied
@@ -93,10 +94,12 @@ def _body(page: Any) -> Element | None:
         article.attrib.clear()
         article.tail = None
         page.find(".//article").append(article)
-    found = trafilatura.bare_extraction(
-        page, include_comments=False, include_formatting=True, include_images=True, include_links=True
-    )
-    body: Element | None = getattr(found, "body", None)
+    options = Extractor(comments=False, formatting=True, images=True, links=True)
+    body: Element | None = getattr(trafilatura.bare_extraction(deepcopy(page), options=options), "body", None)
+    if body is not None and len(words(body)) < options.min_extracted_size:
+        # It takes so short a text for a failure, and falls back on every word in one lump.
+        options.min_extracted_size = 1
+        body = getattr(trafilatura.bare_extraction(page, options=options), "body", body)
     return body
 
 

@@ -1,6 +1,7 @@
 """The life of a task. Each function is one transaction."""
 
 import re
+from collections.abc import Iterator
 from sqlite3 import Connection
 from typing import Any
 
@@ -23,7 +24,9 @@ MOST_UNFINISHED = 200
 MOST_KEPT = 20_000
 MOST_ALIASES = 20
 
-_BARE = re.compile(r"(?:[\w-]+(?:\.[\w-]+)*\.[^\W\d_]{2,}|localhost|\d+(?:\.\d+){3})(?::\d+)?(?:[/?#]\S*)?")
+_HOST = r"(?:[a-zA-Z0-9-]{1,63}\.){1,8}[a-zA-Z]{2,24}|localhost|[0-9]{1,3}(?:\.[0-9]{1,3}){3}"
+_BARE = rf"(?:{_HOST})(?::[0-9]+)?(?:[/?#][^\s，。；！？、【】]*)?"
+_ALONE = re.compile(rf"{_BARE}|https?://[^\s，。；！？、【】]+", re.IGNORECASE)
 _NO_LINK = Text(
     "没有找到网页链接。请给出网址、域名，或 App 里复制的分享文字。",
     "No web link was found in that. Give an address, a domain, or the text that a share button copies.",
@@ -51,38 +54,35 @@ class Asked:
 
 
 def asked_in(platforms: Platforms, pasted: str, *, public_only: bool) -> Asked:
-    pasted = clean_text(pasted, len(pasted))
-    urls, titles, _ = links_in(platforms, pasted)
-    # An address on its own may hold what would end one in a sentence, such as Chinese or a last full stop.
-    alone = pasted.strip("<>\"'“”")
-    if len(urls) < 2 and (
-        _BARE.fullmatch(alone) or re.fullmatch(r"(?i)https?://[^\s，。；！？、【】]+", alone)
-    ):
-        spellings = [
-            *map(platforms.identify, [alone] if "://" in alone[:8] else spelled_out(alone)),
-            None,
-            None,
-        ]
-        if identity := spellings[0]:
-            other = spellings[1]
-            return Asked(identity, "", other.url if other and other != identity else "", public_only)
-    found = {
-        one.key: (one, title)
-        for url, title in zip(urls, titles, strict=True)
-        if (one := platforms.identify(url))
-    }
+    found = {one.identity.key: one for one in _written(platforms, pasted, public_only)}
     if len(found) != 1:
         raise Refusal(_SEVERAL.fill(count=len(found)) if found else _NO_LINK)
-    [(identity, title)] = found.values()
-    return Asked(identity, clean_text(title, 300), "", public_only)
+    return found.popitem()[1]
 
 
 def is_written_in(platforms: Platforms, link: str, message: str) -> bool:
     """Whether the message holds this whole address, and not just one that begins or ends like it."""
-    written = links_in(platforms, message)[0] or re.findall(_BARE.pattern, message, re.ASCII)
     wanted = asked_in(platforms, link, public_only=True).identity
-    spellings = (platforms.identify(url) for one in written for url in (one, *spelled_out(one)))
-    return wanted in spellings
+    return any(one.identity == wanted for one in _written(platforms, message, public_only=True))
+
+
+def _written(platforms: Platforms, pasted: str, public_only: bool) -> Iterator[Asked]:
+    pasted = clean_text(pasted, len(pasted))
+    urls, titles, _ = links_in(platforms, pasted)
+    alone = pasted.strip("<>\"'“”")
+    is_plain = len(urls) < 2 and all(one and one.platform == WEB for one in map(platforms.identify, urls))
+    # An address on its own may hold what would end one in a sentence, such as Chinese or a last full stop.
+    if is_plain and _ALONE.fullmatch(alone):
+        urls, titles = [alone], [""]
+    elif not urls:
+        urls = [word for word in re.findall("[!-~]+", pasted) if re.fullmatch(_BARE, word)]
+        titles = [""] * len(urls)
+    for url, title in zip(urls, titles, strict=True):
+        has_scheme = "://" in url[: len("https://")]
+        spellings = [*filter(None, map(platforms.identify, [url] if has_scheme else spelled_out(url)))]
+        if spellings:
+            other_url = "" if spellings[-1] == spellings[0] else spellings[-1].url
+            yield Asked(spellings[0], clean_text(title, 300), other_url, public_only)
 
 
 def admit(db: Connection, asked: Asked, event_id: str, now_s: float) -> tuple[Archive, bool]:

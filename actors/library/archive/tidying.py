@@ -43,6 +43,12 @@ def tidied(page: Any, base: str) -> Any:
             anchor.set("href", target)
         else:
             anchor.tag = "span"
+    # Without this, trafilatura takes a listing for a quotation, and joins its lines.
+    for listing in [one for one in page.iter("pre") if one.find(".//code") is None]:
+        code = listing.makeelement("code")
+        code.text, listing.text = listing.text, None
+        code.extend(list(listing))
+        listing.append(code)
     layout = [part for table in page.iter("table") if _lays_out(table) for part in _own_parts(table)]
     column = _main_column(page, [part for part in layout if part.tag == "td"])
     for part in layout:

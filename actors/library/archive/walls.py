@@ -10,6 +10,7 @@ from storage.wording import Text
 LONGEST_NOTICE = 400
 # Less than this, on a page with scripts, is their shell.
 SHORTEST_BODY = 80
+SHORTEST_ARTICLE = 20
 
 CHECK = Text("网站要求人机验证。", "The site asks for a check that only a person can pass.")
 LOGIN = Text("这个页面要登录或获得许可才能看。", "The page needs a login or a permission.")
@@ -61,4 +62,5 @@ def wall(page: Extracted, url: str, *, was_redirected: bool) -> Text | None:
 def is_shell(page: Extracted) -> bool:
     """Whether scripts have yet to draw it."""
     asks = len(page.text) <= LONGEST_NOTICE and _NEEDS_SCRIPTS.search(page.text)
-    return page.has_scripts and bool(asks or len(page.text) < SHORTEST_BODY) and page.kind != "article"
+    shortest = SHORTEST_ARTICLE if page.kind == "article" else SHORTEST_BODY
+    return page.has_scripts and bool(asks or len(page.text) < shortest)

@@ -111,6 +111,7 @@ async def test_only_an_address_that_the_user_typed_may_be_on_their_network(tmp_p
         (page('<form><input type="password"></form>', "Welcome"), AWAITING, "login"),
         (page("<p>该内容已被发布者删除</p>"), AWAITING, "deleted"),
         (page(""), AWAITING, "No text"),
+        (page("<article></article><script></script>"), AWAITING, "library.use_chromium"),
         (library_site().pages["/shell"], AWAITING, "library.use_chromium"),
         (Answer(b"%PDF-1.7", headers={"content-type": "application/octet-stream"}), "failed", "(PDF)"),
         (Answer("Gone.", 404), "failed", "not found"),
@@ -276,3 +277,12 @@ async def test_the_agent_archives_only_a_public_link_that_the_user_wrote(tmp_pat
             True,
         ) * 3
         assert [asked.path for asked in app.site.requests] == ["/a"]
+
+
+@pytest.mark.parametrize("message", ["帮我存档一下 {}", "Please archive this page: {}", "【分享】{} 归档"])
+async def test_chat_archives_a_link_with_no_model_and_memory_finds_its_body(
+    tmp_path, autojump_clock, message
+):
+    async with archiving(tmp_path) as app:
+        assert (await Talker(app).say(message.format(f"{SITE}/a")))["reply"] == f"Archived: {TITLE}"
+        assert TITLE in json.dumps(await app(table.RECALL, text="闷蒸"), ensure_ascii=False)

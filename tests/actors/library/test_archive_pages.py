@@ -11,12 +11,15 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 from PIL import Image
 
+from actors.contracts.platforms import Platforms
 from actors.contracts.world import real_world
 from actors.library.archive import extracting, folders
 from actors.library.archive.reading import read_page
 from actors.library.archive.showing import as_html
+from actors.library.archive.tasks import asked_in
 from actors.library.archive.titles import own_title
 from actors.library.markdown import as_text, link
+from actors.sources.platforms import built_in_sources
 from gateway.operations import table
 from storage.archives import Archive, Status
 from storage.records import clean_text
@@ -131,7 +134,7 @@ def test_lists_tables_code_and_links_keep_their_shape():
     markup = (
         '<h2>步骤</h2><ol><li>先<a href="/grind">研磨</a></li><li>再<a href="javascript:void(0)">注水</a></li></ol>'
         "<table><tr><th>豆</th><th>温度</th></tr><tr><td>浅 | 中</td><td>92</td></tr></table>"
-        "<pre><code>if a &lt; b:\n    brew()</code></pre><p>用 <code>brew()</code> 冲<ruby>泡<rt>pào</rt></ruby>。</p>"
+        "<pre>if a &lt; b:\n    brew()</pre><p>用 <code>brew()</code> 冲<ruby>泡<rt>pào</rt></ruby>。</p>"
     )
     assert read_page(article(markup=markup).body, f"{SITE}/a").markdown.split("\n\n")[len(PARAGRAPHS) :] == [
         "## 步骤",
@@ -140,6 +143,29 @@ def test_lists_tables_code_and_links_keep_their_shape():
         "```\nif a < b:\n    brew()\n```",
         "用 `brew()` 冲泡。",
     ]
+
+
+def test_a_very_short_article_keeps_its_paragraphs_and_loses_its_menu():
+    html = (
+        "<title>Hi</title><nav><a href='/'>Home</a></nav><article><h1>Hi</h1><p>One.</p><p>Two.</p></article>"
+    )
+    assert read_page(html, f"{SITE}/a").markdown == "One.\n\nTwo."
+
+
+@pytest.mark.parametrize(
+    ("pasted", "url", "title"),
+    [
+        ("看example.io/a 这个", "https://example.io/a", ""),
+        ("<blog.example/文章>", "https://blog.example/文章", ""),
+        ("localhost:8000", "http://localhost:8000", ""),
+        ("https://name:word@blog.example/#/route", "https://blog.example/#/route", ""),
+        ("https://b23.tv/aB3dE5f不错", "https://b23.tv/aB3dE5f", ""),
+        ("【手冲咖啡入门-哔哩哔哩】 https://b23.tv/aB3dE5f，不错", "https://b23.tv/aB3dE5f", TITLE),
+    ],
+)
+def test_the_link_in_what_was_pasted(pasted, url, title):
+    asked = asked_in(Platforms(built_in_sources()), pasted, public_only=False)
+    assert (asked.identity.url, asked.title) == (url, title)
 
 
 def test_markdown_that_was_edited_on_disk_is_still_shown_harmlessly():
