@@ -81,7 +81,7 @@ def _add_flags(parser: argparse.ArgumentParser, inputs: Sequence[Input], languag
     # An empty group breaks the usage line.
     exclusive = parser.add_mutually_exclusive_group() if any(i.name in _EXCLUSIVE for i in inputs) else parser
     for one in inputs:
-        options = _BY_KIND.get(one.kind, {}) | ({"choices": one.choices} if one.choices else {})
+        options: dict[str, Any] = {"choices": one.choices} if one.choices else _BY_KIND.get(one.kind, {})
         (exclusive if one.name in _EXCLUSIVE else parser).add_argument(
             one.flag,
             dest=one.name,

@@ -49,7 +49,7 @@ class Session:
     terminal: Terminal
     _call: _Call
 
-    async def call(self, operation: Operation, **request: Any) -> Json:
+    async def call(self, operation: Operation, /, **request: Any) -> Json:
         return await self._call(operation, request)
 
     async def call_with_progress(self, operation: Operation, **request: Any) -> Json:

@@ -52,7 +52,7 @@ async def sync_saved(
 
 
 def _row(list_kind: str, entry: Json) -> answers.SavedRow:
-    attempted_at, synced_at = entry.get("last_attempt_at") or None, entry.get("synced_at") or None
+    attempted_at, synced_at = entry.get("last_attempt_at"), entry.get("synced_at")
     return picked(
         answers.SavedRow,
         entry,
