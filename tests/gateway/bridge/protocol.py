@@ -67,7 +67,11 @@ SKILLS = {
         "",
         {**strings("protocol_version adapter_version"), "host_names": [str], "skill_names": [str]},
     ),
-    "recommend": ("recommend", "limit=5 refresh_if_needed source_platform excluded_item_ids", {"items": [CARD]}),
+    "recommend": (
+        "recommend",
+        "limit=5 refresh_if_needed source_platform excluded_item_ids",
+        {"items": [CARD]},
+    ),
     "reshuffle": ("reshuffle", "limit=5 source_platform excluded_item_ids", {"items": [CARD]}),
     "append_recommendations": ("append", "limit=10 source_platform excluded_item_ids", {"items": [CARD]}),
     "submit_feedback": (
@@ -125,8 +129,16 @@ SKILLS = {
         "list_kind* source_platform* content_id content_url content_type=video title author_name cover_url note",
         {"saved": bool, **strings("list_kind item_key sync_status sync_task_id")},
     ),
-    "remove_saved": ("remove-saved", "list_kind* item_key*", {"removed": bool, **strings("list_kind item_key")}),
-    "list_saved": ("list-saved", "list_kind* limit=50", {"list_kind": str, "items": [SAVED_ROW], "total": int}),
+    "remove_saved": (
+        "remove-saved",
+        "list_kind* item_key*",
+        {"removed": bool, **strings("list_kind item_key")},
+    ),
+    "list_saved": (
+        "list-saved",
+        "list_kind* limit=50",
+        {"list_kind": str, "items": [SAVED_ROW], "total": int},
+    ),
     "sync_saved": (
         "sync-saved",
         "list_kind* allow_state_changing* item_keys",

@@ -43,10 +43,15 @@ def by_process(command, **variables):
     def send(skill, given):
         # The output is UTF-8 whatever the system's own encoding is.
         environment = os.environ | {"PYTHONIOENCODING": "ascii", **variables}
-        ended = subprocess.run([*command, *words_for(skill, given)], capture_output=True, env=environment, timeout=120)
+        ended = subprocess.run(
+            [*command, *words_for(skill, given)], capture_output=True, env=environment, timeout=120
+        )
         [line] = ended.stdout.decode().splitlines()
         envelope = json.loads(line)
-        assert (ended.returncode, line) == (0 if envelope["ok"] else 1, json.dumps(envelope, ensure_ascii=False))
+        assert (ended.returncode, line) == (
+            0 if envelope["ok"] else 1,
+            json.dumps(envelope, ensure_ascii=False),
+        )
         return envelope
 
     return send
@@ -57,7 +62,9 @@ def by_command(home, _):
 
 
 def by_module(home, _):
-    return by_process([sys.executable, "-m", "openbiliclaw.integrations.openclaw.cli"], OPENBILICLAW_HOME=str(home))
+    return by_process(
+        [sys.executable, "-m", "openbiliclaw.integrations.openclaw.cli"], OPENBILICLAW_HOME=str(home)
+    )
 
 
 def by_http(_, running):
@@ -119,7 +126,9 @@ def test_every_skill_keeps_the_contract(lived_in, tmp_path, transport, has_daemo
     home, site, asked = shutil.copytree(lived_in, tmp_path / "家 home"), WritableBilibili(ON_THE_SITE), set()
     with ExitStack() as stack:
         url = stack.enter_context(on_socket(site))
-        chosen = f'sources.bilibili = {{enabled = true, base_url = "{url}"}}\nsources.catalog.enabled = true\n'
+        chosen = (
+            f'sources.bilibili = {{enabled = true, base_url = "{url}"}}\nsources.catalog.enabled = true\n'
+        )
         automatic = "saved_sync.auto_sync_enabled = true\n"
         (home / "config.toml").write_text(SETTINGS + chosen + automatic, encoding="utf-8")
         send = transport(home, stack.enter_context(daemon(home)) if has_daemon else None)
@@ -163,7 +172,10 @@ def guesses_and_talk(ask):
     assert probe["domain"] in probe["question"] and avoidance["domain"] in avoidance["question"]
     deferred = ask("respond_interest_probe", domain=probe["domain"], response="defer")
     assert (deferred["action"], deferred["defer_count"]) == ("deferred", 1)
-    assert ask("respond_avoidance_probe", domain=avoidance["domain"], response="confirm")["action"] == "confirmed"
+    assert (
+        ask("respond_avoidance_probe", domain=avoidance["domain"], response="confirm")["action"]
+        == "confirmed"
+    )
 
     said = ask("chat", message=" 少推 园艺 ", turn_id="一")
     assert (said["session"], said["scope"], said["status"]) == ("openclaw", "chat", "completed")
@@ -182,7 +194,11 @@ def profile(ask):
 def lists_and_account(ask, site):
     later, video = {"list_kind": "watch_later"}, ON_THE_SITE[0]["id"]
     saved = ask("save_local", **later, source_platform="bili", content_id=video, title="稍后看")
-    assert (saved["item_key"], saved["sync_status"], saved["sync_task_id"]) == (f"bilibili:{video}", "pending", "")
+    assert (saved["item_key"], saved["sync_status"], saved["sync_task_id"]) == (
+        f"bilibili:{video}",
+        "pending",
+        "",
+    )
     assert ask("sync_saved", **later, allow_state_changing=False) == INVALID
     assert site.posts == []
     synced = ask("sync_saved", **later, allow_state_changing=True, item_keys=[saved["item_key"]])
