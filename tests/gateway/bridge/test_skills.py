@@ -61,7 +61,9 @@ async def test_a_refill_that_hangs_is_cut_off_and_the_ready_cards_are_served(tmp
         await app.stock(CATALOGUE[:40])
 
         async def call(operation, **request):
-            return await (trio.sleep_forever() if operation is table.DISCOVER else app(operation, **request))
+            if operation is table.DISCOVER:
+                await trio.sleep_forever()
+            return await app(operation, **request)
 
         began_s = trio.current_time()
         answer = await run_skill(BY_NAME["openbiliclaw_recommend"], {"refresh_if_needed": True}, call)
