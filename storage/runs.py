@@ -9,7 +9,7 @@ from contextlib import suppress
 from datetime import date, datetime, timedelta
 from itertools import count
 from pathlib import Path
-from typing import Literal
+from typing import Literal, TypeAlias
 
 from attrs import asdict, frozen
 from cattrs import BaseValidationError
@@ -22,6 +22,17 @@ from storage.traces import Trim
 KEPT_DAYS = 90
 INDEXED_CHARACTERS = 80
 
+Moment: TypeAlias = Literal["first_step", "skill", "review", "on_demand"]
+
+
+@frozen
+class Offered:
+    """Lessons that were put in the prompt."""
+
+    moment: Moment
+    hits: int
+    characters: int
+
 
 @frozen
 class Step:
@@ -32,6 +43,8 @@ class Step:
     # What the watchdog did about it: retry, replan, ask_user or stop.
     watchdog: str = ""
     took_s: float = 0.0
+    # Why it failed, if not for anything about this one request.
+    fault: Literal["", "arguments", "outage"] = ""
 
 
 @frozen
@@ -50,6 +63,15 @@ class Run:
     input_tokens: int = 0
     output_tokens: int = 0
     took_s: float = 0.0
+    lessons: tuple[Offered, ...] = ()
+
+    @property
+    def lesson_hits(self) -> int:
+        return sum(offered.hits for offered in self.lessons)
+
+    @property
+    def lesson_characters(self) -> int:
+        return sum(offered.characters for offered in self.lessons)
 
     @property
     def tokens(self) -> int:
@@ -154,6 +176,7 @@ def _as_markdown(run: Run) -> Iterator[str]:
     yield (
         f"- 对话 Turn: {_inline(run.turn_id)}\n- 会话 Session: {_inline(run.session)}\n"
         f"- 模型调用 Model calls: {run.calls}\n- Tokens: {run.input_tokens} + {run.output_tokens}\n"
+        f"- 经验 Lessons: {run.lesson_hits} ({run.lesson_characters} characters)\n"
         f"- 用时 Time: {run.took_s:.1f} s"
     )
     yield from ("## 消息 Message", _block(run.message))

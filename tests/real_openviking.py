@@ -12,9 +12,9 @@ from contextlib import contextmanager, suppress
 import httpx
 
 from tests.standins.network import body_of, on_socket
+from tests.standins.openviking import ROOT_KEY
 
 EXECUTABLE = os.environ.get("OPENVIKING_SERVER", "")
-ROOT_KEY = "root-key-for-this-test-only"
 WIDTH = 256
 STARTS_WITHIN_S = 180
 
@@ -67,12 +67,18 @@ def real_openviking(folder):
         }
         (folder / "ov.conf").write_text(json.dumps(config), encoding="utf-8")
         # It inherits the tests' guard, and so can reach nothing but loopback.
-        variables = os.environ | {"HOME": str(folder), "no_proxy": "*", "LITELLM_LOCAL_MODEL_COST_MAP": "True"}
+        variables = os.environ | {
+            "HOME": str(folder),
+            "no_proxy": "*",
+            "LITELLM_LOCAL_MODEL_COST_MAP": "True",
+        }
         command = [EXECUTABLE, "--config", str(folder / "ov.conf")]
         server = subprocess.Popen(command, env=variables, cwd=folder, stdout=output, stderr=output)
         try:
             url = f"http://127.0.0.1:{port}"
-            with httpx.Client(base_url=url, headers={"X-API-Key": ROOT_KEY}, trust_env=False, timeout=60) as http:
+            with httpx.Client(
+                base_url=url, headers={"X-API-Key": ROOT_KEY}, trust_env=False, timeout=60
+            ) as http:
                 _wait_for(server, http, log)
                 accounts = "/api/v1/admin/accounts"
                 made = [

@@ -12,9 +12,10 @@ from actors.contracts.surroundings import Surroundings
 from actors.dialogue import fitting, watchdog
 from actors.dialogue.jobs import Decision
 from actors.dialogue.reading import Reader
+from actors.dialogue.run_lessons import SECTION, Question, Tutor, lessons_of
 from actors.dialogue.settlement import Settler
 from actors.dialogue.stage import Draft, Stage
-from actors.dialogue.toolbox import CHOOSE, Choice, Toolbox
+from actors.dialogue.toolbox import CHOOSE, CONSULT, PLAN, Choice, Toolbox
 from actors.dialogue.tools import AgentTool, Errand, Toolkit
 from actors.dialogue.warrant import warranted
 from actors.dialogue.watchdog import Move
@@ -22,6 +23,7 @@ from actors.llm import replies
 from actors.llm.calls import Completion, Fault, Job, Message, ModelFailure, Priority, Tool, ToolCall
 from actors.llm.models import Models
 from actors.llm.packs import Prompt, estimate_tokens
+from actors.memory.lessons.keeper import Lessons
 from storage.runs import Run, Step
 from storage.traces import Trim
 from storage.turns import NO_WORDS, Outcome, Turn, Wish
@@ -49,6 +51,10 @@ _NOTHING_SAID = Text("模型没有给出回答。", "The model gave no answer.")
 _OFFERED = "Not done yet: it needs their consent, and they have a button to give it."
 
 
+class _WrongArguments(Refusal):
+    pass
+
+
 @frozen
 class _Plan:
     steps: list[str] = field(metadata={"maxItems": watchdog.MOST_STEPS})
@@ -65,6 +71,7 @@ class Outfit:
     stage: Stage
     tools: Sequence[AgentTool[Any]]
     kits: Callable[[], Sequence[Toolkit]]
+    lessons: Lessons
 
     @property
     def declared(self) -> list[Tool]:
@@ -73,18 +80,19 @@ class Outfit:
 
 
 class AgentRun:
-    def __init__(self, outfit: Outfit, turn: Turn, errand: Errand) -> None:
+    def __init__(self, outfit: Outfit, turn: Turn, errand: Errand, tutor: Tutor) -> None:
         self._outfit, self._turn, self._errand = outfit, turn, errand
         self._now = outfit.around.world.now
         # It counts as failed until it has ended in some other way.
         self.trace = Run(turn.turn_id, self._now(), turn.session, turn.message, "failed")
         self._toolbox = Toolbox(outfit.tools, outfit.kits())
+        self._tutor = tutor
         self._said = ""
         self._replans = 0
 
     async def converse(self, prompt: Prompt) -> Text:
         """Raises `ModelFailure`."""
-        move = Move.GO_ON
+        move, later = Move.GO_ON, [section for section in prompt.sections if section.name != SECTION]
         while True:
             completion = await self._ask(prompt)
             if not completion.tool_calls or move in _LAST_WORDS:
@@ -92,7 +100,11 @@ class AgentRun:
             results, move = await self._take_steps(completion.tool_calls)
             calling = Message("assistant", completion.text, tool_calls=completion.tool_calls)
             tools = _declared(self._toolbox) if prompt.tools else ()
-            prompt = evolve(prompt, tools=tools, history=[*prompt.history, calling, *results])
+            prompt = evolve(prompt, sections=later, tools=tools, history=[*prompt.history, calling, *results])
+
+    async def leave_lessons(self) -> None:
+        lessons = self._outfit.lessons
+        await lessons.learn(list(lessons_of(self.trace, self._toolbox, lessons.environment)))
 
     def _ending(self, move: Move, completion: Completion) -> Text:
         reply = Text.verbatim(self._said.strip()[:LONGEST_REPLY])
@@ -117,7 +129,9 @@ class AgentRun:
 
         prompt, pack = await fitting.with_results_cut(self._outfit.models, prompt)
         trims: dict[Trim, None] = dict.fromkeys((*self.trace.trims, *pack.trims))
-        self.trace = evolve(self.trace, trims=tuple(trims), calls=self.trace.calls + 1)
+        self.trace = evolve(
+            self.trace, trims=tuple(trims), calls=self.trace.calls + 1, lessons=self._tutor.offered
+        )
         completion = await self._outfit.models.ask(Job.DIALOGUE, Priority.DIALOGUE, prompt, hear)
         self._said, usage = before + completion.text, completion.usage
         self.trace = evolve(
@@ -130,16 +144,23 @@ class AgentRun:
 
     async def _take_steps(self, calls: Sequence[ToolCall]) -> tuple[list[Message], Move]:
         """Every call gets a result, as providers demand, even those that come after the run has to end."""
-        if not self.trace.plans and calls[0].name != "plan":
+        if not self.trace.plans and calls[0].name != PLAN:
             self.trace = evolve(self.trace, plans=(tuple(call.name for call in calls),))
         results, move = [], Move.GO_ON
         for call in calls:
             observation = "Not done."
             if move not in _LAST_WORDS:
                 observation, move = await self._take_step(call)
-                observation = "\n".join(filter(None, [observation or "Nothing found.", _NUDGES.get(move)]))
+                reviewed = await self._review() if move in (Move.REPLAN, Move.ASK_USER) else ""
+                observation = _lines(observation or "Nothing found.", reviewed, _NUDGES.get(move, ""))
             results.append(Message("tool", observation, tool_call_id=call.id))
         return results, move
+
+    async def _review(self) -> str:
+        """The run has got nowhere, and is about to think again."""
+        tools = dict.fromkeys(step.tool for step in self.trace.steps if self._toolbox.has(step.tool))
+        about = {*tools, *filter(None, map(self._toolbox.skill_of, tools))}
+        return await self._tutor.tell("review", self._turn.message, about)
 
     async def _take_step(self, call: ToolCall) -> tuple[str, Move]:
         while True:
@@ -158,16 +179,18 @@ class AgentRun:
         step = partial(Step, call.name, call.arguments)
         try:
             with trio.fail_after(STEP_TIMEOUT_S):
-                result = self._plan(call) if call.name == "plan" else await self._use(call)
+                result = self._plan(call) if call.name == PLAN else await self._use(call)
                 if isinstance(result, str):
                     return step(result, "ok"), False
                 observation, is_done = await self._grant(result)
                 return step(observation, "ok" if is_done else "offered"), False
+        except _WrongArguments as refusal:
+            return step(f"Failed: {refusal.text.en}", "failed", fault="arguments"), False
         except Refusal as refusal:
             may_pass = refusal.cause in (Cause.UPSTREAM, Cause.UNAVAILABLE)
-            return step(f"Failed: {refusal.text.en}", "failed"), may_pass
+            return step(f"Failed: {refusal.text.en}", "failed", fault="outage" if may_pass else ""), may_pass
         except (ActorGone, trio.TooSlowError):
-            return step("Failed: it did not answer.", "failed"), True
+            return step("Failed: it did not answer.", "failed", fault="outage"), True
 
     def _plan(self, call: ToolCall) -> str:
         steps = tuple(_arguments(call, _Plan).steps)
@@ -183,7 +206,11 @@ class AgentRun:
         if call.name == CHOOSE:
             kit = self._toolbox.choose(_arguments(call, Choice).name)
             names = ", ".join(tool.name for tool in kit.tools)
-            return "\n".join(filter(None, [kit.instructions, names and f"You can now call: {names}."]))
+            about = [kit.name, *(tool.name for tool in kit.tools)]
+            lessons = await self._tutor.tell("skill", f"{kit.name} {kit.description}", about)
+            return _lines(kit.instructions, names and f"You can now call: {names}.", lessons)
+        if call.name == CONSULT:
+            return await self._tutor.tell("on_demand", _arguments(call, Question).query, ())
         tool = self._toolbox.tool(call.name)
         stage, turn_id = self._outfit.stage, self._turn.turn_id
         stage.show(Draft(turn_id, self._said, tool.activity))
@@ -212,11 +239,17 @@ class AgentRun:
 
 
 def _declared(toolbox: Toolbox) -> list[Tool]:
-    return [Tool("plan", "State or revise your steps.", replies.schema_of(_Plan)), *toolbox.declared]
+    planning = Tool(PLAN, "State or revise your steps.", replies.schema_of(_Plan))
+    consulting = Tool(CONSULT, "What worked or failed before.", replies.schema_of(Question))
+    return [planning, consulting, *toolbox.declared]
+
+
+def _lines(*texts: str) -> str:
+    return "\n".join(filter(None, texts))
 
 
 def _arguments(call: ToolCall, shape: type[Any]) -> Any:
     if (found := replies.read_arguments(call.arguments, shape)) is None:
         expected = json.dumps(replies.schema_of(shape)["properties"], separators=(",", ":"))
-        raise Refusal(Text.verbatim(f"the arguments must be {expected}."))
+        raise _WrongArguments(Text.verbatim(f"the arguments must be {expected}."))
     return found

@@ -9,11 +9,13 @@ from attrs import frozen
 from actors.contracts.surroundings import Surroundings
 from actors.dialogue import fitting, memories, summary, topics
 from actors.dialogue.learning import PROBE_KINDS
+from actors.dialogue.run_lessons import SECTION, SECTION_TOKENS, Tutor
 from actors.llm.calls import Message, Tool
 from actors.llm.models import Models
 from actors.llm.orders import reads_like_orders
 from actors.llm.packs import Pack, Prompt, Section, instructions
 from actors.memory.hits import Hit
+from actors.memory.lessons.keeper import Lessons
 from actors.memory.recall import Recall
 from actors.soul import confusions, probes
 from actors.soul.profile import Profile
@@ -46,11 +48,14 @@ class Context:
 
 class Briefer:
     def __init__(
-        self, around: Surroundings, profile: Latest[Profile], recall: Recall, models: Models
+        self, around: Surroundings, profile: Latest[Profile], recall: Recall, models: Models, lessons: Lessons
     ) -> None:
         self._around, self._profile, self._recall, self._models = around, profile, recall, models
+        self._lessons = lessons
 
-    async def context(self, turn: Turn, tools: Sequence[Tool]) -> Context:
+    async def context(self, turn: Turn, tools: Sequence[Tool], tutor: Tutor | None = None) -> Context:
+        """With no tutor it is a preview, for which OpenViking is not asked."""
+
         def look_back(db: Connection) -> tuple[summary.Past, list[Message]]:
             past = summary.past(db, turn.number)
             return past, [message for one in past.tail for message in _exchange(db, one)]
@@ -65,6 +70,8 @@ class Briefer:
         profile, today = self._profile.value, _day(self._around.world.now())
         kept = [claim.text.en for claim in memories.most_useful_first(profile.claims)]
         recalled = [f"{_day(hit.at_s)} {shortened(hit.text.en, 160)}" for hit in hits]
+        names = (tool.name for tool in tools)
+        lessons = await (tutor or Tutor(self._lessons)).at_first(turn.message, names, here_only=not tutor)
         # All are "stable", so that the user's message is the last turn and a tool's results can follow it.
         sections = (
             Section("instructions", instructions(__package__, "agent"), stable=True),
@@ -73,6 +80,7 @@ class Briefer:
             Section("summary", _headed("Earlier in this conversation:", past.lines), 500, stable=True),
             Section("recalled", _headed("Recalled for this message:", recalled), 450, stable=True),
             Section("now", "\n".join([f"Today is {today}.", *_situation(turn, profile)]), stable=True),
+            Section(SECTION, lessons, SECTION_TOKENS, stable=True),
         )
         prompt = Prompt(sections, REPLY_TOKENS, tools=tools, history=[*tail, Message("user", turn.message)])
         prompt = await fitting.with_tools_if_room(self._models, prompt)

@@ -16,6 +16,7 @@ from actors.dialogue.jobs import Decision
 from actors.dialogue.learning import PROBE_KINDS
 from actors.dialogue.pasted import pasted_in, to_archive
 from actors.dialogue.requests import Command, Find, Request, Show, Wishes, stance_of, understand
+from actors.dialogue.run_lessons import Tutor
 from actors.dialogue.stage import Draft
 from actors.dialogue.tools import Errand
 from actors.llm.calls import ModelFailure
@@ -171,12 +172,14 @@ class Replier:
 
     async def _run_agent(self, turn: Turn, errand: Errand) -> tuple[Text, runs.Run]:
         turn = await self._around.database.read(partial(turns.get, turn_id=turn.turn_id))
-        context = await self._briefer.context(turn, self._outfit.declared)
+        tutor = Tutor(self._outfit.lessons)
+        context = await self._briefer.context(turn, self._outfit.declared, tutor)
         errand.cited += await self._briefer.note_sent(context)
-        run, problem = AgentRun(self._outfit, turn, errand), _TOO_SLOW.en
+        run, problem = AgentRun(self._outfit, turn, errand, tutor), _TOO_SLOW.en
         try:
             reply = await run.converse(context.prompt)
             problem = ""
+            await run.leave_lessons()
             return reply, run.trace
         except ModelFailure as failure:
             problem = failure.text.en

@@ -50,6 +50,8 @@ class Summary:
     # Medians. That of tokens is over the runs that used a model.
     tokens_a_run: int
     median_s: float
+    lesson_hits: int
+    lesson_characters: int
 
 
 @frozen
@@ -68,6 +70,8 @@ def sum_up(runs: Sequence[Run]) -> Summary:
         sum(run.tokens for run in runs),
         round(median(_tokens(runs) or [0])),
         round(median([run.took_s for run in runs] or [0.0]), 1),
+        sum(run.lesson_hits for run in runs),
+        sum(run.lesson_characters for run in runs),
     )
 
 

@@ -12,6 +12,8 @@ from storage.records import clean_text
 from storage.wording import Refusal, Text
 
 CHOOSE = "use_skill"
+PLAN = "plan"
+CONSULT = "lessons"
 MOST_SKILLS = 30
 DESCRIPTION_WIDTH = 200
 
@@ -19,6 +21,12 @@ DESCRIPTION_WIDTH = 200
 @frozen
 class Choice:
     name: str
+
+
+def made_of(kit: Toolkit) -> str:
+    """All that the agent can see of a skill."""
+    tools = [(tool.name, tool.description, replies.schema_of(tool.arguments)) for tool in kit.tools]
+    return repr((kit.description, kit.instructions, tools))
 
 
 class Toolbox:
@@ -40,6 +48,9 @@ class Toolbox:
         listed = [f"{kit.name}: {clean_text(kit.description, DESCRIPTION_WIDTH)}" for kit in self.skills]
         choosing = Tool(CHOOSE, " | ".join(["Get a skill's tools.", *listed]), replies.schema_of(Choice))
         return [choosing, *tools] if listed else tools
+
+    def has(self, name: str) -> bool:
+        return name in self._at_hand
 
     def choose(self, name: str) -> Toolkit:
         if (kit := self._kits.get(name.strip())) is None:
@@ -67,4 +78,6 @@ class Toolbox:
         """No skill can take a core tool's name. Between skills, the one chosen last has it."""
         core = {tool.name: tool for tool in self._core}
         added = {tool.name: tool for kit in self._chosen for tool in kit.tools}
-        return core | {name: tool for name, tool in added.items() if name not in (*core, CHOOSE, "plan")}
+        return core | {
+            name: tool for name, tool in added.items() if name not in (*core, CHOOSE, PLAN, CONSULT)
+        }

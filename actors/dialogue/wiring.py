@@ -19,6 +19,7 @@ from actors.dialogue.replier import Replier
 from actors.dialogue.settlement import Settler
 from actors.dialogue.skill_tools import OwnKits
 from actors.dialogue.stage import Stage
+from actors.dialogue.toolbox import made_of
 from actors.dialogue.tools import Toolkit, built_in_tools
 from actors.dialogue.video_tools import video_kit
 from actors.dialogue.workspace import Workspace
@@ -70,10 +71,12 @@ class Dialogue:
         self.kits = [video_kit(around, others.library), archive_kit(around, others.library)]
         # Asked at each run, so that a skill counts from the moment it is enabled.
         self.more_kits: Callable[[], Sequence[Toolkit]] = tuple
+        lessons = others.lessons
+        lessons.skills = lambda: {kit.name: made_of(kit) for kit in reversed(self._all_kits())}
         outfit = Outfit(
-            around, others.models, reader, self.settler, self.stage, own.core_tools, self._all_kits
+            around, others.models, reader, self.settler, self.stage, own.core_tools, self._all_kits, lessons
         )
-        briefer = Briefer(around, profile, others.recall, others.models)
+        briefer = Briefer(around, profile, others.recall, others.models, lessons)
         archiving = partial(archive_links, others.library)
         reach = Reach(profile, briefer, finder, workspace, own.look_up, archiving, others.library.viewer)
         self.conversation = Conversation(outfit, Replier(outfit, reach, others.keeper, home.runs))

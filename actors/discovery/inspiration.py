@@ -53,7 +53,7 @@ class _Idea:
 
 
 async def draft_inspired(
-    models: Models, priority: Priority, due: Sequence[Outlook], grounding: Grounding
+    models: Models, priority: Priority, due: Sequence[Outlook], grounding: Grounding, lessons: str
 ) -> Plan:
     """Raises `ModelFailure`, unless it is only the repair that fails."""
     interests = neediest(due[0])[:MOST_INTERESTS]
@@ -63,7 +63,7 @@ async def draft_inspired(
     sections = [
         _instructions("planning"),
         _instructions("curating"),
-        *briefing(due, interests),
+        *briefing(due, interests, lessons),
         Section("evidence", "\n".join(_evidence(probes, interests)), EVIDENCE_TOKENS),
     ]
     written = await ask_for_queries(models, priority, sections, sum(map(queries_for, due)))

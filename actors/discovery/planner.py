@@ -19,6 +19,7 @@ from actors.discovery.foray import Foray
 from actors.discovery.grounding import Grounding
 from actors.discovery.inspiration import draft_inspired
 from actors.discovery.outlook import look_out
+from actors.discovery.plan_lessons import lessons_of, offer_for
 from actors.discovery.planning import Draft, Plan, draft_plainly, queries_for
 from actors.discovery.strategies import explore, search
 from actors.llm.calls import Fault, Job, ModelFailure, Priority
@@ -28,7 +29,8 @@ from actors.memory.lessons.keeper import Lessons
 from actors.pool.keeper import PoolKeeper
 from actors.soul.profiler import Profiler
 from actors.sources.link import Link
-from storage import epoch, notes, queries
+from storage import epoch, notes, plans, queries
+from storage.plans import PlanRun
 from storage.queries import Row, State
 from storage.records import How
 from storage.wording import Refusal, Text
@@ -65,6 +67,7 @@ class Planner:
         self.mailbox = Mailbox[_Plan](4)
         self.shift = Shift(around, models, Job.DISCOVERY)
         self._around, self._models, self._profiler, self._keeper = around, models, profiler, keeper
+        self._lessons = lessons
         self.links: dict[str, Link] = {}
         # Why any of the last plan's searches for evidence failed.
         self.search_problems: list[Text] = []
@@ -89,14 +92,19 @@ class Planner:
 
     async def draft(self, due: Sequence[Outlook], priority: Priority, *, inspired: bool = False) -> Plan:
         """Stores no plan. `inspired` overrides a setting that is off. Raises `ModelFailure`."""
+        return await self._draft(due, priority, (await offer_for(self._lessons, due)).text, inspired=inspired)
+
+    async def _draft(
+        self, due: Sequence[Outlook], priority: Priority, lessons: str, *, inspired: bool = False
+    ) -> Plan:
         with self._around.work.track() as report:
             report(Progress("planning", _PLANNING))
             if not (inspired or self.is_inspired):
-                return await draft_plainly(self._models, priority, due)
+                return await draft_plainly(self._models, priority, due, lessons)
             grounding = Grounding(
                 self._around, self._searchable(), self._profiler.profile.value.epoch, report
             )
-            plan = await draft_inspired(self._models, priority, due, grounding)
+            plan = await draft_inspired(self._models, priority, due, grounding, lessons)
         self.search_problems = [look.problem for probe in plan.probes for look in probe.looks if look.problem]
         return plan
 
@@ -150,8 +158,13 @@ class Planner:
 
         if not (due := list(filter(is_due, await self.outlooks()))):
             return
+        offer = await offer_for(self._lessons, due)
         try:
-            plan = await self.draft(due, Priority.SUPPLY)
+            plan = await self._draft(due, Priority.SUPPLY, offer.text)
+            await self._around.database.write(
+                partial(plans.add, run=PlanRun(now_s, len(offer.hits), len(offer.text)))
+            )
+            await self._lessons.learn(list(lessons_of(plan.drafts, due, self._lessons.environment, now_s)))
             if not (drafts := [draft for draft in plan.drafts if not draft.flaw]):
                 raise ModelFailure(Fault.UNUSABLE_REPLY, _USELESS)
         except ModelFailure as failure:

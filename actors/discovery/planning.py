@@ -24,6 +24,7 @@ RECENT_SHOWN = 12
 TOKENS_PER_QUERY = 40
 # An interest with less than this of its fair share of the pool.
 THIN = 0.5
+LESSON_TOKENS = 400
 
 _LANGUAGES = {"zh": "Chinese", "en": "English", None: "their language or English"}
 
@@ -105,7 +106,7 @@ def listed(interests: Sequence[Liking]) -> Section:
     return Section("interests", "\n".join(("Interests:", *rows)))
 
 
-def briefing(due: Sequence[Outlook], interests: Sequence[Liking]) -> list[Section]:
+def briefing(due: Sequence[Outlook], interests: Sequence[Liking], lessons: str) -> list[Section]:
     platforms = (
         f"{one.source.name}: {queries_for(one)} in {_LANGUAGES[one.source.language]}. {one.source.query_style}"
         for one in due
@@ -115,6 +116,7 @@ def briefing(due: Sequence[Outlook], interests: Sequence[Liking]) -> list[Sectio
         listed(interests),
         Section("platforms", "\n".join(("Platforms:", *platforms))),
         Section("recent", "\n".join(("Recent queries:", *recent)) if recent else "", 200),
+        Section("lessons", lessons, LESSON_TOKENS),
     ]
 
 
@@ -154,11 +156,11 @@ def checked(
     return drafts
 
 
-async def draft_plainly(models: Models, priority: Priority, due: Sequence[Outlook]) -> Plan:
+async def draft_plainly(models: Models, priority: Priority, due: Sequence[Outlook], lessons: str) -> Plan:
     """Raises `ModelFailure`."""
     interests = neediest(due[0])
     brief = Section("instructions", instructions(__package__, "planning"), stable=True)
     written = await ask_for_queries(
-        models, priority, [brief, *briefing(due, interests)], sum(map(queries_for, due))
+        models, priority, [brief, *briefing(due, interests, lessons)], sum(map(queries_for, due))
     )
     return Plan(checked(written, due, interests, Origin.MODEL))

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from datetime import datetime
 
 from gateway.cli.columns import aligned
+from gateway.cli.lesson_commands import line_of
 from gateway.cli.session import Session
 from gateway.cli.terminal import Json, Outcome
 from gateway.operations import table
@@ -22,6 +23,11 @@ _MEASURES = {
     "tokens": Text("token 合计", "Tokens in all"),
     "tokens_a_run": Text("每次 token 中位数", "Median tokens a run"),
     "median_s": Text("用时中位数（秒）", "Median seconds"),
+    "lesson_hits": Text("用到的经验", "Lessons given"),
+    "lesson_characters": Text("经验占的字数", "Characters that they added"),
+    "plans": Text("规划搜索的次数", "Runs of the planner"),
+    "plan_lesson_hits": Text("规划用到的经验", "Lessons given to it"),
+    "plan_lesson_characters": Text("规划时经验占的字数", "Characters that those added"),
     "unreadable_files": Text("无法读取的文件", "Unreadable files"),
 }
 # A reply is a stranger's text, which must not steer the terminal.
@@ -66,9 +72,14 @@ async def report(session: Session, days: Mapping[str, str], strict: bool) -> Out
     verdict = result["verdict"]
     has_failed = verdict == "FAIL" or (strict and verdict != "PASS")
     failure = Text(f"未通过：结论是 {verdict}。", f"Not passed: the verdict is {verdict}.")
-    return Outcome(
-        result, [*aligned(rows, 1), "", verdict, *result["reasons"]], failure if has_failed else None
-    )
+    lines = [*aligned(rows, 1), "", verdict, *result["reasons"]]
+    if result["lessons"]:
+        lines += [
+            "",
+            said(Text("本期的教训：", "What failed in this period:")),
+            *map(line_of, result["lessons"]),
+        ]
+    return Outcome(result, lines, failure if has_failed else None)
 
 
 def _call(call: Json) -> list[str]:

@@ -2,6 +2,7 @@
 
 from attrs import frozen
 
+from gateway.operations.lesson_shapes import Lesson
 from storage.wording import Text
 
 
@@ -27,6 +28,12 @@ class Period:
     tokens: int
     tokens_a_run: int
     median_s: float
+    lesson_hits: int
+    lesson_characters: int
+    # The planner's runs, which count in nothing above.
+    plans: int
+    plan_lesson_hits: int
+    plan_lesson_characters: int
 
 
 @frozen
@@ -36,3 +43,5 @@ class Report:
     reasons: list[Text]
     period: Period
     against: Period
+    # What runs learned from failing in the period, the most frequent first.
+    lessons: list[Lesson]

@@ -6,6 +6,7 @@ from actors.llm.calls import Fault, ModelFailure
 from actors.sources.trials import try_operations
 from actors.tree import Supply, Tree
 from gateway.operations import shapes
+from gateway.operations.handlers.lessons import sharing
 from gateway.operations.handlers.status import actors
 from storage import subscriptions
 from storage.wording import Text
@@ -18,6 +19,8 @@ async def check(tree: Tree, request: shapes.CheckRequest) -> shapes.Checks:
     checks.append(shapes.Check("embedding", not embedding.failing, embedding.detail))
     checks += await _models(tree)
     checks += await _sources(tree, live=request.live)
+    if (shared := await sharing(tree, shapes.Nothing())).state != "off":
+        checks.append(shapes.Check("openviking", shared.state == "connected", shared.message))
     return shapes.Checks(checks)
 
 

@@ -1,0 +1,130 @@
+"""The lessons that one run is given, and those that it leaves. None ever repeats what a tool said."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from itertools import groupby
+
+from attrs import evolve, frozen
+
+from actors.contracts.world import DAY_S
+from actors.dialogue.toolbox import Toolbox
+from actors.memory.lessons.book import USUAL_LIFE_S, quotable
+from actors.memory.lessons.environment import CHAT_MODEL, VERSION, fingerprint, of_skill
+from actors.memory.lessons.keeper import Lessons
+from actors.taste.words import folded
+from storage.lessons import Lesson, State, digest
+from storage.runs import Moment, Offered, Run, Step
+from storage.wording import Text
+
+SECTION = "lessons"
+SECTION_TOKENS = 500
+# Outages pass.
+OUTAGE_LIFE_S = DAY_S
+
+_WORKED = Text("说“{words}”时，用 {tools} 办成了。", "For “{words}”, calling {tools} worked.")
+_GOT_NOWHERE = Text("说“{words}”时，用 {tools} 没有结果。", "For “{words}”, calling {tools} got nowhere.")
+_SKILL_WORKED = Text(
+    "技能 {skill}：调用 {tools} 办成过事。", "With the skill {skill}, calling {tools} has worked."
+)
+_FAULTS = {
+    "outage": Text(
+        "工具 {tool} 最近重试后仍然失败。再失败就换个办法，或者直说。",
+        "The tool {tool} lately failed even when tried again. If it fails again, try another way or say so.",
+    ),
+    "arguments": Text(
+        "调用工具 {tool} 时写错过参数，要严格按它的格式来写。",
+        "The tool {tool} was called with the wrong arguments. Keep exactly to its schema.",
+    ),
+}
+
+
+@frozen
+class Question:
+    query: str
+
+
+class Tutor:
+    """Gives no lesson twice, and counts what it gave."""
+
+    def __init__(self, lessons: Lessons) -> None:
+        self.offered: tuple[Offered, ...] = ()
+        self._lessons = lessons
+        self._given: set[str] = set()
+
+    async def at_first(self, message: str, tools: Iterable[str], *, here_only: bool = False) -> str:
+        await self._lessons.review(of_searches=False)
+        text = await self.tell("first_step", message, ["", *tools], here_only=here_only)
+        # These are gone from the later prompts, where they may be needed again.
+        self._given.clear()
+        return text
+
+    async def tell(
+        self, moment: Moment, words: str, about: Collection[str], *, here_only: bool = False
+    ) -> str:
+        offer = await self._lessons.offer(words, about, given=self._given, here_only=here_only)
+        self._given.update(hit.lesson.subject for hit in offer.hits)
+        if offer.hits:
+            self.offered += (Offered(moment, len(offer.hits), len(offer.text)),)
+        return offer.text
+
+
+def lessons_of(run: Run, toolbox: Toolbox, environment: Mapping[str, str]) -> Iterator[Lesson]:
+    # A model can make up a tool's name, or take one from what it fetched.
+    steps = [step for step in run.steps if toolbox.has(step.tool)]
+    for tool in dict.fromkeys(step.tool for step in steps):
+        own = [step for step in steps if step.tool == tool]
+        yield from _of_tool(run, own, toolbox.skill_of(tool), environment)
+    if run.outcome != "failed" and steps:
+        yield from _of_method(run, steps, toolbox, environment)
+
+
+def _of_tool(run: Run, steps: Sequence[Step], skill: str, environment: Mapping[str, str]) -> Iterator[Lesson]:
+    tool = steps[0].tool
+    for fault, text in _FAULTS.items():
+        is_outage = fault == "outage"
+        has_happened = steps[-1].fault == fault if is_outage else any(step.fault == fault for step in steps)
+        if has_happened or (is_outage and steps[-1].status == "ok"):
+            yield Lesson(
+                digest(fault, skill, tool),
+                text.fill(tool=tool),
+                "failed",
+                "agent",
+                run.at_s,
+                about=skill or tool,
+                personal=False,
+                fingerprint=fingerprint(
+                    environment, [VERSION, of_skill(skill), "" if is_outage else CHAT_MODEL]
+                ),
+                lasts_s=OUTAGE_LIFE_S if is_outage else USUAL_LIFE_S,
+                state=State.LIVE if has_happened else State.DISPROVED,
+            )
+
+
+def _of_method(
+    run: Run, steps: Sequence[Step], toolbox: Toolbox, environment: Mapping[str, str]
+) -> Iterator[Lesson]:
+    useful = [step for step in steps if step.status == "ok"]
+    has_worked = run.outcome == "answered" and steps[-1].status == "ok"
+    skills = sorted({toolbox.skill_of(step.tool) for step in steps} - {""})
+    under = fingerprint(environment, [VERSION, CHAT_MODEL, *map(of_skill, skills)])
+    learned = Lesson("", _WORKED, "worked", "agent", run.at_s, fingerprint=under, lasts_s=USUAL_LIFE_S)
+    for skill in skills if has_worked else ():
+        if tools := _in_order([step for step in useful if toolbox.skill_of(step.tool) == skill]):
+            text = _SKILL_WORKED.fill(skill=skill, tools=tools)
+            yield evolve(
+                learned, subject=digest("skill", skill, tools), text=text, about=skill, personal=False
+            )
+    if not (words := quotable(run.message)):
+        return
+    learned = evolve(learned, subject=digest("request", folded(words)), cue=words)
+    # An outage says nothing of the method, and an offer waits for the user's word.
+    is_in_vain = all(step.status in ("failed", "stalled") and not step.fault for step in steps)
+    if has_worked:
+        # One call of a tool that is always at hand is nothing to remember, but it refutes a failure.
+        state = State.LIVE if skills or len(steps) > 1 else State.DISPROVED
+        yield evolve(learned, text=_WORKED.fill(words=words, tools=_in_order(useful)), state=state)
+    elif is_in_vain or run.outcome != "answered":
+        yield evolve(learned, text=_GOT_NOWHERE.fill(words=words, tools=_in_order(steps)), kind="failed")
+
+
+def _in_order(steps: Sequence[Step]) -> str:
+    return " → ".join(tool for tool, _ in groupby(step.tool for step in steps))
