@@ -12,11 +12,12 @@ from actors.contracts.surroundings import Surroundings
 from actors.dialogue import fitting, watchdog
 from actors.dialogue.jobs import Decision
 from actors.dialogue.reading import Reader
-from actors.dialogue.run_lessons import SECTION, Question, Tutor, lessons_of
+from actors.dialogue.run_lessons import lessons_of
 from actors.dialogue.settlement import Settler
 from actors.dialogue.stage import Draft, Stage
 from actors.dialogue.toolbox import CHOOSE, CONSULT, PLAN, Choice, Toolbox
 from actors.dialogue.tools import AgentTool, Errand, Toolkit
+from actors.dialogue.tutor import SECTION, Question, Tutor
 from actors.dialogue.warrant import warranted
 from actors.dialogue.watchdog import Move
 from actors.llm import replies

@@ -9,7 +9,7 @@ from attrs import frozen
 from actors.contracts.surroundings import Surroundings
 from actors.dialogue import fitting, memories, summary, topics
 from actors.dialogue.learning import PROBE_KINDS
-from actors.dialogue.run_lessons import SECTION, SECTION_TOKENS, Tutor
+from actors.dialogue.tutor import SECTION, SECTION_TOKENS, Tutor
 from actors.llm.calls import Message, Tool
 from actors.llm.models import Models
 from actors.llm.orders import reads_like_orders

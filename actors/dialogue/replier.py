@@ -16,9 +16,9 @@ from actors.dialogue.jobs import Decision
 from actors.dialogue.learning import PROBE_KINDS
 from actors.dialogue.pasted import pasted_in, to_archive
 from actors.dialogue.requests import Command, Find, Request, Show, Wishes, stance_of, understand
-from actors.dialogue.run_lessons import Tutor
 from actors.dialogue.stage import Draft
 from actors.dialogue.tools import Errand
+from actors.dialogue.tutor import Tutor
 from actors.llm.calls import ModelFailure
 from actors.pool.keeper import PoolKeeper
 from actors.soul.confusions import answer_named

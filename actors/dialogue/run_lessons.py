@@ -1,22 +1,19 @@
-"""The lessons that one run is given, and those that it leaves. None ever repeats what a tool said."""
+"""The lessons that one run leaves. None ever repeats what a tool said."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 
-from attrs import evolve, frozen
+from attrs import evolve
 
 from actors.contracts.world import DAY_S
 from actors.dialogue.toolbox import Toolbox
 from actors.memory.lessons.book import USUAL_LIFE_S, quotable
 from actors.memory.lessons.environment import CHAT_MODEL, VERSION, fingerprint, of_skill
-from actors.memory.lessons.keeper import Lessons
 from actors.taste.words import folded
 from storage.lessons import Lesson, State, digest
-from storage.runs import Moment, Offered, Run, Step
+from storage.runs import Run, Step
 from storage.wording import Text
 
-SECTION = "lessons"
-SECTION_TOKENS = 500
 # Outages pass.
 OUTAGE_LIFE_S = DAY_S
 
@@ -35,36 +32,6 @@ _FAULTS = {
         "The tool {tool} was called with the wrong arguments. Keep exactly to its schema.",
     ),
 }
-
-
-@frozen
-class Question:
-    query: str
-
-
-class Tutor:
-    """Gives no lesson twice, and counts what it gave."""
-
-    def __init__(self, lessons: Lessons) -> None:
-        self.offered: tuple[Offered, ...] = ()
-        self._lessons = lessons
-        self._given: set[str] = set()
-
-    async def at_first(self, message: str, tools: Iterable[str], *, here_only: bool = False) -> str:
-        await self._lessons.review(of_searches=False)
-        text = await self.tell("first_step", message, ["", *tools], here_only=here_only)
-        # These are gone from the later prompts, where they may be needed again.
-        self._given.clear()
-        return text
-
-    async def tell(
-        self, moment: Moment, words: str, about: Collection[str], *, here_only: bool = False
-    ) -> str:
-        offer = await self._lessons.offer(words, about, given=self._given, here_only=here_only)
-        self._given.update(hit.lesson.subject for hit in offer.hits)
-        if offer.hits:
-            self.offered += (Offered(moment, len(offer.hits), len(offer.text)),)
-        return offer.text
 
 
 def lessons_of(run: Run, toolbox: Toolbox, environment: Mapping[str, str]) -> Iterator[Lesson]:

@@ -164,7 +164,7 @@ class Lessons:
         await self.sharing.follow_forgetting()
 
     async def share_skill(self, name: str, document: str) -> None:
-        """Offers an enabled skill's SKILL.md to OpenViking, if that is set up. It never waits for the network."""
+        """Offers an enabled skill's SKILL.md to OpenViking, if that is set up. A daemon never waits for that."""
         await self.sharing.set_skill(name, document)
 
     async def withdraw_skill(self, name: str) -> None:

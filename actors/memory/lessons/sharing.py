@@ -115,7 +115,7 @@ class Sharing:
 
         if await self._around.database.read(changed):
             await self._around.database.write(save)
-            self.nudge()
+            await self.follow()
 
     def nudge(self) -> None:
         self._changes.publish(self._changes.value + 1)
