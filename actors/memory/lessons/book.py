@@ -75,7 +75,8 @@ def _merged(held: Lesson | None, lesson: Lesson, now_s: float) -> Lesson | None:
         return evolve(held, state=State.DISPROVED, ended_s=now_s) if held and is_held else None
     if held is None:
         return evolve(lesson, first_s=lesson.at_s)
-    if not is_held and lesson.at_s <= held.ended_s and lesson.teacher != "taught":
+    is_news = lesson.at_s > held.at_s and lesson.at_s >= held.ended_s
+    if not (is_held or is_news or lesson.teacher == "taught"):
         return None
     times = held.times + (lesson.at_s > held.at_s) if is_held and held.kind == lesson.kind else 1
     return evolve(lesson, id=held.id, times=times, first_s=held.first_s or lesson.at_s)

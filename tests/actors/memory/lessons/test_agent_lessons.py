@@ -1,7 +1,6 @@
 """What the agent's runs leave, when they are given it, and when it stops counting."""
 
 import pytest
-import trio
 
 from actors.contracts.world import DAY_S
 from actors.memory.lessons import book, choosing, environment
@@ -103,7 +102,7 @@ async def test_a_lesson_retires_when_its_environment_changes(tmp_path, autojump_
         elif change == "model":
             await app.tree.settings.change(("llm", "instances", "main", "model"), "another")
         elif change == "time":
-            await trio.sleep(61 * DAY_S)
+            autojump_clock.jump(61 * DAY_S)
         assert (await retired(app)).keys() == {SKILL_WORKED, RAIN_WORKED}
         await ask(person, model, "Will it rain in Hangzhou?", FORECASTING)
         assert offered(model.asked("agent")[-2].system) == ["I have no umbrella."]

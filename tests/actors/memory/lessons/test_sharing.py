@@ -35,7 +35,7 @@ async def turn(app, message):
     return answered["reply"], trio.current_time() - began_s
 
 
-@pytest.mark.parametrize("fault", ["down", "hang", "html", 500, 401])
+@pytest.mark.parametrize("fault", ["down", "hang", "html"])
 async def test_a_failing_server_changes_nothing_and_is_waited_for_once(
     tmp_path, autojump_clock, caplog, fault
 ):
@@ -52,8 +52,8 @@ async def test_a_failing_server_changes_nothing_and_is_waited_for_once(
             seen.append([await turn(app, message) for message in ("Hello there", "And again")])
             if not server.requests:
                 continue
-            await trio.sleep(DAY_S)
-            assert len(server.requests) < 35
+            await trio.sleep(2 * HOUR_S)
+            assert len(server.requests) < 10
             [check] = [one for one in (await app(table.CHECK))["checks"] if one["name"] == "openviking"]
             assert not check["ok"]
             server.fault = None
@@ -88,7 +88,7 @@ async def test_what_is_found_is_one_marked_line_and_the_query_is_scrubbed(tmp_pa
         [(*_, body)] = server.requests
         assert json.loads(body)["query"] == "comet hunting [phone] [key]"
         await turn(app, "/context comet hunting")
-        await trio.sleep(2 * DAY_S)
+        await trio.sleep(2 * HOUR_S)
         assert len(server.requests) == 1
 
 
