@@ -75,7 +75,9 @@ def _of_method(
     under = fingerprint(environment, [VERSION, CHAT_MODEL, *map(of_skill, skills)])
     learned = Lesson("", _WORKED, "worked", "agent", run.at_s, fingerprint=under, lasts_s=USUAL_LIFE_S)
     for skill in skills if has_worked else ():
-        if tools := _in_order([step for step in useful if toolbox.skill_of(step.tool) == skill]):
+        tools = _in_order([step for step in useful if toolbox.skill_of(step.tool) == skill])
+        # That the skill "search" is used by calling `search` is no news.
+        if tools not in ("", skill):
             text = _SKILL_WORKED.fill(skill=skill, tools=tools)
             yield evolve(
                 learned, subject=digest("skill", skill, tools), text=text, about=skill, personal=False
