@@ -8,6 +8,7 @@ from typing import Any, Literal, TypeAlias, Union, get_args, get_origin
 import attrs
 
 from gateway.operations import limits
+from storage.records import LARGEST_INTEGER
 from storage.wording import Text
 
 Schema: TypeAlias = dict[str, Any]
@@ -85,3 +86,17 @@ def _give_default_limits(schema: Schema) -> None:
     for part in (*schema.get("anyOf", ()), schema.get("items")):
         if part:
             _give_default_limits(part)
+
+
+def for_a_model(shape: type) -> dict[str, Schema]:
+    """A request's fields, less the limits that nobody would reach: each word costs room in a prompt."""
+    fields: dict[str, Schema] = Schemas().of_request(shape)["properties"]
+    unsaid = (
+        ("maxLength", limits.LONGEST_TEXT),
+        ("format", "int64"),
+        ("maximum", LARGEST_INTEGER),
+        ("default", ""),
+    )
+    return {
+        name: dict(pair for pair in schema.items() if pair not in unsaid) for name, schema in fields.items()
+    }
