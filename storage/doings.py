@@ -102,5 +102,16 @@ def changes(db: Connection, kinds: Sequence[Kind], span: Span) -> list[Text]:
     return [unpack(summary, Text) for (summary,) in rows]
 
 
+def fingerprint(db: Connection, kinds: Sequence[EventKind], span: Span) -> str:
+    """It differs once an event, archive or change of the span has come or gone, since numbers are never reused."""
+    rows = db.execute(
+        f"SELECT count(*), total(position) FROM events WHERE {_WITHIN} "
+        "UNION ALL SELECT count(*), total(id) FROM archives WHERE archived_s >= ?2 AND archived_s < ?3 "
+        "UNION ALL SELECT count(*), total(id) FROM changes WHERE at_s >= ?2 AND at_s < ?3",
+        _bounds(kinds, span),
+    )
+    return str(rows.fetchall())
+
+
 def _bounds(kinds: Sequence[EventKind], span: Span) -> tuple[object, ...]:
     return json.dumps(kinds), span.since_s, span.until_s

@@ -27,6 +27,7 @@ SAMPLED_BEFORE = 600
 
 LOOKS = (EventKind.VIEW, EventKind.CLICK)
 ACTS = (*LOOKS, EventKind.LIKE, EventKind.COIN, EventKind.FAVORITE, EventKind.FEEDBACK)
+EVERY_KIND = (*ACTS, EventKind.INTEREST)
 # Notes on trends would only repeat the shares, and what a model guesses about a person is not for passing on.
 _ABOUT_INTERESTS = (Kind.LASTING, Kind.PROBE, Kind.AVOIDANCE, Kind.EDIT)
 
@@ -98,7 +99,8 @@ class Compiler:
         if is_running := now_s < span.until_s:
             said.append(_RUNNING.fill(unit=unit, time=f"{local_time(now_s):%Y-%m-%d %H:%M}"))
         summary = Text("".join(one.zh for one in said), " ".join(one.en for one in said))
-        return Report(period, _TITLES[period.kind].fill(label=period.label), summary, is_running, sections)
+        title = _TITLES[period.kind].fill(label=period.label)
+        return Report(period, title, summary, is_running, sections, basis_of(db, period))
 
     def _kept(
         self, db: Connection, span: Span, acts: Sequence[Entry], answers: Sequence[Entry]
@@ -143,6 +145,10 @@ class Compiler:
 
     def _shown(self, words: Text) -> Text:
         return Text(*(self.paths.hidden_in(clean_text(one, 300)) for one in (words.zh, words.en)))
+
+
+def basis_of(db: Connection, period: Period) -> str:
+    return doings.fingerprint(db, EVERY_KIND, Span(period.since_s - BASELINE_S, period.until_s))
 
 
 def _items_of(entries: Iterable[Entry]) -> Iterable[Item]:

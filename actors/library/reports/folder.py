@@ -10,7 +10,7 @@ from actors.library.reports.periods import Period, period_keyed
 from storage.home import write_private
 from storage.wording import Cause, Refusal, Text
 
-# Of each kind. A forgetting writes every one again.
+# Of each kind.
 MOST_FILES = 100
 
 _UNWRITABLE = Text(
@@ -35,6 +35,11 @@ class Folder:
             named = {file.name: period_keyed(file.stem.partition("-")[2]) for file in self.path.glob("*.md")}
         ours = (period for name, period in named.items() if period and name == file_name(period))
         return sorted(ours, key=lambda period: (period.last, not period.is_week), reverse=True)
+
+    def text(self, period: Period) -> str:
+        with _without_the_path(), suppress(FileNotFoundError):
+            return (self.path / file_name(period)).read_bytes().decode(errors="replace")
+        return ""
 
     def keep(self, period: Period, markdown: str | None) -> bool:
         """With no text, the file goes. Returns whether anything changed."""

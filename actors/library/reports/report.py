@@ -48,6 +48,8 @@ class Report:
     is_running: bool
     # A quiet period has none.
     sections: Sequence[Section]
+    # The fingerprint of what it was drawn from.
+    basis: str
 
     @property
     def is_quiet(self) -> bool:

@@ -2,6 +2,7 @@
 
 import logging
 import math
+from contextlib import suppress
 from datetime import date
 from functools import partial
 from typing import assert_never
@@ -13,8 +14,8 @@ from actors.contracts.answering import answer
 from actors.contracts.news import LibraryChanged, Progress, ReportReady
 from actors.contracts.surroundings import Surroundings
 from actors.journal.recorder import Journal
-from actors.library.reports import schedule
-from actors.library.reports.compiling import ACTS, Compiler
+from actors.library.reports import schedule, stamps
+from actors.library.reports.compiling import EVERY_KIND, Compiler
 from actors.library.reports.folder import Folder
 from actors.library.reports.local_paths import LocalPaths
 from actors.library.reports.periods import Period
@@ -24,7 +25,6 @@ from storage import doings, notes
 from storage.forgetting.selection import Selection
 from storage.forgetting.words import Words
 from storage.home import Home
-from storage.records import EventKind
 from storage.wording import Refusal, Text, system_language
 from supervision.latest import wait_for_change, wait_until
 from supervision.mailbox import Mailbox, Reply
@@ -84,13 +84,15 @@ class Reporter:
         return await self.mailbox.ask(partial(_Write, period))
 
     async def forget(self, selection: Selection, said: Words) -> None:
-        """Every file is written again, since even a share can rest on what has gone."""
+        """Looking for the words is not enough, since a count or a share can rest on what has gone."""
         await self._around.world.blocking(self._folder.drop_drafts)
         periods = await self.written()
         with self._around.work.track() as report:
             for done, period in enumerate(periods):
                 report(Progress("reports", _REWRITING, done / len(periods)))
-                await self._keep(await self._compile(period))
+                text = await self._around.world.blocking(partial(self._folder.text, period))
+                if said.match([text]) or not await self._is_stamped(period, text):
+                    await self._keep(await self._compile(period))
 
     async def run(self, started: Started) -> None:
         started()
@@ -151,9 +153,7 @@ class Reporter:
         for period in newest.values():
             self._around.news.publish(ReportReady(period.key))
         this_week = doings.Span(Period.week_of(due).since_s, math.inf)
-        return await self._database.read(
-            lambda db: doings.has_any(db, (*ACTS, EventKind.INTEREST), this_week)
-        )
+        return await self._database.read(lambda db: doings.has_any(db, EVERY_KIND, this_week))
 
     async def _write(self, period: Period) -> Written:
         report = await self._compile(period)
@@ -171,6 +171,16 @@ class Reporter:
 
     async def _keep(self, report: Report) -> None:
         language = self._around.settings.value.language_or(system_language())
-        markdown = None if report.is_quiet else as_markdown(report, language)
-        if await self._around.world.blocking(partial(self._folder.keep, report.period, markdown)):
+        period, markdown = report.period, None if report.is_quiet else as_markdown(report, language)
+        if has_changed := await self._around.world.blocking(partial(self._folder.keep, period, markdown)):
             self._around.news.publish(LibraryChanged("reports"))
+        # Without its stamp, a file is only written once more than it needs to be.
+        with suppress(Refusal):
+            if has_changed or (markdown and not await self._is_stamped(period, markdown)):
+                written = await self.written()
+                await self._database.write(
+                    lambda db: stamps.save(db, period, report.basis, markdown or "", written)
+                )
+
+    async def _is_stamped(self, period: Period, text: str) -> bool:
+        return await self._database.read(partial(stamps.matches, period=period, text=text))

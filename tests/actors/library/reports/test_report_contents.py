@@ -228,6 +228,25 @@ async def test_forgetting_reaches_every_file(tmp_path, autojump_clock):
     assert [one["period"] for one in listed] == ["2026-W52", "2026-12-23", "2026-12-22"]
 
 
+async def test_a_forgetting_leaves_untouched_files_but_trusts_no_stale_stamp(tmp_path, autojump_clock):
+    async with living(tmp_path, Clock(NOON)) as app:
+        await did(app, "2026-01-05 09:00", "like", item(1, "long ago"), item(2, "taken back"))
+        await did(app, "2026-12-24 09:00", "like", item(3, "stays"))
+        for period in ("2026-01-05", "2026-12-24"):
+            await report(app, period)
+        await took_back(app, NOON, "like", item(2))
+        [(stamps,)] = await app.rows("SELECT note FROM notes WHERE owner = 'reporter:stamps'")
+        await did(app, "2026-12-24 10:00", "like", item(4, "猫"))
+        await report(app, "2026-12-24")
+        # As after a crash between the file and its stamp. Forgetting the one new event then restores the basis.
+        restoring = "UPDATE notes SET note = ? WHERE owner = 'reporter:stamps'"
+        await app.tree.around.database.write(lambda db: db.execute(restoring, (stamps,)))
+        [(position,)] = await app.rows("SELECT position FROM events WHERE item_key = 'web:n4'")
+        await app(table.FORGET, events=[position])
+    assert files_holding(tmp_path, "猫") == []
+    assert "taken back" in files(tmp_path)["daily-2026-01-05.md"]
+
+
 def test_the_oldest_file_makes_room_even_for_an_older_one(tmp_path):
     folder, first = Folder(tmp_path), period_keyed("2026-01-01")
     for steps in range(MOST_FILES):
