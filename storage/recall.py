@@ -126,7 +126,9 @@ def add(db: Connection, passages: Sequence[Passage]) -> None:
     by_digest = {passage.digest: passage for passage in passages}
     rows = db.execute("SELECT id, digest FROM recall_entries WHERE id > ? ORDER BY id", (last,))
     added = [(number, by_digest[digest]) for number, digest in rows]
-    insert_rows(db, "INSERT INTO recall_words (rowid, words)", [(n, passage.words) for n, passage in added])
+    # Only an event's number is positive here, so a search ranks those, which are most, without reading their entries.
+    words = sorted((n if passage.kind == "event" else -n, passage.words) for n, passage in added)
+    insert_rows(db, "INSERT INTO recall_words (rowid, words)", words)
     pieces = [(None, n, digest_of(piece), piece) for n, passage in added for piece in passage.pieces]
     insert_rows(db, "INSERT INTO recall_pieces", pieces)
 
@@ -183,15 +185,17 @@ def event_wordings(db: Connection) -> Iterable[tuple[str, str]]:
 def matches(db: Connection, query: str, scope: Scope, limit: int) -> list[Pointer]:
     """By BM25, and then the latest first. The query is in FTS5's syntax."""
     condition, values = scope.condition()
+    own = "FROM recall_entries AS entry WHERE entry.id = abs(recall_words.rowid)"
+    weight = f"iif(rowid > 0, 1, (SELECT iif(kind = 'memory', {MEMORY_WEIGHT}, 1) {own}))"
     best = (
-        f"SELECT {POINTER}, bm25(recall_words) * iif(entry.kind = 'memory', {MEMORY_WEIGHT}, 1) AS score, "
-        "entry.position IS NOT NULL AS is_event, coalesce(entry.position, claim_id, turn_number, archive_id) AS age "
-        "FROM recall_words CROSS JOIN recall_entries AS entry ON entry.id = recall_words.rowid "
-        f"WHERE recall_words MATCH ? AND {condition} ORDER BY score, is_event, age DESC LIMIT ?"
+        f"SELECT abs(rowid) AS id, bm25(recall_words) * {weight} AS score FROM recall_words "
+        f"WHERE recall_words MATCH ? AND iif(? AND rowid > 0, TRUE, EXISTS (SELECT 1 {own} AND {condition})) "
+        "ORDER BY score LIMIT ?"
     )
     rows = db.execute(
-        f"SELECT {POINTER}, {ITEM_KEY} FROM ({best}) AS entry ORDER BY score, is_event, age DESC",
-        (query, *values, limit),
+        f"SELECT {POINTER}, {ITEM_KEY} FROM ({best}) CROSS JOIN recall_entries AS entry USING (id) "
+        "ORDER BY score, entry.position IS NOT NULL, coalesce(entry.position, claim_id, turn_number, archive_id) DESC",
+        (query, not scope.is_narrow, *values, limit),
     )
     return [Pointer(*row) for row in rows]
 

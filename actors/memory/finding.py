@@ -18,7 +18,7 @@ from storage.recall import Pointer, Scope
 Mode: TypeAlias = Literal["auto", "lexical", "hybrid"]
 
 # Several matches can turn out to be about one item.
-MATCHES_PER_HIT = 10
+MATCHES_PER_HIT = 6
 # The usual constant of reciprocal rank fusion.
 FUSION_RANK = 60
 CHOICES_PER_HIT = 4
@@ -44,7 +44,7 @@ class Query:
     @property
     def depth(self) -> int:
         """How many matches each way of finding may put forward."""
-        return self.limit * MATCHES_PER_HIT
+        return max(self.limit, 10) * MATCHES_PER_HIT
 
 
 @define

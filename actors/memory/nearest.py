@@ -1,7 +1,7 @@
 """The stored vectors that are nearest to a query.
 
-faiss holds one bit of each dimension, and proposes a few hundred by Hamming distance. Those are then read from SQLite,
-at a byte for each dimension, and put in their true order.
+Memory holds one bit of each dimension, among which faiss finds a few hundred by Hamming distance. The likeliest of
+those are read from SQLite, at a byte for each dimension, and put in their true order.
 """
 
 from sqlite3 import Connection
@@ -15,11 +15,10 @@ from actors.taste.embedding.meanings import Floats, unit_rows
 from storage import recall_vectors
 from storage.recall import Pointer, Scope
 from storage.vectors import Space
-from supervision.right_of_way import giving_way
 
 # In calibrated cosines, on which unrelated texts score near 0.
 FLOOR = 0.4
-PROPOSED = 400
+PROPOSED_PER_PLACE = 8
 LOADED_AT_ONCE = 2000
 
 
@@ -43,19 +42,22 @@ class Index:
     def __init__(self, space: Space) -> None:
         self.space = space
         self._numbers = np.zeros(0, np.int64)
+        self._signs = np.zeros((0, -(-space.width // 8)), np.uint8)
         self._last = 0
         self._lock = Lock()
-        self._signs: object = None
 
     @property
     def size_bytes(self) -> int:
-        return len(self._numbers) * (-(-self.space.width // 8) + self._numbers.itemsize)
+        return self._numbers.nbytes + self._signs.nbytes
 
     def nearest(self, db: Connection, query: Floats, scope: Scope, limit: int) -> list[Near]:
-        admitted = recall_vectors.within(db, scope) if scope.is_narrow else None
         with self._lock:
-            proposed = self._propose(db, query, admitted, max(PROPOSED, 2 * limit))
-        if not (rows := recall_vectors.numbered(db, proposed)):
+            self._load(db)
+            numbers, signs = self._numbers, self._signs
+        if scope.is_narrow:
+            admitted = np.isin(numbers, recall_vectors.within(db, scope))
+            numbers, signs = numbers[admitted], signs[admitted]
+        if not (rows := recall_vectors.numbered(db, numbers[_likeliest(signs, query, limit)].tolist())):
             return []
         cosines = unit_rows(self._unpacked(rows).astype(np.float32)) @ unit_rows(query[None])[0]
         best = np.argsort(-cosines, kind="stable")[: np.count_nonzero(cosines >= FLOOR)]
@@ -63,29 +65,31 @@ class Index:
         found = recall_vectors.pointers(db, list(closeness), scope, limit)
         return [Near(pointer, closeness[number], piece) for number, pointer, piece in found]
 
-    def _propose(self, db: Connection, query: Floats, admitted: list[int] | None, count: int) -> list[int]:
-        import faiss
-
-        # The setting is each thread's own.
-        faiss.omp_set_num_threads(1)
-        if not isinstance(signs := self._signs, faiss.IndexBinaryFlat):
-            signs = self._signs = faiss.IndexBinaryFlat(8 * -(-self.space.width // 8))
-        batches = iter(lambda: recall_vectors.after(db, self.space, self._last, LOADED_AT_ONCE), [])
-        for rows in giving_way(batches):
-            vectors = self._unpacked(rows)
+    def _load(self, db: Connection) -> None:
+        numbers, signs, last = [self._numbers], [self._signs], self._last
+        while rows := recall_vectors.after(db, self.space, last, LOADED_AT_ONCE):
+            vectors, last = self._unpacked(rows), rows[-1][0]
             # A text that was given no meaning is all zeros.
             known = vectors.any(axis=1)
-            signs.add(np.packbits(vectors[known] > 0, axis=1))
-            self._numbers = np.append(self._numbers, np.array([number for number, _ in rows])[known])
-            self._last = rows[-1][0]
-        among = None
-        if admitted is not None:
-            chosen = np.packbits(np.isin(self._numbers, admitted), bitorder="little")
-            # Its stubs lack the forms that take arrays and keywords.
-            among = faiss.SearchParameters(sel=faiss.IDSelectorBitmap(chosen))  # type: ignore[call-arg, arg-type]
-        _, [places] = signs.search(np.packbits(query[None] > 0, axis=1), count, params=among)
-        numbers: list[int] = self._numbers[places[places >= 0]].tolist()
-        return numbers
+            numbers.append(np.array([number for number, _ in rows])[known])
+            signs.append(np.packbits(vectors[known] > 0, axis=1))
+        if last != self._last:
+            self._numbers, self._signs, self._last = np.concatenate(numbers), np.concatenate(signs), last
 
     def _unpacked(self, rows: list[tuple[int, bytes]]) -> NDArray[np.int8]:
         return np.frombuffer(b"".join(vector for _, vector in rows), np.int8).reshape(-1, self.space.width)
+
+
+def _likeliest(signs: NDArray[np.uint8], query: Floats, limit: int) -> NDArray[np.int64]:
+    """Their places. The query's own numbers tell more than its signs do, so they choose among what faiss proposes."""
+    if len(signs) <= limit:
+        return np.arange(len(signs))
+    import faiss
+
+    # The setting is each thread's own.
+    faiss.omp_set_num_threads(1)
+    count = min(len(signs), PROPOSED_PER_PLACE * limit)
+    _, [places] = faiss.knn_hamming(np.packbits(query[None] > 0, axis=1), signs, count)
+    agreement = np.unpackbits(signs[places], axis=1, count=len(query)).astype(np.float32) @ query
+    chosen: NDArray[np.int64] = places[np.argsort(-agreement, kind="stable")[:limit]]
+    return chosen

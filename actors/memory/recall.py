@@ -186,7 +186,7 @@ class Recall:
         """Only a search that asks for meaning by name has the first vectors made."""
         is_asked = query.mode == "hybrid" and not (self._around.scheduled and footing.standing.width)
         if footing.waiting and (is_asked or (footing.standing.width and footing.waiting <= FEW_PIECES)):
-            await self.vectors.make(CATCH_UP_S if self._around.scheduled else CATCH_UP_ALONE_S)
+            await self.vectors.make_some(CATCH_UP_S if self._around.scheduled else CATCH_UP_ALONE_S)
             footing = await self._database.read(self.vectors.footing)
         if not (footing.choice and footing.standing.width) or footing.lacks_consent:
             return Fallback.because("no_vectors")

@@ -1,7 +1,6 @@
 """Has vectors made for what is stored. A server is sent nothing of it until the user has agreed to that very server."""
 
 import logging
-import math
 from collections.abc import Callable
 from functools import partial
 from sqlite3 import Connection
@@ -137,22 +136,28 @@ class Vectors:
         self.is_working = True
         try:
             with self._around.work.track() as report:
-                await self.make(math.inf, partial(_show, report, footing.waiting))
+                has_more = True
+                while has_more:
+                    async with self._turn:
+                        has_more = await self._make_batch(
+                            partial(_show, report, footing.waiting), urgent=False
+                        )
             await self._reclaim()
         finally:
             self.is_working = False
         self._around.news.publish(LibraryChanged("memory"))
         return True
 
-    async def make(self, within_s: float, show: Callable[[int], None] = lambda _: None) -> None:
-        """A search waits for this if it sets a time, so it then goes before the feed's own needs."""
+    async def make_some(self, within_s: float) -> None:
+        """For a search that is waiting, so these go before the feed's own needs."""
         deadline = trio.current_time() + within_s
-        while trio.current_time() < deadline:
+        # If a batch is in hand already, the background is seeing to it.
+        while trio.current_time() < deadline and not self._turn.locked():
             async with self._turn:
-                if not await self._make_batch(show, urgent=within_s < math.inf):
+                if not await self._make_batch(urgent=True):
                     return
 
-    async def _make_batch(self, show: Callable[[int], None], *, urgent: bool) -> bool:
+    async def _make_batch(self, show: Callable[[int], None] = lambda _: None, *, urgent: bool) -> bool:
         def look(db: Connection) -> tuple[Footing, recall_vectors.Batch | None, bool]:
             footing = self.footing(db)
             batch = recall_vectors.next_batch(db, footing.standing, BATCH, PIECES_LOOKED_AT)
@@ -164,6 +169,8 @@ class Vectors:
         show(footing.waiting)
         space, reaches, vectors = footing.standing.space, batch.reaches, {}
         if batch.texts:
+            if is_full and urgent:
+                return False
             if is_full:
                 raise Refusal(_FULL, Cause.TOO_LARGE)
             texts = [*map(_wording, batch.texts.values())]

@@ -9,7 +9,7 @@ from tests.in_process import product
 
 
 @pytest.fixture
-async def app(tmp_path, autojump_clock):
+async def app(tmp_path):
     async with product(tmp_path, settings=LOCAL) as app:
         yield app
 
