@@ -42,6 +42,8 @@ def find(own_folder: Path) -> list[Found]:
 
 def _folders(own_folder: Path) -> Iterator[tuple[str, str, Path]]:
     with suppress(OSError):
+        # The user is told to put skills here.
+        own_folder.mkdir(exist_ok=True)
         folders = (one for one in sorted(own_folder.iterdir()) if not one.name.startswith((".", "_")))
         yield from ((one.name, "", one) for one in folders if one.is_dir())
 

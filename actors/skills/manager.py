@@ -88,9 +88,9 @@ class Skills:
 
     async def _disable(self, name: str) -> None:
         await self.roster.switch(name, on=False)
-        await self._others.lessons.withdraw_skill(name)
-        await self._others.maintainer.sweep()
         await self._refresh_cards()
+        await self._others.maintainer.sweep()
+        await self._others.lessons.withdraw_skill(name)
 
     async def _enable(self, entry: Listed) -> None:
         found, name = entry.found, entry.found.name
@@ -101,11 +101,11 @@ class Skills:
             await self.roster.switch(name, on=True, grant=grant)
         except Refusal as refusal:
             raise Refusal(_NOT_ENABLED.fill(name=name, why=refusal.text), refusal.cause) from refusal
-        await self._others.lessons.share_skill(name, found.manifest.document)
         if grant.declared.site:
             await self._others.settings.switch_source(name, on=True)
         await self._present_what_is_here(name)
         await self._refresh_cards()
+        await self._others.lessons.share_skill(name, found.manifest.document)
 
     async def _load(self, found: Found) -> Grant:
         """The first time that any of its code runs."""

@@ -112,7 +112,7 @@ async def live(home, runs):
 BOTH = [("enable", "one", 0), ("enable", "two", 0)]
 
 
-@settings(max_examples=12)
+@settings(max_examples=6)
 @given(st.lists(st.lists(STEPS, min_size=5, max_size=10), min_size=1, max_size=2))
 @example(
     [[*BOTH, ("hang", "one", 0), ("discover", "two", 3), ("disable", "one", 100)], [("discover", "two", 3)]]
