@@ -44,7 +44,7 @@ class Lessons:
 
 @frozen
 class TeachRequest:
-    text: str = field(validator=[min_len(1), max_len(300)])
+    text: str = field(validator=and_(min_len(1), max_len(300)))
     kind: Literal["worked", "failed", "advice"] = "advice"
     # A skill, a tool, a platform, or "planner".
     about: str = field(default="", validator=max_len(64))

@@ -72,9 +72,7 @@ async def test_hybrid_finds_across_languages_and_nothing_for_nonsense(tmp_path, 
         assert await ways(app, "dunk", time="past") == [("claim:1", "meaning")]
 
 
-async def test_a_rare_kind_is_not_crowded_out_by_nearer_things_of_another(
-    tmp_path, autojump_clock
-):
+async def test_a_rare_kind_is_not_crowded_out_by_nearer_things_of_another(tmp_path, autojump_clock):
     async with remote(tmp_path) as (app, *_):
         await app.tree.journal.record([act(10 + n, f"土星 {n}") for n in range(100)])
         await app(table.REMEMBER, text="喜欢彗星")

@@ -12,7 +12,7 @@ from actors.llm.orders import reads_like_orders
 from actors.memory.lessons.environment import VERSION
 from actors.memory.lessons.openviking import Found
 from actors.sources.json_fields import Fields, parsed
-from storage.lessons import Lesson, State, digest
+from storage.lessons import Kind, Lesson, State, digest
 from storage.records import clean_text
 from storage.settings import OpenVikingSettings
 from storage.wording import Text
@@ -84,7 +84,7 @@ def read(found: Found, environment: Mapping[str, str]) -> Lesson | None:
     is_plain_uri = found.uri.startswith("viking://") and clean_text(found.uri, LONGEST_URI) == found.uri
     if not (words and is_plain_uri) or reads_like_orders(content) or reads_like_orders(words):
         return None
-    kind = "skill" if is_skill else "advice"
+    kind: Kind = "skill" if is_skill else "advice"
     return Lesson(digest(found.uri), Text.verbatim(words), kind, "openviking", 0.0, uri=found.uri)
 
 
