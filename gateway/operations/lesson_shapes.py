@@ -3,7 +3,7 @@
 from typing import Literal
 
 from attrs import field, frozen
-from attrs.validators import ge, le, max_len, min_len
+from attrs.validators import and_, ge, le, max_len, min_len
 
 from storage.records import LARGEST_INTEGER
 from storage.wording import Text

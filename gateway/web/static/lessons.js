@@ -54,7 +54,14 @@ function drawLesson({ id, text, kind, about, learned_from, times, at, retired })
   const row = fromTemplate("lesson");
   const words = part("small", row).dataset;
   const subject = learned_from === "taught" && about;
-  const facts = [words[kind], words[learned_from], subject, times > 1 && fill(words.times, { times }), day(at), retired];
+  const facts = [
+    words[kind],
+    words[learned_from],
+    subject,
+    times > 1 && fill(words.times, { times }),
+    day(at),
+    retired,
+  ];
   part("p", row).textContent = text;
   part("small", row).textContent = facts.filter(Boolean).join(" · ");
   part(".stale", row).hidden = Boolean(retired);

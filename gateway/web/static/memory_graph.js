@@ -85,7 +85,9 @@ export function drawGraph(graph, choose) {
 /** @param {Place} place */
 function label({ button, item, via }) {
   Object.assign(button, { type: "button", className: via ? "node" : "node seed", title: item.text });
-  button.appendChild(document.createElement("small")).textContent = [via?.label, kindOf(item)].filter(Boolean).join(" · ");
+  button.appendChild(document.createElement("small")).textContent = [via?.label, kindOf(item)]
+    .filter(Boolean)
+    .join(" · ");
   button.appendChild(document.createElement("span")).textContent = item.text;
   return button;
 }

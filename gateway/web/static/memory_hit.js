@@ -37,7 +37,12 @@ function describe(line, hit) {
   /** @param {string[]} names */
   const listed = (names) => names.flatMap((name) => words[name] ?? []).join(words.and);
   const [when, ways] = [[hit.at, hit.until].filter(Boolean).map(day).join(" – "), listed(hit.found_by)];
-  const parts = [kindOf(hit), when, fill(words.said, { who: listed(hit.said_by) }), ways && fill(words.found, { ways })];
+  const parts = [
+    kindOf(hit),
+    when,
+    fill(words.said, { who: listed(hit.said_by) }),
+    ways && fill(words.found, { ways }),
+  ];
   line.textContent = parts.filter(Boolean).join(" · ");
 }
 
