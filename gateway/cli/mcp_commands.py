@@ -1,6 +1,5 @@
 """`mcp`."""
 
-import json
 import signal
 import sys
 from collections.abc import AsyncIterator
@@ -9,6 +8,7 @@ from contextlib import asynccontextmanager
 import trio
 
 from gateway.bridge.declaring import Call
+from gateway.bridge.snippets import snippets_for
 from gateway.cli.session import open_session
 from gateway.cli.terminal import Terminal
 from storage.home import Home
@@ -22,9 +22,7 @@ _FOR_AGENTS = Text(
 
 
 def print_config(home: Home) -> None:
-    """A desktop client starts it with no PATH of the user's, and from any folder."""
-    server = {"command": sys.executable, "args": ["-m", "openbiliclaw", "--home", str(home.root), "mcp"]}
-    print(json.dumps({"mcpServers": {"openbiliclaw": server}}, ensure_ascii=False, indent=2))
+    print(snippets_for(home.root).mcp_settings)
 
 
 def serve(home: Home) -> None:

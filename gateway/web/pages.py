@@ -103,7 +103,7 @@ def add_pages(app: Quart, tree: Tree, *, samples: bool) -> None:
     @pages.get("/agents", strict_slashes=False)
     async def agents() -> str:
         from gateway.bridge.skills import SKILLS
-        from gateway.web.agent_snippets import snippets_for
+        from gateway.bridge.snippets import snippets_for
 
         snippets = snippets_for(tree.home.root) if caller().can_manage else None
         return await render("agents", skills=SKILLS, snippets=snippets)

@@ -6,7 +6,7 @@ from pathlib import PureWindowsPath
 
 from playwright.sync_api import expect
 
-from gateway.web.agent_snippets import snippets_for
+from gateway.bridge.snippets import snippets_for
 from tests.browser.test_every_page import LOOKS, faults_of
 from tests.running import daemon
 

@@ -53,7 +53,7 @@ TOOLS = (
         table.SUBTITLES,
         {
             **_PART,
-            "language": "One of `tracks`.",
+            "track": "The `language` of one of `tracks`.",
             "start": "A line's number, such as `next_start`.",
             "from_seconds": "",
             "limit": "",

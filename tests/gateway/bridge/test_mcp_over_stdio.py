@@ -5,6 +5,7 @@ import os
 import subprocess
 import threading
 from contextlib import asynccontextmanager
+from pathlib import Path
 
 import pytest
 import trio
@@ -28,7 +29,9 @@ def quiet_home(home, more=""):
 @asynccontextmanager
 async def connected(home, *, server=None, **options):
     server = server or {"command": COMMAND[0], "args": [*COMMAND[1:], "--home", str(home), "mcp"]}
-    started = StdioServerParameters(**server, env=dict(os.environ))
+    # What the user pastes has -P, which would leave only the installed checkout.
+    paths = os.pathsep.join(filter(None, (os.environ.get("PYTHONPATH"), str(Path.cwd()))))
+    started = StdioServerParameters(**server, env=os.environ | {"PYTHONPATH": paths})
     async with Client(started, client_info=Implementation(name="helper", version="1"), **options) as client:
         yield client
 

@@ -200,7 +200,7 @@ async def test_a_public_page_is_archived_and_read_in_parts_but_a_private_one_is_
 
 async def test_a_video_is_read(tmp_path, autojump_clock):
     async with agent_in(tmp_path) as agent:
-        said = await agent("video_subtitles", video=URL, language="zh-Hans", start=3, limit=2)
+        said = await agent("video_subtitles", video=URL, track="zh-Hans", start=3, limit=2)
         assert ([line["text"] for line in said["lines"]], said["next_start"]) == (SAID[2:4], 5)
         assert (await agent("video_worth_it", video=URL, by_rule=True))["moments"]
         with pytest.raises(Refusal):
