@@ -17,6 +17,7 @@ from tests.standins.openviking import ROOT_KEY
 EXECUTABLE = os.environ.get("OPENVIKING_SERVER", "")
 WIDTH = 256
 STARTS_WITHIN_S = 180
+OFF = {"enabled": False}
 
 
 def _hashed_words(text):
@@ -60,13 +61,20 @@ def real_openviking(folder):
     with on_socket(_models) as models, (log := folder / "server.log").open("wb") as output:
         model = {"provider": "openai", "api_base": f"{models}/v1", "api_key": "x", "model": "m"}
         config = {
-            "server": {"host": "127.0.0.1", "port": port, "root_api_key": ROOT_KEY},
+            "server": {
+                "host": "127.0.0.1",
+                "port": port,
+                "root_api_key": ROOT_KEY,
+                "usage_reporter": OFF,
+                "observability": {"metrics": OFF, "traces": OFF, "logs": OFF},
+            },
+            "telemetry": {"tracer": OFF},
             "storage": {"workspace": str(folder / "data")},
             "embedding": {"dense": model | {"dimension": WIDTH}},
             "vlm": model,
         }
         (folder / "ov.conf").write_text(json.dumps(config), encoding="utf-8")
-        # It inherits the tests' guard, and so can reach nothing but loopback.
+        # It inherits the tests' guard, so its Python can reach nothing but loopback.
         variables = os.environ | {
             "HOME": str(folder),
             "no_proxy": "*",
