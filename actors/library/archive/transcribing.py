@@ -37,7 +37,7 @@ def transcribed(body: Element | None, title: str) -> tuple[str, str]:
     """Less a heading that only repeats the title."""
     kept, size = list[_Block](), 0
     for number, block in enumerate([] if body is None else _blocks(body, 0)):
-        if size < LONGEST_TEXT and not (number < 5 and block.text and block.text == title):
+        if size < LONGEST_TEXT and not (number < 5 and block.text and as_text(block.text) == as_text(title)):
             kept.append(block)
             size += len(block.text)
     return "\n\n".join(b.text for b in kept if b.text), "\n\n".join(b.markdown for b in kept)

@@ -214,7 +214,7 @@ async def test_a_cookie_that_can_only_read_says_so(tmp_path, autojump_clock):
         ("reply", {"thread": ""}, "head of its thread"),
         ("reply", {"thread": "1&root=2"}, "not an id"),
         ("message", {"to": "老王"}, "not an id"),
-        ("comment", {"video": "https://example.org/"}, "Nothing can be sent"),
+        ("comment", {"video": "https://example.org/"}, "names no video"),
     ],
 )
 async def test_bad_input_is_refused_before_the_ledger(tmp_path, autojump_clock, action, changes, words):
