@@ -3,11 +3,11 @@
 import { call, listen, sentence } from "./api.js";
 import { day, moment } from "./dates.js";
 import { fill, find, fromTemplate, part, showText } from "./dom.js";
-import { drawGraph, listGraph } from "./memory_graph.js";
-import { drawHit } from "./memory_hit.js";
+import { drawGraph, listGraph } from "./memory-graph.js";
+import { drawHit } from "./memory-hit.js";
 import { act, onPress, onSubmit } from "./shell.js";
 
-/** @typedef {import("./memory_hit.js").Hit} Hit */
+/** @typedef {import("./memory-hit.js").Hit} Hit */
 /** @typedef {{id: string, text: string, agent: string, at: string}} Memory */
 /** @typedef {{at: string, asker: string, items: {text: string, in_prompt: boolean}[]}} Search */
 
@@ -53,7 +53,7 @@ async function showLinks(chosen) {
 
 async function drawLinks() {
   const when = { time: time.value, as_of: asOf.disabled ? "" : asOf.value };
-  /** @type {import("./memory_graph.js").Graph} */
+  /** @type {import("./memory-graph.js").Graph} */
   const graph = await call("/memory/associations", { seeds, depth: Number(depth.value), limit: DRAWN, ...when });
   const note = part("#graph-note");
   const state = graph.partial ? "partial" : graph.edges.length ? "whole" : "none";

@@ -15,6 +15,8 @@ import trio
 
 from actors.contracts.world import real_world
 from actors.memory import indexing, nearest
+from actors.taste.embedding import model_files
+from actors.taste.embedding.built_in import REPOSITORY
 from actors.taste.embedding.errands import Made
 from actors.taste.embedding.meanings import unit_rows
 from gateway.operations import table
@@ -36,6 +38,8 @@ _SIZE = "SELECT page_count * page_size / 1048576.0 FROM pragma_page_count, pragm
 
 
 def measure():
+    # The profile gains a few claims, which are embedded for real.
+    model_files.obtain(REPOSITORY, lambda _: None, may_download=True)
     with tempfile.TemporaryDirectory() as folder:
         return trio.run(_measure, Path(folder))
 
@@ -111,7 +115,7 @@ async def _measure(home):
             began_s = time.perf_counter()
             answer = await app(table.RECALL, **request)
             took_s = time.perf_counter() - began_s
-            assert answer["mode"] == request["mode"] and not answer["notes"]
+            assert answer["mode"] == request["mode"] and not answer["notes"], answer["notes"]
             assert request["mode"] == "lexical" or len(answer["items"]) == 10
             return took_s
 

@@ -1,9 +1,9 @@
 // The links between memories, drawn in a column for each step from where they start, and the same as a list.
 
 import { find, part } from "./dom.js";
-import { kindOf } from "./memory_hit.js";
+import { kindOf } from "./memory-hit.js";
 
-/** @typedef {import("./memory_hit.js").Hit} Hit */
+/** @typedef {import("./memory-hit.js").Hit} Hit */
 /** @typedef {{source: string, target: string, label: string}} Edge */
 /** @typedef {{nodes: {item: Hit, depth: number}[], edges: Edge[], partial: boolean}} Graph */
 /** @typedef {{item: Hit, depth: number, row: number, via: Edge | undefined, button: HTMLButtonElement}} Place */
