@@ -15,7 +15,8 @@ from tests.standins.network import body_of, on_socket
 from tests.standins.openviking import ROOT_KEY
 
 EXECUTABLE = os.environ.get("OPENVIKING_SERVER", "")
-WIDTH = 256
+# Wide enough that none of the test's words share a place.
+WIDTH = 1024
 STARTS_WITHIN_S = 180
 OFF = {"enabled": False}
 

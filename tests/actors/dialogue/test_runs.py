@@ -74,8 +74,9 @@ def test_a_folder_that_cannot_be_made_is_a_refusal(tmp_path):
 
 def test_a_summary_counts_runs():
     by_rule = Run("r", GOOD.at_s, "", "undo", "stopped")
-    assert sum_up([FAILED, STALLED, TRIMMED, TOOL_FAILED, by_rule]) == Summary(5, 2, 1, 1, 1, 4000, 1000, 3.0)
-    assert sum_up([]) == Summary(0, 0, 0, 0, 0, 0, 0, 0.0)
+    runs = [FAILED, STALLED, TRIMMED, TOOL_FAILED, by_rule]
+    assert sum_up(runs) == Summary(5, 2, 1, 1, 1, 4000, 1000, 3.0, 0, 0)
+    assert sum_up([]) == Summary(0, 0, 0, 0, 0, 0, 0, 0.0, 0, 0)
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ import numpy as np
 import trio
 
 from actors.contracts.world import real_world
-from actors.memory import indexing, nearest
+from actors.memory import finding, indexing, nearest
 from actors.taste.embedding import model_files
 from actors.taste.embedding.built_in import REPOSITORY
 from actors.taste.embedding.errands import Made
@@ -146,13 +146,13 @@ async def _measure(home):
 
 
 def _agreement(space, queries, db):
-    """How many of the truly nearest survive the search by one bit for each dimension."""
+    """How many of the truly nearest survive the search by one bit for each dimension, as deep as a search for ten."""
     rows, index = recall_vectors.after(db, space, 0, -1), nearest.Index(space)
     every = unit_rows(
         np.frombuffer(b"".join(v for _, v in rows), np.int8).reshape(-1, WIDTH).astype(np.float32)
     )
     tenth = np.sort(every @ queries.T, axis=0)[-10]
-    found = (index.nearest(db, query, Scope(), 10) for query in queries)
+    found = (index.nearest(db, query, Scope(), 10 * finding.MATCHES_PER_HIT)[:10] for query in queries)
     return statistics.mean(
         sum(n.closeness > least - 1e-5 for n in near) / 10 for near, least in zip(found, tenth, strict=True)
     )
