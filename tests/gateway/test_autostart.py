@@ -29,8 +29,9 @@ MORE_AWKWARD = AWKWARD + ' "quoted" back\\slash'
 
 
 @pytest.fixture
-def account(tmp_path, monkeypatch):
-    return Account(tmp_path / "user", monkeypatch)
+def account(tmp_path_factory, monkeypatch):
+    # Short, since Windows limits the length of the command.
+    return Account(tmp_path_factory.mktemp("login") / "user", monkeypatch)
 
 
 @pytest.fixture

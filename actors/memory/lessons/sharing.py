@@ -1,7 +1,6 @@
 """Trades lessons and skills with OpenViking, if that is set up. Nothing else ever depends on its answering."""
 
 import logging
-import math
 from collections.abc import Awaitable, Mapping
 from contextlib import suppress
 from sqlite3 import Connection
@@ -165,14 +164,11 @@ class Sharing:
 
     async def _settle(self) -> float:
         """One pass. Returns when the next is due."""
-        # The defaults that stand in for unreadable settings do not mean that sharing was turned off.
-        if self._settings.is_degraded:
-            return math.inf
         try:
             before = backlog = await self._backlog()
-            if backlog.address and backlog.to_send:
-                await self._courier.introduce(backlog.address)
             if backlog.to_delete or backlog.to_send:
+                if backlog.address:
+                    await self._courier.introduce(backlog.address)
                 await self._courier.delete(await self._backlog())
                 await self._courier.send(await self._backlog())
                 backlog = await self._backlog()

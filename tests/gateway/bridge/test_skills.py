@@ -1,6 +1,5 @@
 """What hosts rely on, skill by skill, on virtual time."""
 
-import pytest
 import trio
 from attrs import evolve
 
@@ -17,14 +16,12 @@ from tests.standins.critic import IN_PROCESS
 from tests.standins.friend import Friend
 from tests.visiting import door
 
-pytestmark = pytest.mark.usefixtures("autojump_clock")
-
 
 def with_model(folder, model):
     return product(folder, {"model.example": model}, settings=SETTINGS + IN_PROCESS)
 
 
-async def test_before_set_up(tmp_path):
+async def test_before_set_up(tmp_path, autojump_clock):
     async with product(tmp_path) as app:
         ask = host_of(app)
         needing = ("get_profile", "recommend", "reshuffle", "append_recommendations")
@@ -39,7 +36,7 @@ async def test_before_set_up(tmp_path):
         assert await ask("edit_profile", target="nothing", op="set", value="x") == FAILED
 
 
-async def test_recommend_refills_only_when_asked_and_leaves_out_what_is_excluded(tmp_path):
+async def test_recommend_refills_only_when_asked_and_leaves_out_what_is_excluded(tmp_path, autojump_clock):
     async with product(tmp_path, settings=SETTINGS) as app:
         ask = host_of(app)
         await app(table.ADD_INTERESTS, interests=["天文"])
@@ -55,7 +52,7 @@ async def test_recommend_refills_only_when_asked_and_leaves_out_what_is_excluded
         assert await ask("recommend", source_platform="nowhere") == INVALID
 
 
-async def test_a_refill_that_hangs_is_cut_off_and_the_ready_cards_are_served(tmp_path):
+async def test_a_refill_that_hangs_is_cut_off_and_the_ready_cards_are_served(tmp_path, autojump_clock):
     async with product(tmp_path, settings=SETTINGS) as app:
         await app(table.ADD_INTERESTS, interests=["天文"])
         await app.stock(CATALOGUE[:40])
@@ -70,7 +67,7 @@ async def test_a_refill_that_hangs_is_cut_off_and_the_ready_cards_are_served(tmp
         assert (len(answer["data"]["items"]), round(trio.current_time() - began_s)) == (5, REFRESH_S)
 
 
-async def test_only_realtime_waits_for_the_models_words(tmp_path):
+async def test_only_realtime_waits_for_the_models_words(tmp_path, autojump_clock):
     async with product(tmp_path, settings=SETTINGS) as app:
         await app(table.ADD_INTERESTS, interests=["天文"])
         await app.stock(CATALOGUE[:120])
@@ -85,7 +82,7 @@ async def test_only_realtime_waits_for_the_models_words(tmp_path):
         ] * 5
 
 
-async def test_a_turn_is_answered_once_and_a_failed_one_is_run_again(tmp_path):
+async def test_a_turn_is_answered_once_and_a_failed_one_is_run_again(tmp_path, autojump_clock):
     async with with_model(tmp_path, model := Friend()) as app:
         ask, turn = host_of(app), {"message": "How was your day", "turn_id": "t"}
         model.down.add("agent")
@@ -99,7 +96,7 @@ async def test_a_turn_is_answered_once_and_a_failed_one_is_run_again(tmp_path):
         assert len(model.calls) == calls and len((await ask("get_chat_history"))["items"]) == 1
 
 
-async def test_delights_and_guesses(tmp_path):
+async def test_delights_and_guesses(tmp_path, autojump_clock):
     async with product(tmp_path, settings=SETTINGS, scheduled=True) as app:
         await settle_in(app)
         ask = host_of(app)
@@ -139,7 +136,7 @@ async def test_delights_and_guesses(tmp_path):
         assert (await host_of(app)("next_probe"))["probe"]["domain"] in asked
 
 
-async def test_the_hosts_consent_does_not_stand_in_for_the_users_permission(tmp_path):
+async def test_the_hosts_consent_does_not_stand_in_for_the_users_permission(tmp_path, autojump_clock):
     async with logged_in(tmp_path) as (app, site):
         ask, later = host_of(app), {"list_kind": "watch_later"}
         assert await ask("save_local", **later, source_platform="bilibili") == INVALID
@@ -151,7 +148,7 @@ async def test_the_hosts_consent_does_not_stand_in_for_the_users_permission(tmp_
         assert [one["removed"] for one in removals] == [True, False]
 
 
-async def test_an_account_is_read_once(tmp_path):
+async def test_an_account_is_read_once(tmp_path, autojump_clock):
     async with logged_in(tmp_path) as (app, site):
         site.history += VIDEOS[:3]
         reads = [await host_of(app)("sync_account") for _ in range(2)]
@@ -167,7 +164,7 @@ async def post(client, command, *argv):
     return response.json()
 
 
-async def test_http_answers_every_mistake_with_an_envelope(tmp_path, capsys):
+async def test_http_answers_every_mistake_with_an_envelope(tmp_path, capsys, autojump_clock):
     async with door(tmp_path, password="") as entry:
         client = entry.client()
         for words in ("nothing", "listen", "--help", "recommend -h", "list-saved", "recommend --home x", " "):
@@ -178,7 +175,7 @@ async def test_http_answers_every_mistake_with_an_envelope(tmp_path, capsys):
         assert refused["error"] == "limit 应为 1 到 50 之间的数。"
 
 
-async def test_http_reaches_no_more_than_its_caller_could(tmp_path, monkeypatch):
+async def test_http_reaches_no_more_than_its_caller_could(tmp_path, monkeypatch, autojump_clock):
     async with door(tmp_path) as entry:
         here, phone = entry.client(), await entry.logged_in()
         paths = [(await post(client, "doctor"))["data"]["skill_pack_path"] for client in (here, phone)]

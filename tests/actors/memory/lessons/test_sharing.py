@@ -164,8 +164,10 @@ async def test_unreadable_settings_do_not_count_as_turning_it_off(tmp_path, auto
         await app(table.TEACH, text="I keep zebrafish")
         await trio.sleep(5)
     (tmp_path / "config.toml").write_text("[broken", encoding="utf-8")
-    async with sharing(tmp_path, server):
-        await trio.sleep(HOUR_S)
+    # The tree stays half started until the file is mended.
+    with trio.move_on_after(HOUR_S):
+        async with sharing(tmp_path, server):
+            await trio.sleep_forever()
     assert server.holding("zebrafish")
 
 
