@@ -143,9 +143,10 @@ class Recall:
 
     async def prepare(self, server: str) -> None:
         """The daemon carries on in the background. A single command does it all now."""
+        # First, or what has just been written would wait for the next round of vectors.
+        await self._catch_up(CATCH_UP_S if self._around.scheduled else math.inf, urgent=True)
         await self.vectors.start(server)
         if not self._around.scheduled:
-            await self._catch_up(math.inf, urgent=True)
             await self.vectors.catch_up()
 
     async def forget(self, selection: Selection, said: Words) -> None:
