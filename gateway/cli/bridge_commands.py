@@ -7,6 +7,7 @@ from pathlib import Path
 
 from gateway.bridge import envelope, flags, negotiation
 from gateway.bridge.declaring import Json, Skill
+from gateway.cli.bridge_output import write
 from gateway.cli.process import prepare_process
 from storage.wording import system_language
 
@@ -21,6 +22,10 @@ def main(chosen_home: Path | None, words: Sequence[str]) -> int:
     except flags.BadUsage as mistake:
         print(f"{mistake.usage}{flags.PROGRAM}: error: {mistake}", file=sys.stderr)
         return 2
+    except SystemExit:
+        # The help is still in the buffer.
+        write("")
+        raise
     if command == flags.LISTEN:
         from gateway.cli.bridge_listening import listen
 
@@ -32,7 +37,7 @@ def main(chosen_home: Path | None, words: Sequence[str]) -> int:
             answer = _at_home(chosen_home, flags.BY_COMMAND[command], given)
         except KeyboardInterrupt:
             return INTERRUPTED
-    print(envelope.line_of(answer), flush=True)
+    write(f"{envelope.line_of(answer)}\n")
     return 0 if answer["ok"] else 1
 
 

@@ -1,9 +1,8 @@
 """`bridge listen`: the daemon's events, one envelope a line, until it is interrupted."""
 
 import json
-import os
+import re
 import signal
-import sys
 from contextlib import suppress
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -14,6 +13,7 @@ from trio_websocket import ConnectionClosed, HandshakeError, open_websocket_url
 
 from gateway.bridge import envelope
 from gateway.bridge.declaring import Json
+from gateway.cli.bridge_output import discard_output
 from gateway.cli.terminal import Terminal
 from gateway.operations import table
 from storage.home import Home
@@ -36,7 +36,8 @@ USUAL_EVENTS = (
 )
 
 _BAD_ADDRESS = Text(
-    "--ws-url 应为 ws:// 或 wss:// 开头的地址。", "--ws-url must be a ws:// or wss:// address."
+    "--ws-url 应为 ws:// 或 wss:// 开头的地址，只含 ASCII 字符，不带空格。",
+    "--ws-url must be a ws:// or wss:// address, in ASCII and with no spaces.",
 )
 _LOST = Text(
     "连不上 {url}（{why}）。后台服务在运行吗？3 秒后重试。",
@@ -58,8 +59,7 @@ def listen(chosen_home: Path | None, url: str, events: str) -> int:
         with ungrouped():
             trio.run(_until_interrupted, terminal, url, wanted)
     except _NobodyReads:
-        # Python would otherwise fail again, flushing at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        discard_output()
     return 0
 
 
@@ -121,6 +121,8 @@ async def _acknowledge(url: str, delight: Json) -> None:
 
 
 def _is_websocket(url: str) -> bool:
+    if not re.fullmatch(r"[!-~]+", url):
+        return False
     try:
         parts = urlsplit(url)
         return parts.scheme in ("ws", "wss") and bool(parts.hostname) and parts.port != 0

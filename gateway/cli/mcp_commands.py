@@ -9,6 +9,7 @@ import trio
 
 from gateway.bridge.declaring import Call
 from gateway.bridge.snippets import snippets_for
+from gateway.cli.bridge_output import discard_output
 from gateway.cli.session import open_session
 from gateway.cli.terminal import Terminal
 from storage.home import Home
@@ -37,4 +38,8 @@ def serve(home: Home) -> None:
         Terminal(home).tell(_FOR_AGENTS)
     # The reader of stdin cannot be cancelled, and all that was acknowledged is stored already.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    trio.run(server.serve, server.Host(open_home, lambda: Terminal(home).language))
+    try:
+        trio.run(server.serve, server.Host(open_home, lambda: Terminal(home).language))
+    except* BrokenPipeError:
+        # The client left before its answer.
+        discard_output()

@@ -77,6 +77,7 @@ def test_it_finds_the_homes_daemon_on_any_port(tmp_path):
         assert line() == {"ok": True, "data": {"type": "saved.changed"}}
 
 
-def test_an_address_that_can_never_work_is_refused(tmp_path):
-    ended = run(tmp_path, "bridge", "listen", "--ws-url", "nowhere")
+@pytest.mark.parametrize("address", ["nowhere", "ws://127.0.0.1:1/api/事件", "ws://127.0.0.1:1/a b"])
+def test_an_address_that_can_never_work_is_refused(tmp_path, address):
+    ended = run(tmp_path, "bridge", "listen", "--ws-url", address)
     assert (ended.returncode, json.loads(ended.stdout)["error_type"]) == (1, "validation_error")
