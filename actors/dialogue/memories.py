@@ -123,7 +123,7 @@ def _numbered(pen: Pen, number: str) -> Claim:
         if memory.subject == number.lstrip("0"):
             return memory
     missing = Text(
-        "没有编号为 {number} 的记忆。发送“我的记忆”可以查看编号。",
-        "There is no memory {number}. Say “my memories” to see their numbers.",
+        "没有编号为 {number} 的记忆。在聊天里发送“我的记忆”，或运行 openbiliclaw memory list，可以查看编号。",
+        "There is no memory {number}. For their numbers, say “my memories” in chat or run `openbiliclaw memory list`.",
     )
     raise Refusal(missing.fill(number=clean_text(number, 40)), Cause.MISSING)

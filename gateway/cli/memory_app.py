@@ -12,9 +12,12 @@ memory = group(
 )
 
 _Time: TypeAlias = Annotated[
-    Literal["current", "past", "all"],
+    Literal["current", "past", "all", "as_of"],
     typer.Option(
-        help=help_text("仍然成立的、已不成立的，或全部。", "What holds, what has ceased to, or both.")
+        help=help_text(
+            "仍然成立的、已不成立的、全部，或 --as-of 那天成立的。",
+            "What holds, what has ceased to, both, or what held on the day of --as-of.",
+        )
     ),
 ]
 _AsOf: TypeAlias = Annotated[

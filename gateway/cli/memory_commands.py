@@ -1,12 +1,15 @@
 """The `memory` commands."""
 
 from collections.abc import Iterator
+from datetime import UTC, datetime
 
 from gateway.cli.session import Session
 from gateway.cli.terminal import Json, Outcome
 from gateway.operations import table
 from storage.wording import Text
 
+# Windows has no local time before this.
+_EARLIEST = datetime(1970, 1, 2, tzinfo=UTC)
 _NOTHING = Text(
     "没有找到。可以用空格把词分开，或者加上 --any-word。",
     "Nothing was found. Try fewer words, or --any-word.",
@@ -23,6 +26,7 @@ _ABOUT = Text(
     "            {id} · 按{ways}找到 · 出自{who}  {url}", "            {id} · by {ways} · from {who}  {url}"
 )
 _PARTIAL = Text("还有更多关联，这里只列出了 {count} 条。", "There are more links than these {count} records.")
+_ALL_WORDS = Text("按字词：{indexed} 段文字可以搜索。", "By words: {indexed} texts can be searched.")
 _WORDS = Text(
     "按字词：{indexed} 段文字可以搜索，大约 {waiting} 条还在等待。",
     "By words: {indexed} texts can be searched, and about {waiting} records wait.",
@@ -54,8 +58,13 @@ def _lines(session: Session, hit: Json) -> Iterator[str]:
     said = session.terminal.said
     ways = "+".join(said(_WAYS[way]) for way in hit["found_by"])
     who = "+".join(said(_SPEAKERS[speaker]) for speaker in hit["said_by"])
-    yield f"{hit['at'][:10]}  {hit['text']}"
+    yield f"{_local(hit['at'])[:10]}  {hit['text']}"
     yield said(_ABOUT.fill(id=hit["id"], ways=ways, who=who, url=hit["url"])).rstrip()
+
+
+def _local(at: str) -> str:
+    """As `--as-of` reads a day."""
+    return at and f"{max(datetime.fromisoformat(at), _EARLIEST).astimezone():%Y-%m-%d %H:%M}"
 
 
 async def open_one(session: Session, name: str, full: bool) -> Outcome:
@@ -95,8 +104,9 @@ async def prepare(session: Session, start: bool, server: str) -> Outcome:
 
 def _coverage(result: Json) -> Outcome:
     words, meaning = result["words"], result["meaning"]
+    by_words = _ALL_WORDS if words["complete"] else _WORDS
     lines = [
-        _WORDS.fill(indexed=sum(words["indexed"].values()), waiting=words["waiting"]),
+        by_words.fill(indexed=sum(words["indexed"].values()), waiting=words["waiting"]),
         _MEANING.fill(**meaning),
     ]
     if meaning["cut"]:
@@ -110,7 +120,7 @@ async def log(session: Session, limit: int) -> Outcome:
     result = await session.call(table.MEMORY_LOG, limit=limit)
     lines: list[str | Text] = []
     for one in result["items"]:
-        lines.append(_SEARCHES[one["asker"]].fill(**one))
+        lines.append(_SEARCHES[one["asker"]].fill(**one | {"at": _local(one["at"])}))
         lines += [f"  {'*' if hit['in_prompt'] else ' '} {hit['text'] or hit['id']}" for hit in one["items"]]
     return Outcome(result, lines or [Text("还没有搜索过。", "Nothing has been searched for yet.")])
 

@@ -1,5 +1,10 @@
 """The saved lists and recall from the command line, with and without a daemon."""
 
+import sys
+from datetime import datetime, timedelta, timezone
+
+import pytest
+
 from tests.running import daemon, exported, run, run_json
 
 URL = "https://example.com/coffee"
@@ -29,3 +34,27 @@ def test_commands_and_routes_share_the_lists_of_a_daemon(tmp_path):
         again = run(tmp_path, "saved", "remove", URL)
         assert (again.returncode, again.stderr) == (1, "That is not in Favourites.\n")
         assert running.http.get("/saved/favorite").json() == {"total": 0, "items": []}
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="TZ does not choose the zone there")
+@pytest.mark.parametrize("hours", [14, -12])
+def test_memory_commands_tell_local_time_and_take_the_day_back(tmp_path, monkeypatch, hours):
+    """At any moment, one of these zones has another date than UTC."""
+    monkeypatch.setenv("TZ", f"ZONE{-hours:+}")
+
+    def local(at):
+        return datetime.fromisoformat(at).astimezone(timezone(timedelta(hours=hours)))
+
+    day = f"{local(run_json(tmp_path, 'memory', 'remember', '喜欢猫')['item']['at']):%Y-%m-%d}"
+    found = run(tmp_path, "memory", "search", "猫", "--mode", "lexical", "--time", "as_of", "--as-of", day)
+    assert found.stdout.startswith(f"{day}  You asked me to remember"), found.stderr
+    [search] = run_json(tmp_path, "memory", "log")["items"]
+    assert run(tmp_path, "memory", "log").stdout.startswith(f"{local(search['at']):%Y-%m-%d %H:%M}  search")
+    run(tmp_path, "saved", "add", URL, "--title", "手冲咖啡")
+    opened = run_json(tmp_path, "memory", "open", "event:2")
+    assert f"{local(opened['item']['at']):%Y-%m-%d} Saved" in opened["text"]
+
+
+def test_an_empty_memory_tells_of_no_backlog_and_of_where_the_numbers_are(tmp_path):
+    assert run(tmp_path, "memory", "status").stdout.startswith("By words: 0 texts can be searched.\n")
+    assert "openbiliclaw memory list" in run(tmp_path, "memory", "forget", "7").stderr
