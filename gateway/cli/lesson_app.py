@@ -14,7 +14,9 @@ lessons = group("什么管用、什么不管用。", "What worked, and what fail
 )
 def list_lessons(
     context: typer.Context,
-    words: Annotated[str, typer.Argument(help=help_text("要查找的词。", "What to look for."))] = "",
+    words: Annotated[
+        list[str] | None, typer.Argument(help=help_text("要查找的词。", "What to look for."))
+    ] = None,
     retired: Annotated[
         bool, typer.Option("--retired", help=help_text("连同不再适用的。", "With those that no longer hold."))
     ] = False,
@@ -22,7 +24,7 @@ def list_lessons(
 ) -> None:
     from gateway.cli import lesson_commands, session
 
-    session.run(context.obj, as_json, lesson_commands.listing, words, retired)
+    session.run(context.obj, as_json, lesson_commands.listing, " ".join(words or ()), retired)
 
 
 @lessons.command("teach", help=help_text("教一条经验。", "Leave a lesson."))

@@ -1,5 +1,7 @@
 """The `lessons` commands."""
 
+import re
+
 from gateway.cli.session import Session
 from gateway.cli.terminal import Json, Outcome
 from gateway.operations import table
@@ -7,6 +9,8 @@ from storage.wording import Text
 
 MOST_LISTED = 500
 
+# As the list prints it, or as an MCP tool names it.
+_NUMBER = re.compile(r"(?:lesson:)?0*([1-9]\d{0,17})\.?")
 _NONE_YET = Text("还没有经验。", "No lessons yet.")
 _NONE_FITS = Text("没有相关的经验。", "No lesson fits that.")
 _COPIES = Text(
@@ -26,7 +30,8 @@ async def teach(session: Session, text: str, kind: str, about: str, personal: bo
 
 
 async def report_stale(session: Session, lesson: str) -> Outcome:
-    named = {"id": int(lesson)} if lesson.isdecimal() else {"uri": lesson}
+    number = _NUMBER.fullmatch(lesson)
+    named = {"id": int(number[1])} if number else {"uri": lesson}
     result = await session.call(table.REPORT_STALE, **named)
     return Outcome(result, [line_of(result)])
 
