@@ -180,6 +180,10 @@ def permit(db: Connection, outlet: str, account: Account, action: str, *, is_all
     db.execute(granting if is_allowed else revoking, (outlet, account.id, action))
 
 
+def revoke_for_all(db: Connection, outlet: str, action: str) -> None:
+    db.execute("DELETE FROM write_permissions WHERE (outlet, action) = (?, ?)", (outlet, action))
+
+
 def _blank(db: Connection, some: Sequence[Write]) -> None:
     """The row and its digests stay, so that forgetting can never cause a second sending."""
     for write in some:

@@ -82,10 +82,10 @@ class Ledger:
             lambda db: writes.update(db, _unknown(db, write_id), state=State.UNDELIVERED)
         )
 
-    async def permit(self, outlet: str, action: str, *, is_allowed: bool) -> None:
-        """For the account that is connected now, and no other."""
-        account = admission.connected(self.outlet(outlet), action)
-        await self._change(lambda db: writes.permit(db, outlet, account, action, is_allowed=is_allowed))
+    async def permit(self, outlet: str, *actions: str, is_allowed: bool) -> None:
+        """For the account that is connected now, and no other. If one action is refused, none changes."""
+        named = self.outlet(outlet)
+        await self._change(lambda db: admission.permit(db, named, actions, is_allowed=is_allowed))
 
     async def allowed(self, outlet: str) -> set[str]:
         account = self.outlet(outlet).account

@@ -11,9 +11,15 @@ from storage.records import Identity
 REACH = 400
 
 _HERE = "\0"
-_URL_CHARACTER = r"[!#-;=?-Z\[\]_a-z~|]"
-# An encyclopaedia's address may end in unescaped Chinese. Anywhere else, Chinese is the user's next word.
-_UNESCAPED = rf"(?:(?:(?<=/wiki/)|(?<=/item/)|(?<==))[{CJK}]+{_URL_CHARACTER}*)?"
+# Accented, Greek and Cyrillic letters too: those who write them put a space after an address.
+_URL_CHARACTER = r"[!#-;=?-Z\[\]_a-z~|\u00c0-\u024f\u0370-\u052f\u1e00-\u1eff]"
+# Unescaped Chinese belongs to an address if it names an encyclopaedia's entry, a value, a folder or a page's file.
+# Anywhere else, it is the user's next word.
+_NAME = rf"[{CJK}a-z0-9_-]{{1,80}}"
+_UNESCAPED = (
+    rf"(?:(?:(?<=/wiki/)|(?<=/item/)|(?<==))[{CJK}]+{_URL_CHARACTER}*"
+    rf"|(?<=/){_NAME}(?:(?:/{_NAME})+|(?=/|\.s?html?)){_URL_CHARACTER}*)?"
+)
 _BRACKETED = (
     r"\[(?P<title>[^\]\n]*)\]\(LINK\)",
     r"【(?P<title>(?:[^【】]|【[^【】]*】)*)】\s*LINK",
@@ -36,7 +42,7 @@ def _cut_at_links(platforms: Platforms, message: str) -> tuple[list[str], list[s
     """The links, and the text before, between and after them."""
     urls, edges = [], [0]
     for found in _links(platforms).finditer(message):
-        link = _trimmed(found[0])
+        link = trimmed(found[0])
         url = link if re.match("https?://", link, re.IGNORECASE) else f"https://{link}"
         if platforms.identify(url):
             urls.append(url)
@@ -44,10 +50,11 @@ def _cut_at_links(platforms: Platforms, message: str) -> tuple[list[str], list[s
     return urls, [message[start:end] for start, end in pairwise([*edges, len(message)])][::2]
 
 
-def _trimmed(link: str) -> str:
+def trimmed(link: str) -> str:
     """Without the sentence's punctuation. A bracket stays if the address opened it."""
-    while link[-1] in ".,;:!?'*|([" or any(
-        link[-1] == closing and link.count(closing) > link.count(opening) for opening, closing in ("()", "[]")
+    while link.endswith(tuple(".,;:!?'*|([")) or any(
+        link.endswith(closing) and link.count(closing) > link.count(opening)
+        for opening, closing in ("()", "[]")
     ):
         link = link[:-1]
     return link

@@ -3,6 +3,7 @@
 import sys
 from pathlib import Path
 
+from gateway.cli.chat_lines import harmless
 from gateway.cli.session import Session, in_session
 from gateway.cli.terminal import Json, Outcome, Terminal
 from gateway.operations import table
@@ -56,7 +57,9 @@ async def read(session: Session, number: int) -> Outcome:
     task = page["task"]
     if task["status"] != "archived":
         raise Refusal(Text.verbatim(task["note"] or task["status_label"]))
-    return Outcome(task | {"markdown": page["markdown"]}, [task["title"], task["url"], "", page["markdown"]])
+    # A listing of code is kept as it came, control characters and all.
+    lines = [task["title"], task["url"], "", harmless(page["markdown"])]
+    return Outcome(task | {"markdown": page["markdown"]}, lines)
 
 
 def paste(chosen_home: Path | None, as_json: bool, number: int, file: Path | None, title: str) -> None:

@@ -33,10 +33,13 @@ def list_saved(
     session.run(context.obj, as_json, saved_commands.listing, _kind(later), limit, offset)
 
 
-@saved.command("add", help=help_text("保存一个网址。", "Save an address."))
+@saved.command(
+    "add",
+    help=help_text("保存一个网址、分享文字或视频编号。", "Save an address, share text or a video's id."),
+)
 def add_saved(
     context: typer.Context,
-    url: str,
+    url: list[str],
     later: Later = False,
     title: str = "",
     note: str = "",
@@ -44,7 +47,8 @@ def add_saved(
 ) -> None:
     from gateway.cli import saved_commands, session
 
-    session.run(context.obj, as_json, saved_commands.add, _kind(later), url, title, note)
+    # Share text that was pasted without quotes comes in pieces.
+    session.run(context.obj, as_json, saved_commands.add, _kind(later), " ".join(url), title, note)
 
 
 @saved.command(

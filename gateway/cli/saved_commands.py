@@ -31,9 +31,7 @@ async def listing(session: Session, kind: str, limit: int, offset: int) -> Outco
 
 
 async def add(session: Session, kind: str, url: str, title: str, note: str) -> Outcome:
-    result = await session.call(
-        table.SAVE, kind=kind, content_url=url, title=title, note=note, find_title=True
-    )
+    result = await session.call(table.SAVE, kind=kind, typed=url, title=title, note=note, find_title=True)
     added = Text("已加入“{name}”。", "Added to {name}.")
     there = Text("已经在“{name}”里了，没有改动。", "It is in {name} already, and is left as it was.")
     lines: list[str | Text] = [(added if result["changed"] else there).fill(name=_NAMES[kind])]
@@ -60,7 +58,9 @@ async def sync(session: Session, kind: str, named: list[str]) -> Outcome:
     items = batch["items"]
     if not items:
         return Outcome(batch, [Text("没有需要同步的。", "There is nothing to sync.")])
-    lines = [line for one in items for line in (f"- {one['item_key']}", _told(one, indent="  "))]
+    lines = [
+        line for one in items for line in (f"- {one['title'] or one['item_key']}", _told(one, indent="  "))
+    ]
     # In a whole list, that some kinds stay local is no failure.
     excused = (*_THERE, *(() if named else ("unsupported_content_type",)))
     failed = sum((one["error_code"] or one["status"]) not in excused for one in items)

@@ -38,11 +38,12 @@ async def permissions(session: Session) -> Outcome:
 
 
 async def permit(session: Session, outlet: str, actions: list[str], allowed: bool) -> Outcome:
-    result: Json = {}
-    for action in actions:
-        result = await session.call(table.PERMIT, outlet=outlet, action=action, allowed=allowed)
+    result = await session.call(
+        table.PERMIT, outlet=outlet, action=actions[0], also=actions[1:], allowed=allowed
+    )
     connected = (one for one in result["items"] if one["account"] is not None)
-    return Outcome(result, [line for one in connected for line in _permission_lines(one)])
+    lines = [line for one in connected for line in _permission_lines(one)]
+    return Outcome(result, lines if allowed else [Text("已收回。", "Taken back."), *lines])
 
 
 async def check(session: Session, write_id: str) -> Outcome:

@@ -24,6 +24,8 @@ class SaveRequest:
     author_name: str = field(default="", validator=_FIELD)
     cover_url: str = field(default="", validator=_FIELD)
     note: str = field(default="", validator=_FIELD)
+    # In place of an address or id, what a person typed: either of those, a bare domain or share text.
+    typed: str = field(default="", validator=_FIELD)
     # Never synced automatically.
     local_only: bool = False
     # Refuse a platform that we have never heard of.
@@ -35,7 +37,7 @@ class SaveRequest:
 @frozen
 class EntryName:
     kind: ListName
-    # Or the item's address.
+    # Or the item's address, its id, or share text.
     item_key: str = field(validator=[min_len(1), _FIELD])
 
 

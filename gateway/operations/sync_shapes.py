@@ -27,6 +27,8 @@ class Synced:
     resolved_target: Text
     error_code: str
     error_message: Text
+    # Or else its address.
+    title: str
 
 
 @frozen

@@ -21,6 +21,7 @@ class ListRequest:
 
 @frozen
 class WriteId:
+    # Or the request_id that it was sent with.
     id: str = field(validator=_WORDS)
 
 
@@ -82,6 +83,8 @@ class PermitRequest:
     outlet: str
     action: str
     allowed: bool
+    # More actions, which change together with the first or not at all.
+    also: list[str] = field(factory=list, validator=max_len(20))
 
 
 @frozen

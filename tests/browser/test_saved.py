@@ -70,6 +70,11 @@ def test_entries_are_synced_from_the_page_and_say_how_they_stand(tmp_path, open_
             expect(local).to_contain_text("stays on this computer")
             expect(local.get_by_role("button", name="Sync")).to_be_hidden()
 
+            sync, remove = (
+                first.get_by_role("button", name=name).bounding_box() for name in ("Sync", "Remove")
+            )
+            assert remove["x"] - sync["x"] - sync["width"] >= 8
+
             first.get_by_role("button", name="Sync").click()
             expect(first.get_by_role("link", name="Allow it")).to_have_attribute("href", "/receipts")
             http.post(

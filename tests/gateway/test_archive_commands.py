@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 from tests.running import run, run_json
-from tests.standins.articles import PARAGRAPHS, TITLE, library_site
+from tests.standins.articles import PARAGRAPHS, TITLE, article, library_site
 from tests.standins.network import on_socket
 
 
@@ -25,3 +25,11 @@ def test_archive_fetches_now_and_a_failure_takes_pasted_text(tmp_path):
         "#2 [Archived] 镕炉",
         f"  {address}/missing",
     ]
+
+
+def test_a_listing_in_a_page_cannot_steer_the_terminal(tmp_path):
+    site = library_site()
+    site.pages["/code"] = article(markup="<pre>one\n\x9b2Jtwo</pre>")
+    with on_socket(site) as address:
+        run_json(tmp_path, "archive", f"{address}/code")
+    assert "one\n2Jtwo" in run(tmp_path, "archives", "read", 1).stdout

@@ -13,9 +13,10 @@ def test_a_command_finishes_its_own_sync(tmp_path):
         settings = f'learning = false\nembedding.provider = "off"\nsources.bilibili.base_url = "{url}"\n'
         (tmp_path / "config.toml").write_text(settings, encoding="utf-8")
         run(tmp_path, "sources", "login", "bilibili", "--cookie", typed=site.cookie)
-        run(tmp_path, "saved", "add", "--later", video(0))
+        run(tmp_path, "saved", "add", "--later", "【标题】", video(0))
         refused = run(tmp_path, "saved", "sync", "--later")
         assert refused.returncode == 1 and "is not allowed" in refused.stdout and not site.posts
+        assert refused.stdout.startswith(f"- {VIDEOS[0]['title']}\n")
 
         run(tmp_path, "writes", "allow", "bilibili", "watch_later")
         done = run(tmp_path, "saved", "sync", "--later", video(0))

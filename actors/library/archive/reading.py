@@ -26,6 +26,9 @@ FEW_WORDS = 1500
 ARTICLE_CHARACTERS = 500
 
 _UNSPOKEN = ("script", "style", "template", "svg", "rt", "rp", "rtc")
+# lxml holds no text with these in it.
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_NUMBERED = re.compile(r"&#(?:x0*([0-9a-f]{1,4})(?![0-9a-f])|0*([0-9]{1,5})(?![0-9]));?", re.IGNORECASE)
 _WECHAT_TIME = re.compile(r"""\b(?:ct|create_time)\s*=\s*["'](\d{10})["']""")
 
 
@@ -68,10 +71,16 @@ def read_page(html: str, url: str) -> Extracted:
 def _parsed(html: str) -> Any:
     # Old sites go on after they have closed the document, and browsers show that.
     unclosed = re.sub(r"</(?:body|html)\s*>", "", html[:LONGEST_PAGE], flags=re.IGNORECASE)
-    printable = re.sub("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]", "", unclosed)
+    printable = _NUMBERED.sub(_unless_unprintable, _UNPRINTABLE.sub("", unclosed))
     parser = lxml.html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
     root = etree.fromstring(printable.encode(errors="replace") or b" ", parser)
     return lxml.html.document_fromstring("<p></p>") if root is None else root
+
+
+def _unless_unprintable(reference: re.Match[str]) -> str:
+    """A space, since what stands on either side could otherwise join into another reference."""
+    character = chr(int(reference[1], 16) if reference[1] else int(reference[2]))
+    return " " if _UNPRINTABLE.match(character) else reference[0]
 
 
 def _first(page: Any, path: str) -> str:

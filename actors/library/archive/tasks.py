@@ -9,7 +9,7 @@ from attrs import evolve, frozen
 
 from actors.contracts.platforms import WEB, Platforms
 from actors.library.archive.outcomes import Copy, Missed, Walled
-from actors.library.share_texts import links_in
+from actors.library.share_texts import links_in, trimmed
 from actors.sources.polling.addresses import Address, spelled_out
 from storage import archives, epoch, events, items
 from storage.archives import ORIGIN, UNFINISHED, Archive, Status, Task
@@ -75,7 +75,8 @@ def _written(platforms: Platforms, pasted: str, public_only: bool) -> Iterator[A
     if is_plain and _ALONE.fullmatch(alone):
         urls, titles = [alone], [""]
     elif not urls:
-        urls = [word for word in re.findall("[!-~]+", pasted) if re.fullmatch(_BARE, word)]
+        words = (trimmed(word.strip('<>"').lstrip("(['")) for word in re.findall("[!-~]+", pasted))
+        urls = [word for word in words if re.fullmatch(_BARE, word)]
         titles = [""] * len(urls)
     for url, title in zip(urls, titles, strict=True):
         has_scheme = "://" in url[: len("https://")]

@@ -10,9 +10,9 @@ _NO_SUBTITLES = {
         "This video has no subtitles, so what is said in it is unknown. That does not make it empty.",
     ),
     Coverage.LOGIN_NEEDED: Text(
-        "字幕要登录后才能读取，所以还不知道里面说了什么。请在“设置 → 来源”里登录，已登录的话请重新登录。",
+        "字幕要登录后才能读取，所以还不知道里面说了什么。请在“设置 → 兴趣与来源”里登录，已登录的话请重新登录。",
         "Subtitles are given only after a login, so what is said is unknown. Log in, or log in again, "
-        "under Settings, Sources.",
+        "under Settings, Interests and sources.",
     ),
     Coverage.NOT_READY: Text(
         "平台列出了字幕，但这次没有给出内容。请稍后再试。",
@@ -23,7 +23,7 @@ _NO_REMARKS = {
     Coverage.CLOSED: Text(
         "评论区已关闭，所以看不到观众怎么说。", "Comments are closed, so what viewers think is unknown."
     ),
-    Coverage.NONE: Text("还没有人留言。", "Nobody has written any yet."),
+    Coverage.NONE: Text("还没有人留言。", "Nobody has commented yet."),
     Coverage.NOT_READY: Text(
         "平台说有 {total} 条，但这次一条也没有给出。", "The platform counts {total}, but gave none this time."
     ),
@@ -96,6 +96,15 @@ def remarks(page: RemarkPage) -> Text:
 def frames(board: Storyboard, count: int) -> Text:
     if board.coverage is not Coverage.FOUND:
         return _NO_FRAMES[board.coverage]
+    if not count:
+        elsewhere = Text(
+            "平台的 {all} 张预览图都不在这段时间里，它们从 {since} 到 {until}。",
+            "None of the platform's {all} preview pictures is from that stretch. They run from {since} to {until}.",
+        )
+        times_s = [one.at_s for one in board.frames]
+        return elsewhere.fill(
+            all=len(times_s), since=clock(min(times_s, default=0)), until=clock(max(times_s, default=0))
+        )
     return Text(
         "从平台的 {all} 张预览图里均匀取了 {count} 张。只是静止的采样，不等于看过视频。",
         "{count} of the platform's {all} preview pictures, evenly spaced. They are still samples: "

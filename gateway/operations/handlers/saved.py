@@ -10,9 +10,10 @@ from attrs import evolve
 
 from actors.contracts.news import SavedChanged
 from actors.contracts.platforms import Platforms, web_url
+from actors.library.archive.tasks import asked_in
 from actors.library.sync import standing
 from actors.library.sync.queueing import STAYS_LOCAL, can_sync
-from actors.sources.look_up import look_up
+from actors.sources.look_up import look_up, unshortened
 from actors.tree import Tree
 from gateway.operations import saved_shapes as shapes
 from gateway.operations.handlers.cards import named_identity, timestamp
@@ -72,14 +73,37 @@ async def keys(tree: Tree, _: Nothing) -> shapes.Keys:
 
 
 async def key_in(tree: Tree, kind: SavedList, named: str) -> str:
-    """From an item's key or its address."""
-    if (linked := tree.around.platforms.identify(named)) is None:
-        return named
-    return await tree.around.database.read(lambda db: saved.key_at(db, kind, named)) or linked.key
+    """From an item's key, address or id, or share text. No short link is followed."""
+    platforms = tree.around.platforms
+
+    def find(db: Connection) -> str:
+        linked = platforms.identify(named)
+        key = (saved.key_at(db, kind, named) or linked.key) if linked else named
+        if not saved.get(db, kind, key):
+            with suppress(Refusal):
+                if saved.get(db, kind, meant := _meant_by(platforms, named)[0].key):
+                    return meant
+        return key
+
+    return await tree.around.database.read(find)
+
+
+def _meant_by(platforms: Platforms, typed: str) -> tuple[Identity, str]:
+    """With the title that share text gives it."""
+    if (identity := platforms.from_id(typed)) and identity.url:
+        return identity, ""
+    asked = asked_in(platforms, typed, public_only=True)
+    return asked.identity, asked.title
 
 
 async def _item(tree: Tree, request: shapes.SaveRequest) -> Item:
-    platforms = tree.around.platforms
+    platforms, shared_title = tree.around.platforms, ""
+    if request.typed:
+        meant, shared_title = _meant_by(platforms, request.typed)
+        request = evolve(request, content_url=meant.url)
+        # A short link names no video, so it could never be synced.
+        with suppress(Refusal):
+            request = evolve(request, content_url=await unshortened(tree.around, meant.url))
     # A catalogue's item may have an id that its address does not lead to.
     key = f"{request.source_platform}:{request.content_id}"
     stored = await tree.around.database.read(lambda db: items.get(db, key))
@@ -91,9 +115,11 @@ async def _item(tree: Tree, request: shapes.SaveRequest) -> Item:
         links = {name: supply.link for name, supply in tree.supplies.items()}
         # A private address is not fetched, but may still be saved.
         with suppress(Refusal):
-            if (found := await look_up(tree.around, links, identity.url, "")).title:
+            if (found := await look_up(tree.around, links, identity.url, shared_title)).title:
                 return found
-    return Item(identity, title, author=request.author_name, cover_url=web_url(request.cover_url))
+    return Item(
+        identity, title or shared_title, author=request.author_name, cover_url=web_url(request.cover_url)
+    )
 
 
 async def _change(tree: Tree, change: Callable[[Connection], bool]) -> bool:

@@ -10,6 +10,8 @@ from storage.records import Item
 from storage.wording import Refusal, Text
 from storage.writes import Intent, State, Write
 
+# Keeps a client's ids apart from those of sync and of chat.
+_ASKED = "asked:"
 _STATES = {
     State.PREPARED: Text("正在准备。", "Being prepared."),
     State.SENDING: Text("正在发送。", "Being sent."),
@@ -54,16 +56,16 @@ async def permissions(tree: Tree, _: Nothing) -> shapes.Permissions:
 
 async def permit(tree: Tree, request: shapes.PermitRequest) -> shapes.Permissions:
     outlet = _outlet_named(tree, request.outlet)
-    await tree.library.ledger.permit(outlet, request.action, is_allowed=request.allowed)
+    await tree.library.ledger.permit(outlet, request.action, *request.also, is_allowed=request.allowed)
     return await permissions(tree, Nothing())
 
 
 async def check(tree: Tree, request: shapes.WriteId) -> shapes.Write:
-    return write_view(tree, await tree.library.ledger.check(request.id))
+    return write_view(tree, await tree.library.ledger.check(await _write_id(tree, request.id)))
 
 
 async def declare_undelivered(tree: Tree, request: shapes.WriteId) -> shapes.Write:
-    return write_view(tree, await tree.library.ledger.declare_undelivered(request.id))
+    return write_view(tree, await tree.library.ledger.declare_undelivered(await _write_id(tree, request.id)))
 
 
 async def comment(tree: Tree, request: shapes.CommentRequest) -> shapes.Write:
@@ -111,8 +113,12 @@ def write_view(tree: Tree, write: Write) -> shapes.Write:
 
 
 async def _send(tree: Tree, request_id: str, outlet: str, intent: Intent) -> shapes.Write:
-    # The prefix keeps a client's ids apart from those of sync and of chat.
-    return write_view(tree, await tree.library.ledger.send(f"asked:{request_id}", outlet, intent))
+    return write_view(tree, await tree.library.ledger.send(_ASKED + request_id, outlet, intent))
+
+
+async def _write_id(tree: Tree, named: str) -> str:
+    """A client whose answer was lost knows only its own request_id."""
+    return named if await tree.around.database.read(lambda db: writes.get(db, named)) else _ASKED + named
 
 
 async def _video(tree: Tree, named: str) -> Item:

@@ -286,3 +286,19 @@ async def test_chat_archives_a_link_with_no_model_and_memory_finds_its_body(
     async with archiving(tmp_path) as app:
         assert (await Talker(app).say(message.format(f"{SITE}/a")))["reply"] == f"Archived: {TITLE}"
         assert TITLE in json.dumps(await app(table.RECALL, text="闷蒸"), ensure_ascii=False)
+
+
+async def test_the_lists_take_whatever_the_archive_takes(tmp_path, autojump_clock):
+    coffee = video(1, "咖啡的烘焙", "美食", "咖啡师")
+    bare, key = f"www.bilibili.com/video/{coffee['id']}", f"bilibili:{coffee['id']}"
+    async with archiving(tmp_path, hosts=bilibili_hosts(StandInBilibili([coffee]))) as app:
+        app.site.pages["/one"] = redirect(302, f"https://{bare}")
+        for typed, named in (
+            ("【咖啡-哔哩哔哩】 https://b23.tv/one，不错", coffee["id"]),
+            (coffee["id"], bare),
+            (bare, f"【咖啡】 https://{bare} 不错"),
+        ):
+            assert (await app(table.SAVE, kind="favorite", typed=typed, title="我的"))["item_key"] == key
+            assert (await app(table.UNSAVE, kind="favorite", item_key=named))["changed"]
+        await app(table.SAVE, kind="favorite", typed="《旧文》 https://nas.lan/gone", find_title=True)
+        assert [one["title"] for one in (await app(table.SAVED, kind="favorite"))["items"]] == ["旧文"]

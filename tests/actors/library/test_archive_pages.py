@@ -157,6 +157,12 @@ def test_a_very_short_article_keeps_its_paragraphs_and_loses_its_menu():
     [
         ("看example.io/a 这个", "https://example.io/a", ""),
         ("<blog.example/文章>", "https://blog.example/文章", ""),
+        ("blog.example.", "https://blog.example", ""),
+        ("see (blog.example/a), thanks ...", "https://blog.example/a", ""),
+        ("看 https://blog.example/wiki/Köln 吧", "https://blog.example/wiki/Köln", ""),
+        ("https://blog.example/笔记/咖啡2 看看", "https://blog.example/笔记/咖啡2", ""),
+        ("看 https://blog.example/咖啡.html不错", "https://blog.example/咖啡.html", ""),
+        ("看 https://blog.example/a/不错", "https://blog.example/a/", ""),
         ("localhost:8000", "http://localhost:8000", ""),
         ("https://name:word@blog.example/#/route", "https://blog.example/#/route", ""),
         ("https://b23.tv/aB3dE5f不错", "https://b23.tv/aB3dE5f", ""),
@@ -166,6 +172,14 @@ def test_a_very_short_article_keeps_its_paragraphs_and_loses_its_menu():
 def test_the_link_in_what_was_pasted(pasted, url, title):
     asked = asked_in(Platforms(built_in_sources()), pasted, public_only=False)
     assert (asked.identity.url, asked.title) == (url, title)
+
+
+@pytest.mark.parametrize("reference", ["&#11;", "&#x1B;", "&#0008", "&#xFFFF;"])
+def test_a_reference_to_a_control_character_does_not_lose_the_page(reference):
+    markup = f"<pre>one{reference}\ntwo</pre><div>three{reference} <b>four</b> five &#20845;</div>"
+    text = read_page(article(markup=markup).body, f"{SITE}/a").text
+    assert PARAGRAPHS[0] in text
+    assert text.split()[-6:] == ["one", "two", "three", "four", "five", "六"]
 
 
 def test_markdown_that_was_edited_on_disk_is_still_shown_harmlessly():

@@ -251,3 +251,29 @@ async def test_forgetting_erases_the_words_and_still_bars_a_second_sending(tmp_p
         assert await refusal_of(write(app, "comment", "b", text="我的秘密配方")) == "unknown_twin"
         assert await write(app, "comment", text="我的秘密配方") == "unknown"
     assert len(site.posts) == 1
+
+
+async def test_actions_that_are_allowed_together_change_together(tmp_path, autojump_clock):
+    async with logged_in(tmp_path) as (app, _):
+        asked = {"outlet": "bilibili", "action": "comment", "allowed": True}
+        with pytest.raises(Refusal, match="cannot do that"):
+            await app(table.PERMIT, **asked, also=["mesage"])
+        assert await app.tree.library.ledger.allowed("bilibili") == set()
+        await app(table.PERMIT, **asked, also=["message"])
+        assert await app.tree.library.ledger.allowed("bilibili") == {"comment", "message"}
+
+
+async def test_a_permission_can_be_taken_back_while_logged_out(tmp_path, autojump_clock):
+    async with logged_in(tmp_path, "comment", "reply") as (app, site):
+        await app(table.LOG_OUT, name="bilibili")
+        await allow(app, "comment", allowed=False)
+        await app(table.COOKIE_LOGIN, name="bilibili", cookie=site.cookie)
+        assert await app.tree.library.ledger.allowed("bilibili") == {"reply"}
+
+
+async def test_an_unknown_write_is_settled_by_the_request_id_that_sent_it(tmp_path, autojump_clock):
+    async with logged_in(tmp_path, "comment") as (app, site):
+        site.mishaps = ["dropped"]
+        await write(app, "comment", "mine")
+        assert (await app(table.CHECK_WRITE, id="mine"))["state"] == "unknown"
+        assert (await app(table.DECLARE_UNDELIVERED, id="mine"))["state"] == "undelivered"

@@ -37,6 +37,7 @@ async def test_a_task_returns_at_once_and_asking_again_sends_nothing_more(tmp_pa
                     "resolved_target": "the private Bilibili folder “OpenBiliClaw”",
                     "error_code": "",
                     "error_message": "",
+                    "title": video(0),
                 }
             ]
         )

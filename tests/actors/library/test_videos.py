@@ -142,6 +142,8 @@ async def test_frames_are_samples_and_the_home_feed_has_no_adverts(tmp_path, aut
         assert "nobody has watched" in board["covers"]
         [frame] = (await app(table.STORYBOARD, video=VIDEO, from_seconds=335, to_seconds=345))["frames"]
         assert (frame["sheet_url"][-5:], frame["left"], frame["top"]) == ("1.png", 160, 90)
+        beyond = await app(table.STORYBOARD, video=VIDEO, from_seconds=9000)
+        assert beyond["covers"].startswith("None of the platform's 30 preview pictures is from that stretch.")
         home = await app(table.HOME_FEED)
         assert ([one["url"][-12:] for one in home["items"]], home["left_out"]) == ([OTHER], 2)
         assert home["personal"]
@@ -197,3 +199,10 @@ async def test_the_real_answers_are_read(tmp_path, autojump_clock, shared):
         assert all(one["text"].startswith(starts[one["at_seconds"]]) for one in worth["moments"])
         site.canned[deep.PLAYER] = real("player_logged_out", b"1625992822")
         assert (await app(table.SUBTITLES, video=video, track="zh"))["coverage"] == "none"
+
+
+async def test_what_a_review_did_not_see_can_be_read_on_its_own(tmp_path, autojump_clock):
+    async with reader(tmp_path, login=False) as (app, _):
+        not_seen = " ".join((await app(table.WORTH_IT, video=OTHER))["not_seen"])
+    assert "Settings, Interests and sources" in not_seen
+    assert "Nobody has commented yet." in not_seen
