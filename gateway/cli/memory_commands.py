@@ -1,15 +1,13 @@
 """The `memory` commands."""
 
 from collections.abc import Iterator
-from datetime import UTC, datetime
 
+from gateway.cli.local_time import local_day, local_time
 from gateway.cli.session import Session
 from gateway.cli.terminal import Json, Outcome
 from gateway.operations import table
 from storage.wording import Text
 
-# Windows has no local time before this.
-_EARLIEST = datetime(1970, 1, 2, tzinfo=UTC)
 _NOTHING = Text(
     "没有找到。可以用空格把词分开，或者加上 --any-word。",
     "Nothing was found. Try fewer words, or --any-word.",
@@ -58,13 +56,8 @@ def _lines(session: Session, hit: Json) -> Iterator[str]:
     said = session.terminal.said
     ways = "+".join(said(_WAYS[way]) for way in hit["found_by"])
     who = "+".join(said(_SPEAKERS[speaker]) for speaker in hit["said_by"])
-    yield f"{_local(hit['at'])[:10]}  {hit['text']}"
+    yield f"{local_day(hit['at'])}  {hit['text']}"
     yield said(_ABOUT.fill(id=hit["id"], ways=ways, who=who, url=hit["url"])).rstrip()
-
-
-def _local(at: str) -> str:
-    """As `--as-of` reads a day."""
-    return at and f"{max(datetime.fromisoformat(at), _EARLIEST).astimezone():%Y-%m-%d %H:%M}"
 
 
 async def open_one(session: Session, name: str, full: bool) -> Outcome:
@@ -120,7 +113,7 @@ async def log(session: Session, limit: int) -> Outcome:
     result = await session.call(table.MEMORY_LOG, limit=limit)
     lines: list[str | Text] = []
     for one in result["items"]:
-        lines.append(_SEARCHES[one["asker"]].fill(**one | {"at": _local(one["at"])}))
+        lines.append(_SEARCHES[one["asker"]].fill(**one | {"at": local_time(one["at"])}))
         lines += [f"  {'*' if hit['in_prompt'] else ' '} {hit['text'] or hit['id']}" for hit in one["items"]]
     return Outcome(result, lines or [Text("还没有搜索过。", "Nothing has been searched for yet.")])
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
+from gateway.cli.local_time import local_day
 from gateway.cli.session import Session
 from gateway.cli.terminal import Json, Outcome
 from gateway.operations import table
@@ -151,4 +152,4 @@ def _cited(text: str, claim: Json) -> str:
 
 
 def _happening(one: Json) -> str:
-    return f"{one['id']:>6}  {one['at'][:10]}  {one['did']} {one['subject']}"
+    return f"{one['id']:>6}  {local_day(one['at'])}  {one['did']} {one['subject']}"

@@ -28,6 +28,8 @@ _Call: TypeAlias = Callable[[Operation, Json], Awaitable[Json]]
 
 PROGRESS_EVERY_S = 0.25
 
+_TOO_LONG = Text("输入的内容太长了，请缩短后再试。", "That is too long. Shorten it and try again.")
+
 # Any other status is the daemon's own failure.
 _CAUSES = {
     400: Cause.INVALID,
@@ -149,6 +151,8 @@ async def _request(
         else:
             response = await client.request(operation.method, path, content=json.dumps(request))
         body: Json = response.json()
+    except httpx.InvalidURL as error:
+        raise Refusal(_TOO_LONG, Cause.TOO_LARGE) from error
     except (httpx.HTTPError, ValueError) as error:
         lost = Text(
             f"与 {daemon.url} 的后台服务失去了联系。", f"Lost contact with the daemon at {daemon.url}."

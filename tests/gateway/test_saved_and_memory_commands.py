@@ -58,3 +58,9 @@ def test_memory_commands_tell_local_time_and_take_the_day_back(tmp_path, monkeyp
 def test_an_empty_memory_tells_of_no_backlog_and_of_where_the_numbers_are(tmp_path):
     assert run(tmp_path, "memory", "status").stdout.startswith("By words: 0 texts can be searched.\n")
     assert "openbiliclaw memory list" in run(tmp_path, "memory", "forget", "7").stderr
+
+
+def test_a_query_too_long_for_an_address_is_refused_in_words(tmp_path):
+    with daemon(tmp_path):
+        refused = run(tmp_path, "memory", "search", "猫" * 9000)
+    assert refused.returncode and "too long" in refused.stderr and "Traceback" not in refused.stderr

@@ -192,8 +192,8 @@ def profile(ask):
 
 
 def lists_and_account(ask, site):
-    later, video = {"list_kind": "watch_later"}, ON_THE_SITE[0]["id"]
-    saved = ask("save_local", **later, source_platform="bili", content_id=video, title="稍后看")
+    later, video, title = {"list_kind": "watch_later"}, ON_THE_SITE[0]["id"], ON_THE_SITE[0]["title"]
+    saved = ask("save_local", **later, source_platform="bili", content_id=video, title=title)
     assert (saved["item_key"], saved["sync_status"], saved["sync_task_id"]) == (
         f"bilibili:{video}",
         "pending",
@@ -204,7 +204,7 @@ def lists_and_account(ask, site):
     synced = ask("sync_saved", **later, allow_state_changing=True, item_keys=[saved["item_key"]])
     assert [one["status"] for one in synced["items"]] == ["synced"]
     [row] = ask("list_saved", **later)["items"]
-    assert (row["title"], row["sync_task_id"], bool(row["synced_at"])) == ("稍后看", synced["task_id"], True)
+    assert (row["title"], row["sync_task_id"], bool(row["synced_at"])) == (title, synced["task_id"], True)
     assert ask("remove_saved", **later, item_key=saved["item_key"])["removed"]
     assert [path for path, _ in site.posts] == [WATCH_LATER]
 

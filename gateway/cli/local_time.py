@@ -1,0 +1,14 @@
+"""The daemon's timestamps as this computer's clock shows them, which is also how a typed date is read."""
+
+from datetime import UTC, datetime
+
+# Windows has no local time before this.
+_EARLIEST = datetime(1970, 1, 2, tzinfo=UTC)
+
+
+def local_time(at: str) -> str:
+    return at and f"{max(datetime.fromisoformat(at), _EARLIEST).astimezone():%Y-%m-%d %H:%M}"
+
+
+def local_day(at: str) -> str:
+    return local_time(at).partition(" ")[0]
