@@ -1,3 +1,4 @@
+import json
 import os
 from pathlib import Path
 
@@ -13,7 +14,10 @@ os.environ["LC_ALL"] = "C.UTF-8"
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 # No test downloads the embedding model, or finds this computer's copy, unless it asks for `real_hub`.
 _NO_HUB = {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(Path(__file__).parent / "guard" / "no-models")}
-_OWN_HUB = {name: os.environ.get(name) for name in _NO_HUB}
+# Kept in the environment, since parallel workers inherit it already changed.
+_OWN_HUB = json.loads(
+    os.environ.setdefault("TESTS_OWN_HUB", json.dumps({name: os.environ.get(name) for name in _NO_HUB}))
+)
 os.environ.update(_NO_HUB)
 
 settings.register_profile(

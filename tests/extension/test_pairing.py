@@ -77,8 +77,8 @@ def test_from_installing_to_a_panel_that_needs_a_session(tmp_path, built):
         ).raise_for_status()
         expect(panel.locator("iframe")).not_to_have_attribute("src", before)
         frame = framed(panel)
-        frame.get_by_role("link", name="Saved").click()
-        frame.wait_for_url("**/saved")
+        frame.get_by_role("link", name="Library").click()
+        frame.wait_for_url("**/library")
         assert frame.evaluate("document.cookie") == ""
         assert frame.evaluate(POST, ["/api/adventure", {}]) == 403
         assert frame.evaluate(POST, ["/api/adventure", {"X-OBC-Auth": "1"}]) == 200

@@ -184,7 +184,7 @@ for (const chip of chips) chip.addEventListener("click", () => narrow(chip.datas
 for (const dialog of [pasting, removing]) part("[data-close]", dialog).addEventListener("click", () => dialog.close());
 addEventListener("hashchange", () => {
   // The skip link changes the address too, and does not leave the page that is open.
-  if (location.hash === "#content" && open) return history.replaceState(null, "", `#${open.task.id}`);
+  if (location.hash === "#section" && open) return history.replaceState(null, "", `#${open.task.id}`);
   look();
 });
 listen((frame) => ["connected", "archive.changed", "config_reloaded"].includes(frame.type) && look());

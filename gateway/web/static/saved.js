@@ -142,7 +142,7 @@ onPress(part("#more"), () => {
 });
 addEventListener("hashchange", () => {
   // The skip link changes the address too, and is no choice of list.
-  if (location.hash === "#content")
+  if (location.hash === "#section")
     return history.replaceState(null, "", part(".lists [aria-current=true]").getAttribute("href"));
   pages = 1;
   look();

@@ -86,7 +86,9 @@ async def test_tools_are_listed_and_called_before_during_and_after_a_daemon(tmp_
             assert [(one["said_by"], one["agent"]) for one in kept] == [("agent", "helper")] * 5
             assert len((await use(client, "retrieve_memory", text="茶", kind="memory"))["items"]) == 3
             assert "has not begun" in await refusal(client, "get_report", period="2999-01-01")
-        assert "天文" in (await use(client, "get_report"))["markdown"]
+        video = {"source_platform": "bilibili", "content_id": "BV1xx411c7mD", "title": "土星的光环"}
+        await use(client, "save_local", list_kind="favorite", **video)
+        assert "土星的光环" in (await use(client, "get_report"))["markdown"]
 
         assert [one.uri for one in (await client.list_resources()).resources] == [PROFILE]
         profile = json.loads((await client.read_resource(PROFILE)).contents[0].text)
