@@ -229,8 +229,9 @@ def test_the_feed_shows_where_set_up_is_stuck_and_asks_one_question(tmp_path, op
 
 def test_local_cards_show_under_one_line_until_the_portrait_is_written(tmp_path, open_page):
     with model_that_thinks(tmp_path, []), daemon(tmp_path) as running:
-        stock(running, tmp_path)
+        # First, since set-up ends as soon as there are cards and no portrait is owed.
         begin(running)
+        stock(running, tmp_path)
         page = open_page(f"{running.url}/web")
         expect(page.locator(".card").first).to_be_visible()
         expect(page.locator("#stage-line")).to_contain_text("(3 of 4): Writing your portrait")

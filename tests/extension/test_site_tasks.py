@@ -6,6 +6,7 @@ from urllib.parse import unquote
 
 import pytest
 
+from actors.contracts.source import NoBrowser
 from actors.contracts.world import DAY_S
 from actors.sources.platforms import built_in_sources
 from actors.sources.standing import Standing
@@ -115,8 +116,14 @@ def test_a_search_on_every_site_becomes_cards_and_no_events(browser):
 
 def test_an_account_is_connected_and_its_lists_imported(browser):
     restart_with(browser, with_left)
-    connected = browser.daemon.http.post("/accounts/cookie", json={"name": "zhihu"}).json()
-    assert connected["account_name"] == "我"
+
+    def answered():
+        """The extension names its sites a moment after its socket opens."""
+        reply = browser.daemon.http.post("/accounts/cookie", json={"name": "zhihu"}).json()
+        return reply.get("detail") != NoBrowser().text.en and reply
+
+    connected = browser.until(answered)
+    assert connected.get("account_name") == "我", connected
 
     def imported():
         with database(browser) as db:
