@@ -10,6 +10,7 @@ from pathlib import Path
 
 import httpx
 
+from gateway.operations import table
 from tests.bench.serve import intake
 from tests.bench.serve.probes import cpu_s, memory_mb, seconds, wait_until_alone, wait_until_quiet
 from tests.bench.tastes import CATALOGUE, catalogue
@@ -31,6 +32,7 @@ def measure(homes):
                 "first_cards_s": round(seconds(lambda: _import_until_cards(running, home, bookmarks)), 1)
             }
             _use(running, homes)
+            figures["memory_embedded_s"] = round(seconds(lambda: _embed_memory(running)))
             figures |= {"idle_after_use": _idle(running), "sigterm_s": _stop(running)}
         with daemon(home) as running:
             return figures | {"idle_after_restart": _idle(running)}
@@ -52,6 +54,14 @@ def _use(running, homes):
         like = {"recommendation_id": card["id"], "feedback_type": "like", "request_id": str(card["id"])}
         running.http.post("/feedback", json=like).raise_for_status()
     assert intake.send(running, intake.batches(homes.acts("browsed"), 100)) == 5000
+
+
+def _embed_memory(running):
+    """Left alone, it would begin at some time during the idling."""
+    wait_until_quiet(running, quiet_s=3)
+    running.http.post(table.PREPARE_MEMORY.path, json={}).raise_for_status()
+    while running.http.get(table.MEMORY_STATUS.path).json()["meaning"]["state"] != "ready":
+        time.sleep(2)
 
 
 def _idle(running):
