@@ -1,11 +1,11 @@
 """What a model is told before it answers a turn. It is the same size however long the conversation is."""
 
 from collections.abc import Sequence
-from datetime import UTC, datetime
 from sqlite3 import Connection
 
 from attrs import frozen
 
+from actors.contracts.days import day_of
 from actors.contracts.surroundings import Surroundings
 from actors.dialogue import fitting, memories, summary, topics
 from actors.dialogue.learning import PROBE_KINDS
@@ -67,9 +67,9 @@ class Briefer:
             for hit in await self._recall.search(turn.message, 2 * RECALLED, any_word=True)
             if not (hit.kind == "chat" and in_tail & set(hit.cited)) and not reads_like_orders(hit.text.en)
         ][:RECALLED]
-        profile, today = self._profile.value, _day(self._around.world.now())
+        profile, today = self._profile.value, day_of(self._around.world.now())
         kept = [claim.text.en for claim in memories.most_useful_first(profile.claims)]
-        recalled = [f"{_day(hit.at_s)} {shortened(hit.text.en, 160)}" for hit in hits]
+        recalled = [f"{day_of(hit.at_s)} {shortened(hit.text.en, 160)}" for hit in hits]
         names = (tool.name for tool in tools)
         lessons = await (tutor or Tutor(self._lessons)).at_first(turn.message, names, here_only=not tutor)
         # All are "stable", so that the user's message is the last turn and a tool's results can follow it.
@@ -114,10 +114,6 @@ def preview(pack: Pack, *, verbose: bool) -> Text:
 
 def _headed(heading: str, lines: Sequence[str]) -> str:
     return "\n".join((heading, *lines)) if lines else ""
-
-
-def _day(at_s: float) -> str:
-    return datetime.fromtimestamp(max(at_s, 86_400), UTC).astimezone().date().isoformat()
 
 
 def _core(profile: Profile) -> list[str]:

@@ -39,7 +39,7 @@ _GIVEN_UP = Text("这次发送已经放弃。", "This write has been given up.")
 _INTERRUPTED = Text("发送被中断了。", "It was interrupted.")
 
 
-def check_offered(outlet: Outlet, action: str) -> None:
+def _check_offered(outlet: Outlet, action: str) -> None:
     if action not in outlet.actions:
         raise Declined(
             _NO_SUCH_ACTION.fill(outlet=outlet.label, known=", ".join(outlet.actions)), Hindrance.UNSUPPORTED
@@ -47,7 +47,7 @@ def check_offered(outlet: Outlet, action: str) -> None:
 
 
 def connected(outlet: Outlet, action: str) -> Account:
-    check_offered(outlet, action)
+    _check_offered(outlet, action)
     if outlet.account is None:
         raise Declined(_NO_ACCOUNT.fill(outlet=outlet.label), Hindrance.LOGIN_REQUIRED)
     return outlet.account
@@ -56,10 +56,10 @@ def connected(outlet: Outlet, action: str) -> Account:
 def permit(db: Connection, outlet: Outlet, actions: Sequence[str], *, is_allowed: bool) -> None:
     """Taking one back needs no login: with nobody connected, it is taken from whoever had it."""
     for action in actions:
-        check_offered(outlet, action)
         if is_allowed or outlet.account:
             writes.permit(db, outlet.name, connected(outlet, action), action, is_allowed=is_allowed)
         else:
+            _check_offered(outlet, action)
             writes.revoke_for_all(db, outlet.name, action)
 
 

@@ -1,9 +1,8 @@
 """A hit at more length: an overview of about a screen, or all of its text."""
 
-from datetime import UTC, datetime
 from sqlite3 import Connection
 
-from actors.contracts.world import DAY_S
+from actors.contracts.days import day_of
 from actors.journal.acts import what_was_done
 from actors.memory import hits
 from actors.memory.hits import Hit
@@ -69,10 +68,10 @@ def _acts(entries: list[Entry], whole: bool, *, with_title: bool) -> list[Text]:
 def _act(entry: Entry, *, with_title: bool) -> Text:
     event = entry.event
     about = (event.item.title if event.item and with_title else "", event.text)
-    # Windows has no local time for the first day of 1970.
-    day = datetime.fromtimestamp(max(entry.effective_s, DAY_S), UTC).astimezone()
     return Text("{day} {did}{about}", "{day} {did}{about}").fill(
-        day=day.date(), did=what_was_done(event), about="".join(f" · {part}" for part in about if part)
+        day=day_of(entry.effective_s),
+        did=what_was_done(event),
+        about="".join(f" · {part}" for part in about if part),
     )
 
 

@@ -1,7 +1,6 @@
 """The `history` command."""
 
-from datetime import datetime
-
+from gateway.cli.local_time import local_time
 from gateway.cli.session import Session
 from gateway.cli.terminal import Json, Outcome
 from gateway.operations import table
@@ -37,7 +36,7 @@ async def restore(session: Session, item_key: str) -> Outcome:
 
 
 def _lines(item: Json) -> list[str | Text]:
-    when = datetime.fromisoformat(item["occurred_at"]).astimezone().strftime("%m-%d %H:%M")
+    when = local_time(item["occurred_at"], "%m-%d %H:%M")
     details = filter(None, (when, item["author_name"], item["platform_label"], item["content_url"]))
     removals = [
         (_RESTORED if one["restored"] else _RESTORABLE).fill(

@@ -6,9 +6,9 @@ from datetime import UTC, datetime
 _EARLIEST = datetime(1970, 1, 2, tzinfo=UTC)
 
 
-def local_time(at: str) -> str:
-    return at and f"{max(datetime.fromisoformat(at), _EARLIEST).astimezone():%Y-%m-%d %H:%M}"
+def local_time(at: str, form: str = "%Y-%m-%d %H:%M") -> str:
+    return at and max(datetime.fromisoformat(at), _EARLIEST).astimezone().strftime(form)
 
 
 def local_day(at: str) -> str:
-    return local_time(at).partition(" ")[0]
+    return local_time(at, "%Y-%m-%d")

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Mapping
-from datetime import datetime
 
 from gateway.cli.columns import aligned
 from gateway.cli.lesson_commands import line_of
+from gateway.cli.local_time import local_time
 from gateway.cli.session import Session
 from gateway.cli.terminal import Json, Outcome
 from gateway.operations import table
@@ -85,7 +85,7 @@ async def report(session: Session, days: Mapping[str, str], strict: bool) -> Out
 def _call(call: Json) -> list[str]:
     return [
         f"{call['id']}.",
-        f"{datetime.fromisoformat(call['at']).astimezone():%Y-%m-%d %H:%M:%S}",
+        local_time(call["at"], "%Y-%m-%d %H:%M:%S"),
         call["job_label"],
         f"{call['instance']}/{call['model']}",
         call["outcome_label"],

@@ -1,8 +1,8 @@
 """The `writes` commands."""
 
 import secrets
-from datetime import datetime
 
+from gateway.cli.local_time import local_time
 from gateway.cli.session import Session
 from gateway.cli.terminal import Json, Outcome
 from gateway.operations import table
@@ -21,10 +21,8 @@ async def listing(session: Session, state: str, limit: int, offset: int) -> Outc
     )
     lines: list[str | Text] = [heading.fill(total=result["total"], unknown=result["unknown"])]
     for write in result["items"]:
-        when = datetime.fromisoformat(write["made_at"]).astimezone()
-        lines.append(
-            f"- {when:%Y-%m-%d %H:%M}  {write['outlet_label']}  {write['action_label']}  [{write['id']}]"
-        )
+        when = local_time(write["made_at"])
+        lines.append(f"- {when}  {write['outlet_label']}  {write['action_label']}  [{write['id']}]")
         details = (write["title"] or write["target"], " ".join(write["text"].split()), _outcome(write))
         lines += [f"  {line}" for line in details if line]
     if (reached := offset + len(result["items"])) < result["total"]:
