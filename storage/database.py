@@ -18,7 +18,7 @@ from supervision.supervisor import Started
 T = TypeVar("T")
 
 # Stored as SQLite's user_version. Each migration sets it to its own number.
-FORMAT = 5
+FORMAT = 6
 READERS = 4
 COMMITS_PER_CHECKPOINT = 10
 # Under steady writing, only the writer can finish the log so that it starts again. It does at this length.

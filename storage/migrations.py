@@ -268,3 +268,21 @@ def m005_library(db: Database) -> None:
 
         PRAGMA user_version = 5;
     """)
+
+
+@migrations()
+def m006_chat_channels(db: Database) -> None:
+    db.executescript("""
+        CREATE TABLE inbox (
+            id INTEGER PRIMARY KEY AUTOINCREMENT, channel TEXT NOT NULL, message_id TEXT NOT NULL,
+            stage TEXT NOT NULL, at_s REAL NOT NULL, message TEXT NOT NULL, UNIQUE (channel, message_id)
+        );
+        CREATE INDEX unanswered ON inbox (channel) WHERE stage != 'answered';
+        CREATE TABLE outbox (
+            id INTEGER PRIMARY KEY AUTOINCREMENT, channel TEXT NOT NULL, key TEXT NOT NULL, stage TEXT NOT NULL,
+            at_s REAL NOT NULL, turn INTEGER NOT NULL, letter TEXT NOT NULL
+        );
+        CREATE INDEX letters_by_key ON outbox (channel, key);
+
+        PRAGMA user_version = 6;
+    """)

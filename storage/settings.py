@@ -3,7 +3,7 @@
 import ipaddress
 import re
 from collections.abc import Callable, Iterator, Mapping
-from typing import Any, Literal, TypeAlias
+from typing import Any, ClassVar, Literal, TypeAlias
 
 from attrs import asdict, field, frozen
 
@@ -46,6 +46,10 @@ def _trimmed(text: str) -> str:
     return text.strip()
 
 
+def _without_slash(address: str) -> str:
+    return address.removesuffix("/")
+
+
 def is_origin(value: object) -> bool:
     return isinstance(value, str) and bool(
         re.fullmatch(r"https?://([a-z0-9.-]+|\[[0-9a-f:]+\])(:[0-9]+)?", value)
@@ -64,6 +68,26 @@ def _list_of(accepts: Callable[[object], bool], example: str) -> dict[str, Any]:
         lambda value: isinstance(value, list) and all(map(accepts, value)),
         Text(f'地址列表，如 ["{example}"]', f'a list of addresses, such as ["{example}"]'),
     )
+
+
+def _path(example: str) -> dict[str, Any]:
+    """A path under a service's origin. It has `{jobId}` once if the example does."""
+    holes = example.count("{jobId}")
+
+    def accepts(value: object) -> bool:
+        if not isinstance(value, str) or not value:
+            return value == ""
+        is_plain = (
+            re.fullmatch(r"/(?!/)[^?#%\\{}\s]*", value.replace("{jobId}", "id")) and value.isprintable()
+        )
+        return bool(is_plain) and ".." not in value and value.count("{jobId}") == holes
+
+    once = Text("，其中 {jobId} 恰好出现一次", ", and with {jobId} exactly once") if holes else ""
+    expected = Text(
+        '形如 "{example}" 的路径，不含 .. ? # % 和反斜杠{once}',
+        'a path such as "{example}", with no .. ? # % or backslash{once}',
+    )
+    return _rule(accepts, expected.fill(example=example, once=once))
 
 
 _ORIGINS = _list_of(is_origin, "http://127.0.0.1:3080")
@@ -91,6 +115,24 @@ _NAMESPACE = _rule(
 _SCORE = _rule(
     lambda value: type(value) in (int, float) and 0 <= value <= 1,
     Text("0 到 1 之间的数", "a number from 0 to 1"),
+)
+_SERVICE = _rule(
+    lambda value: value == "" or (isinstance(value, str) and is_origin(value.removesuffix("/"))),
+    Text(
+        '不带路径的小写网址，如 "http://127.0.0.1:9000"',
+        'an address in small letters with no path, such as "http://127.0.0.1:9000"',
+    ),
+)
+_FEW_ORIGINS = _rule(
+    lambda value: isinstance(value, list) and len(value) <= 8 and all(map(is_origin, value)),
+    Text(
+        '最多 8 个地址的列表，如 ["http://127.0.0.1:9001"]',
+        'a list of up to 8 addresses, such as ["http://127.0.0.1:9001"]',
+    ),
+)
+_LABEL = _rule(
+    lambda value: isinstance(value, str) and len(value) <= 256 and value.isprintable(),
+    Text("加引号的一行文字，最多 256 个字", "one quoted line of up to 256 characters"),
 )
 _PRICE = _rule(
     lambda value: type(value) in (int, float) and 0 <= value < 10**6,
@@ -271,6 +313,83 @@ class OpenVikingSettings:
 
 
 @frozen
+class WeChatSettings:
+    enabled: bool = field(default=False, metadata=_SWITCH)
+    # Where to log in, for a stand-in.
+    base_url: str = field(default="", metadata=_URL)
+
+
+@frozen
+class QqSettings:
+    enabled: bool = field(default=False, metadata=_SWITCH)
+    # Forward dials a OneBot bridge at the address. Reverse listens there for one.
+    mode: Literal["forward", "reverse"] = field(default="forward", metadata=_one_of("forward", "reverse"))
+    base_url: str = field(default="", metadata=_address("ws", "wss"))
+    # The bridge's access token.
+    api_key: str = field(default="", repr=False, converter=_trimmed, metadata=_KEY)
+
+
+@frozen
+class SpeechSettings:
+    """An OpenAI-compatible transcription service. With no address, voice messages are not understood."""
+
+    base_url: str = field(default="", metadata=_URL)
+    api_key: str = field(default="", repr=False, converter=_trimmed, metadata=_KEY)
+    model: str = field(default="", metadata=_TEXT)
+
+
+@frozen
+class ChannelSettings:
+    wechat: WeChatSettings = WeChatSettings()
+    qq: QqSettings = QqSettings()
+    speech: SpeechSettings = SpeechSettings()
+
+
+@frozen
+class ServiceSettings:
+    """What both parts of the social service have."""
+
+    # The keys that must be filled in before it is enabled.
+    NEEDED: ClassVar[tuple[str, ...]]
+
+    enabled: bool = field(default=False, metadata=_SWITCH)
+    base_url: str = field(default="", converter=_without_slash, metadata=_SERVICE)
+    api_key: str = field(default="", repr=False, converter=_trimmed, metadata=_KEY)
+    # Whether it may be outside the user's own network, where it then needs https.
+    allow_remote: bool = field(default=False, metadata=_SWITCH)
+    probe_path: str = field(default="", metadata=_path("/ready"))
+
+
+@frozen
+class FeedSettings(ServiceSettings):
+    NEEDED = ("base_url", "account_id", "read_path", "publish_path", "react_path")
+
+    account_id: str = field(default="", metadata=_LABEL)
+    read_path: str = field(default="", metadata=_path("/feed/read"))
+    publish_path: str = field(default="", metadata=_path("/feed/publish"))
+    react_path: str = field(default="", metadata=_path("/feed/react"))
+
+
+@frozen
+class CoverSettings(ServiceSettings):
+    NEEDED = ("base_url", "model", "target_voice", "submit_path", "poll_path")
+
+    model: str = field(default="", metadata=_LABEL)
+    target_voice: str = field(default="", metadata=_LABEL)
+    submit_path: str = field(default="", metadata=_path("/jobs"))
+    poll_path: str = field(default="", metadata=_path("/jobs/{jobId}"))
+    cancel_path: str = field(default="", metadata=_path("/jobs/{jobId}/cancel"))
+    # Where finished audio may be fetched from, besides `base_url`.
+    download_origins: tuple[str, ...] = field(default=(), converter=tuple, metadata=_FEW_ORIGINS)
+
+
+@frozen
+class SocialSettings:
+    feed: FeedSettings = FeedSettings()
+    cover: CoverSettings = CoverSettings()
+
+
+@frozen
 class Settings:
     language: Literal["auto", "zh", "en"] = field(default="auto", metadata=_one_of("auto", "zh", "en"))
     # While this is off, only what the user does on purpose is recorded.
@@ -286,6 +405,8 @@ class Settings:
     saved_sync: SavedSyncSettings = SavedSyncSettings()
     library: LibrarySettings = LibrarySettings()
     openviking: OpenVikingSettings = OpenVikingSettings()
+    social: SocialSettings = SocialSettings()
+    channels: ChannelSettings = ChannelSettings()
     sources: Mapping[str, SourceSettings] = field(factory=dict, metadata={"each": SourceSettings})
 
     def language_or(self, guessed: Language) -> Language:
@@ -301,11 +422,18 @@ class Settings:
             yield ("network", "route"), needs.fill(key="proxy")
         if self.embedding.provider == "openai" and not self.embedding.model:
             yield ("embedding", "provider"), needs.fill(key="model")
+        if self.channels.qq.enabled and not self.channels.qq.base_url:
+            yield ("channels", "qq", "enabled"), needs.fill(key="base_url")
+        if self.channels.speech.base_url and not self.channels.speech.model:
+            yield ("channels", "speech", "base_url"), needs.fill(key="model")
         if self.delivery.quiet_from and self.delivery.quiet_from == self.delivery.quiet_until:
             yield (
                 ("delivery", "quiet_until"),
                 Text("不能和开始的时间相同", "must differ from when quiet hours begin"),
             )
+        for name, part in (("feed", self.social.feed), ("cover", self.social.cover)):
+            if part.enabled and (missing := [key for key in part.NEEDED if not getattr(part, key)]):
+                yield ("social", name, "enabled"), needs.fill(key=", ".join(missing))
         chains: dict[KeyPath, tuple[str, ...]] = {("llm", "chain"): self.llm.chain}
         chains |= {("llm", "chains", job): own for job, own in asdict(self.llm.chains).items()}
         for path, chain in chains.items():

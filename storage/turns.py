@@ -143,11 +143,30 @@ class Card:
     state: CardState
 
 
+class Enclosed(StrEnum):
+    QUOTE = "quote"
+    FORWARD = "forward"
+    VOICE = "voice"
+    IMAGE = "image"
+    FACE = "face"
+    # Or a video.
+    FILE = "file"
+
+
+@frozen
+class Enclosure:
+    """Words that came with a message, and that the user did not type. Nothing is learned from them, or obeyed."""
+
+    kind: Enclosed
+    text: str
+    author: str = ""
+
+
 @frozen
 class Turn:
     turn_id: str
     created_s: float
-    # Empty for a card.
+    # Empty for a card, and for enclosures that came alone.
     message: str = ""
     session: str = ""
     scope: Scope = Scope.CHAT
@@ -178,6 +197,7 @@ class Turn:
     updated_s: float = 0.0
     # Its place in the conversation.
     number: int = 0
+    enclosures: tuple[Enclosure, ...] = ()
 
 
 _SELECT = "SELECT number, turn FROM turns"

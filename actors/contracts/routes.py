@@ -19,6 +19,7 @@ CHINESE_DOMAINS = (
     "deepseek.com",
     "hf-mirror.com",
     "minimaxi.com",
+    "qq.com",
     "stepfun.com",
     "tencent.com",
     "volces.com",

@@ -14,6 +14,8 @@ Secrets: TypeAlias = Mapping[str, Secret]
 
 _EMBEDDING = ("embedding",)
 _OPENVIKING = ("openviking",)
+_SOCIAL = (("social", "feed"), ("social", "cover"))
+_QQ, _SPEECH = ("channels", "qq"), ("channels", "speech")
 _INSTANCES = ("llm", "instances")
 # Each has one address, which is not a setting.
 _SEARCHES = (("discovery", "exa"), ("discovery", "you"))
@@ -34,7 +36,17 @@ def in_force(settings: Settings, secrets: Secrets) -> tuple[Settings, Secrets]:
     embedding = evolve(settings.embedding, api_key=key(_EMBEDDING))
     openviking = evolve(settings.openviking, api_key=key(_OPENVIKING))
     discovery = evolve(settings.discovery, exa=exa, you=you)
-    return evolve(settings, embedding=embedding, discovery=discovery, openviking=openviking), usable
+    feed = evolve(settings.social.feed, api_key=key(_SOCIAL[0]))
+    cover = evolve(settings.social.cover, api_key=key(_SOCIAL[1]))
+    settings = evolve(settings, social=evolve(settings.social, feed=feed, cover=cover))
+    qq, speech = settings.channels.qq, settings.channels.speech
+    channels = evolve(
+        settings.channels, qq=evolve(qq, api_key=key(_QQ)), speech=evolve(speech, api_key=key(_SPEECH))
+    )
+    keyed = evolve(
+        settings, embedding=embedding, discovery=discovery, openviking=openviking, channels=channels
+    )
+    return keyed, usable
 
 
 def move_keys(
@@ -70,7 +82,7 @@ def _address_name(holder: KeyPath) -> str:
 
 def _holders(table: Mapping[str, Any]) -> Iterator[KeyPath]:
     """The sections that may have a key."""
-    yield from (_EMBEDDING, _OPENVIKING, *_SEARCHES)
+    yield from (_EMBEDDING, _OPENVIKING, *_SOCIAL, *_SEARCHES)
     if isinstance(instances := value_at(table, _INSTANCES), dict):
         yield from ((*_INSTANCES, name) for name in instances)
 
@@ -80,7 +92,7 @@ def _address(table: Mapping[str, Any], holder: KeyPath) -> str | None:
     if holder in _SEARCHES:
         return holder[-1]
     given = str(value_at(table, (*holder, "base_url")) or "").rstrip("/")
-    if holder in (_EMBEDDING, _OPENVIKING):
+    if holder in (*_SOCIAL, _EMBEDDING, _OPENVIKING):
         return given or "nowhere"
     if value_at(table, holder) is None:
         return None

@@ -37,6 +37,9 @@ class Config:
     saved_sync: dict[str, Any]
     library: dict[str, Any]
     openviking: dict[str, Any]
+    # Changed only through their own operations, since they let someone in.
+    channels: dict[str, Any]
+    social: dict[str, Any]
     learning: bool
     sources: dict[str, Any]
     # Older clients read these three, and their own names for some keys of the other sections.
@@ -66,6 +69,7 @@ class ConfigPatch:
     saved_sync: dict[str, Any] = field(factory=dict)
     library: dict[str, Any] = field(factory=dict)
     openviking: dict[str, Any] = field(factory=dict, repr=False)
+    social: dict[str, Any] = field(factory=dict, repr=False)
     storage: dict[str, Any] = field(factory=dict)
     logging: dict[str, Any] = field(factory=dict)
     data_dir: str = ""

@@ -19,7 +19,8 @@ def known_secrets(tree: Tree) -> list[str]:
     """Each whole, then its pieces."""
     settings = tree.around.settings.value
     whole = {settings.embedding.api_key, settings.discovery.exa.api_key, settings.discovery.you.api_key}
-    whole |= {settings.openviking.api_key}
+    whole |= {settings.social.feed.api_key, settings.social.cover.api_key}
+    whole |= {settings.channels.qq.api_key, settings.channels.speech.api_key, settings.openviking.api_key}
     whole |= {instance.api_key for instance in settings.llm.instances.values()}
     whole |= {secret.value for secret in tree.settings.secrets.value.values()}
     pieces = {piece for secret in whole for piece in _PIECE.findall(unquote(secret))}
