@@ -30,6 +30,11 @@ _WHO_GETS_IN = Text(
     "{key} 决定谁能访问，所以只能在“手机”页面或 config.toml 里修改。",
     "{key} decides who can get in, so it can be changed only on the Phone page or in config.toml.",
 )
+_SOCIAL = Text(
+    "{key} 决定你的帖子和音频发到哪里，所以只能在这台电脑上用 openbiliclaw social 或在 config.toml 里修改。",
+    "{key} decides where your posts and audio go, so it can be changed only on this computer, "
+    "with `openbiliclaw social` or in config.toml.",
+)
 _TOO_MANY = Text(
     f"一次最多修改 {MOST_CHANGES} 项设置。", f"Change at most {MOST_CHANGES} settings at a time."
 )
@@ -82,6 +87,10 @@ def changes_in(tree: Tree, patch: Mapping[str, Any]) -> Changes:
         if _decides_who_gets_in(path, shown):
             if value != value_at(shown, path):
                 raise Refusal(_WHO_GETS_IN.fill(key=".".join(path[:2])), Cause.FORBIDDEN)
+            continue
+        if path[0] == "social":
+            if value != value_at(shown, path):
+                raise Refusal(_SOCIAL.fill(key=".".join(path)), Cause.FORBIDDEN)
             continue
         if path[0] == "sources" and path[2:] == ("base_url",) and value and value != value_at(shown, path):
             raise Refusal(_BY_HAND.fill(key=".".join(path)), Cause.FORBIDDEN)
