@@ -1,12 +1,14 @@
 """The one seam to everything outside the actors. The simulation swaps this value and nothing else."""
 
+import errno
 import os
 import random
 import subprocess
 import sys
 import time
 from collections.abc import Awaitable, Callable, Mapping, Sequence
-from typing import Any, TypeVar
+from contextlib import ExitStack
+from typing import Any, NoReturn, TypeVar
 
 import httpx
 import trio
@@ -24,6 +26,10 @@ HOUR_S = 3_600.0
 _NO_WINDOW: dict[str, Any] = {"creationflags": getattr(subprocess, "CREATE_NO_WINDOW", 0)}
 
 
+async def no_sockets(*address: object) -> NoReturn:
+    raise OSError(errno.ENETUNREACH, "this world has no sockets")
+
+
 @frozen
 class World:
     now: Callable[[], float]
@@ -36,6 +42,10 @@ class World:
     spawn: Callable[[Sequence[str], Mapping[str, str]], Awaitable[trio.Process]]
     # Which requests the transport sends through a proxy.
     routes: Routes = Factory(Routes)
+    # A stream to a host and port, under TLS if the flag is set, and never through a proxy. Raises OSError.
+    dial: Callable[[str, int, bool], Awaitable[trio.abc.Stream]] = no_sockets
+    # One listener for each address of the host. Raises OSError.
+    listen: Callable[[str, int], Awaitable[Sequence[trio.abc.Listener[Any]]]] = no_sockets
 
     def new_id(self) -> str:
         return f"{self.random.getrandbits(128):032x}"
@@ -43,7 +53,8 @@ class World:
 
 def real_world() -> World:
     routes = Routes()
-    return World(time.time, random.Random(), RoutedTransport(routes), _resolve, _in_thread, _spawn, routes)
+    transport = RoutedTransport(routes)
+    return World(time.time, random.Random(), transport, _resolve, _in_thread, _spawn, routes, _dial, _listen)
 
 
 async def _in_thread(work: Callable[[], T], /, *, abandon_on_cancel: bool = False) -> T:
@@ -65,3 +76,22 @@ async def _spawn(command: Sequence[str], variables: Mapping[str, str]) -> trio.P
 
 async def _resolve(host: str) -> list[str]:
     return [str(address[0]) for *_, address in await trio.socket.getaddrinfo(host, None)]
+
+
+async def _dial(host: str, port: int, is_secure: bool) -> trio.abc.Stream:
+    if not is_secure:
+        return await trio.open_tcp_stream(host, port)
+    certificates = await trio.to_thread.run_sync(httpx.create_ssl_context)
+    stream = await trio.open_ssl_over_tcp_stream(host, port, https_compatible=True, ssl_context=certificates)
+    with ExitStack() as on_failure:
+        on_failure.callback(stream.transport_stream.socket.close)
+        try:
+            await stream.do_handshake()
+        except trio.BrokenResourceError as error:
+            raise ConnectionError("the TLS handshake failed") from error
+        on_failure.pop_all()
+    return stream
+
+
+async def _listen(host: str, port: int) -> Sequence[trio.SocketListener]:
+    return await trio.open_tcp_listeners(port, host=host)

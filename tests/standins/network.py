@@ -1,5 +1,7 @@
 """The far side of the network: ASGI apps, served in-process on virtual time or on a real socket."""
 
+import errno
+import math
 import random
 import threading
 from contextlib import contextmanager
@@ -8,6 +10,7 @@ from functools import partial
 import httpx
 import hypercorn.trio
 import trio
+import trio.testing
 from hypercorn import Config
 
 from actors.contracts.world import World
@@ -31,6 +34,53 @@ class InProcessNetwork(httpx.AsyncBaseTransport):
         return ["127.0.0.1" if host in ("localhost", "127.0.0.1") or host.endswith(".lan") else "198.18.0.1"]
 
 
+class InProcessStreams:
+    """In-memory streams. A host with `serve(stream)` can be dialled, and one with `keep_dialling(dial)`
+    calls whoever listens under its name."""
+
+    def __init__(self, hosts):
+        self.hosts, self.listeners = hosts, {}
+
+    async def dial(self, host, port, is_secure=False):
+        await trio.lowlevel.checkpoint()
+        near, far = trio.testing.memory_stream_pair()
+        if (host, port) in self.listeners:
+            self.listeners[host, port].callers.send_nowait(far)
+        elif hasattr(self.hosts.get(host), "serve"):
+            trio.lowlevel.spawn_system_task(self.hosts[host].serve, far)
+        else:
+            raise ConnectionRefusedError(errno.ECONNREFUSED, "nothing listens there")
+        return near
+
+    async def listen(self, host, port):
+        await trio.lowlevel.checkpoint()
+        if (host, port) in self.listeners:
+            raise OSError(errno.EADDRINUSE, "the port is taken")
+        listener = self.listeners[host, port] = _Listener(partial(self.listeners.pop, (host, port)))
+        if hasattr(self.hosts.get(host), "keep_dialling"):
+            trio.lowlevel.spawn_system_task(self._call, host, port, listener.while_open)
+        return [listener]
+
+    async def _call(self, host, port, while_open):
+        with while_open:
+            await self.hosts[host].keep_dialling(partial(self.dial, host, port))
+
+
+class _Listener(trio.abc.Listener):
+    def __init__(self, release):
+        self.callers, self._waiting = trio.open_memory_channel(math.inf)
+        self.while_open, self._release = trio.CancelScope(), release
+
+    async def accept(self):
+        return await self._waiting.receive()
+
+    async def aclose(self):
+        if not self.while_open.cancel_called:
+            self.while_open.cancel()
+            self._release()
+        await self._waiting.aclose()
+
+
 async def run_inline(work, *, abandon_on_cancel=False):
     """A thread would look idle to the virtual clock. Like one, this cannot be cancelled once begun."""
     await trio.lowlevel.checkpoint()
@@ -46,6 +96,7 @@ async def no_processes(command, variables):
 
 def virtual_world(hosts=None, seed=0):
     network = InProcessNetwork({} if hosts is None else hosts)
+    streams = InProcessStreams(network.hosts)
     return World(
         lambda: EPOCH_S + trio.current_time(),
         random.Random(seed),
@@ -53,6 +104,8 @@ def virtual_world(hosts=None, seed=0):
         network.resolve,
         run_inline,
         no_processes,
+        dial=streams.dial,
+        listen=streams.listen,
     )
 
 

@@ -1,0 +1,1 @@
+"""QQ, through a OneBot 11 bridge such as NapCat."""
