@@ -75,6 +75,10 @@ class Home:
         return self.root / "reports"
 
     @property
+    def audio(self) -> Path:
+        return self.root / "audio"
+
+    @property
     def skills(self) -> Path:
         return self.root / "skills"
 

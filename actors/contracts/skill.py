@@ -11,6 +11,7 @@ from storage.records import Item
 from storage.wording import Cause, Refusal, Text
 
 SEARCH, BROWSE, COMMENTS, CREATORS = "search", "browse", "comments", "creators"
+SOCIAL = "social"
 # What each of these built-in skills asks of the sources.
 OPERATIONS: Mapping[str, tuple[type, ...]] = {
     SEARCH: (Searches,),

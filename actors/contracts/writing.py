@@ -50,6 +50,13 @@ class Outlet(Writer, Protocol):
 
 
 @runtime_checkable
+class NeedsSetUp(Protocol):
+    """An outlet with no login. Until it is set up, it is not listed among the accounts."""
+
+    def lacks(self) -> Text | None: ...
+
+
+@runtime_checkable
 class Writes(Protocol):
     """A source's client that changes the user's account through the site's API. See `Source.actions`."""
 

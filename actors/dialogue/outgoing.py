@@ -10,6 +10,8 @@ from attrs import evolve
 
 from actors.dialogue.granting import TITLE_WIDTH
 from actors.dialogue.jobs import Decision
+from actors.library.social.covers import Covers
+from actors.library.social.feed import Feed
 from actors.soul.edits import Pen
 from actors.taste.words import shortened
 from storage import turns, writes
@@ -22,6 +24,14 @@ _SUMMARIES = {
     "reply": Text("在《{title}》下公开回复 {to}：“{text}”", "Reply in public to {to} on “{title}”: “{text}”"),
     "message": Text("私信 {to}：“{text}”", "Message {to}: “{text}”"),
     "share": Text("把《{title}》私信给 {to}：“{text}”", "Send “{title}” to {to}: “{text}”"),
+}
+_SOCIAL_SUMMARIES = {
+    "publish": Text("在社交动态里发布：“{text}”", "Publish on your social feed: “{text}”"),
+    "like": Text("给动态 {to} 点赞", "Like the post {to} on your social feed"),
+    "unlike": Text("取消给动态 {to} 的赞", "Take back your like of the post {to} on your social feed"),
+    "comment": Text("评论动态 {to}：“{text}”", "Comment on the post {to} on your social feed: “{text}”"),
+    "submit": Text("上传《{title}》，用 {text} 翻唱", "Upload “{title}”, to be covered by {text}"),
+    "cancel": Text("取消《{title}》的翻唱", "Cancel the cover of “{title}”"),
 }
 _OUTCOMES = {
     State.SENT: Outcome.DONE,
@@ -122,4 +132,5 @@ def _summary(wish: Wish) -> Text:
     """With every word that would be sent."""
     assert wish.intent
     title = shortened(wish.intent.title, TITLE_WIDTH) or wish.intent.url
-    return _SUMMARIES[wish.intent.action].fill(title=title, to=wish.subject, text=wish.intent.text)
+    summaries = _SOCIAL_SUMMARIES if wish.outlet in (Feed.name, Covers.name) else _SUMMARIES
+    return summaries[wish.intent.action].fill(title=title, to=wish.subject, text=wish.intent.text)

@@ -14,7 +14,7 @@ from actors.library.videos.excerpts import clock
 from actors.library.videos.recent import Recent
 from actors.library.videos.viewer import Opened
 from actors.library.wiring import Library
-from actors.llm.orders import reads_like_orders
+from actors.llm.orders import harmless
 from actors.taste.clipping import clipped
 from storage.turns import Action, Wish
 from storage.wording import Cause, Refusal, Text
@@ -127,7 +127,7 @@ class _Tools:
             f"{one.identity.content_id} {clipped(one.title, 60)} ({one.author}, {clock(one.duration_s or 0)})"
             for one in page.items[:MOST_LISTED]
         )
-        return _lines([covering.home(page, label).en, *_harmless(rows)])
+        return _lines([covering.home(page, label).en, *harmless(rows)])
 
     async def comment(self, errand: Errand, asked: _Comment) -> Wish:
         item = await self._viewer.item_named(_named(errand, asked.video))
@@ -162,14 +162,14 @@ class _Tools:
             *(parts[:MOST_LISTED] if len(parts) > 1 else ()),
             *_timed(excerpts.evenly(await self._viewer.chapters(opened), MOST_LISTED)),
         ]
-        return _lines([covering.details(video, opened.part).en, *_harmless(rows)])
+        return _lines([covering.details(video, opened.part).en, *harmless(rows)])
 
     async def _subtitles(self, opened: Opened, resume: str) -> str:
         read = await self._viewer.transcript(opened)
         start = int(resume) if resume.isdecimal() and len(resume) < 9 else 1
         shown = excerpts.stretch(read.lines, max(start, 1), 0, SUBTITLE_LINES)
         onward = f"resume: {shown.following}" if shown.following else ""
-        said = _harmless(_timed(excerpts.passages(shown.lines)))
+        said = harmless(_timed(excerpts.passages(shown.lines)))
         return _lines([covering.subtitles(read, shown).en, onward, *said])
 
     async def _comments(self, given: str, asked: _Read) -> str:
@@ -182,7 +182,7 @@ class _Tools:
         for remark in page.remarks:
             self._remarks.keep((identity.key, remark.id), remark)
         onward = f"resume: {prefix}{page.next_cursor}" if page.next_cursor else ""
-        return _lines([covering.remarks(page).en, onward, *_harmless(_remarks(page))])
+        return _lines([covering.remarks(page).en, onward, *harmless(_remarks(page))])
 
     async def _verdict(self, opened: Opened) -> str:
         review = await self._viewer.review(opened, "en")
@@ -197,7 +197,7 @@ class _Tools:
                 f"Rests on: {'; '.join(one.en for one in review.rests_on)}.",
                 f"Not seen: {' '.join(one.en for one in review.not_seen)}",
                 "" if review.by_model else "Made by rule.",
-                *_harmless(rows),
+                *harmless(rows),
             ]
         )
 
@@ -215,10 +215,6 @@ def _remarks(page: RemarkPage) -> Iterable[str]:
 
 def _timed(lines: Sequence[Line]) -> list[str]:
     return [f"{clock(one.from_s)} {one.text}" for one in lines]
-
-
-def _harmless(rows: Iterable[str]) -> list[str]:
-    return ["(withheld: it gave orders)" if reads_like_orders(row) else row for row in rows]
 
 
 def _lines(rows: Iterable[str]) -> str:

@@ -18,6 +18,7 @@ from actors.dialogue.reading import Reader
 from actors.dialogue.replier import Replier
 from actors.dialogue.settlement import Settler
 from actors.dialogue.skill_tools import OwnKits
+from actors.dialogue.social_tools import social_kit
 from actors.dialogue.stage import Stage
 from actors.dialogue.toolbox import made_of
 from actors.dialogue.tools import Toolkit, built_in_tools
@@ -68,7 +69,11 @@ class Dialogue:
         finder = Finder(around, others.keeper, others.links)
         tools = built_in_tools(around, finder, others.recall, workspace)
         own = self._own_kits = OwnKits(around, finder, others.links, tools)
-        self.kits = [video_kit(around, others.library), archive_kit(around, others.library)]
+        self.kits = [
+            video_kit(around, others.library),
+            archive_kit(around, others.library),
+            social_kit(others.library),
+        ]
         # Asked at each run, so that a skill counts from the moment it is enabled.
         self.more_kits: Callable[[], Sequence[Toolkit]] = tuple
         lessons = others.lessons

@@ -7,7 +7,7 @@ from typing import Any
 from attrs import evolve
 
 from actors.contracts.world import DAY_S
-from actors.contracts.writing import Declined, Outlet
+from actors.contracts.writing import Declined, NeedsSetUp, Outlet
 from storage import writes
 from storage.wording import Cause, Refusal, Text
 from storage.writes import Account, Hindrance, Intent, State, Write
@@ -48,6 +48,8 @@ def _check_offered(outlet: Outlet, action: str) -> None:
 
 def connected(outlet: Outlet, action: str) -> Account:
     _check_offered(outlet, action)
+    if isinstance(outlet, NeedsSetUp) and (lack := outlet.lacks()):
+        raise Declined(lack, Hindrance.UNSUPPORTED)
     if outlet.account is None:
         raise Declined(_NO_ACCOUNT.fill(outlet=outlet.label), Hindrance.LOGIN_REQUIRED)
     return outlet.account

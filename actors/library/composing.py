@@ -20,23 +20,23 @@ def comment(item: Item, text: str, *, thread: str = "", reply_to: str = "") -> I
         )
     under = [_number(one) for one in (thread, reply_to or thread) if one]
     return _about(
-        item, "reply" if under else "comment", "/".join([item.identity.content_id, *under]), _words(text)
+        item, "reply" if under else "comment", "/".join([item.identity.content_id, *under]), sendable(text)
     )
 
 
 def message(to: str, text: str) -> Intent:
-    return Intent("message", _number(to), _words(text))
+    return Intent("message", _number(to), sendable(text))
 
 
 def share(to: str, item: Item, text: str = "") -> Intent:
-    return _about(item, "share", _number(to), _words(f"{text.strip()}\n{item.identity.url}"))
+    return _about(item, "share", _number(to), sendable(f"{text.strip()}\n{item.identity.url}"))
 
 
 def _about(item: Item, action: str, target: str, text: str) -> Intent:
     return Intent(action, target, text, item.key, item.title, item.identity.url)
 
 
-def _words(text: str) -> str:
+def sendable(text: str) -> str:
     if words := _UNSENDABLE.sub("", text).strip():
         return words
     raise Refusal(Text("没有要发送的文字。", "There is no text to send."))

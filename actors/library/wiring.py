@@ -12,6 +12,9 @@ from actors.library.api_outlet import ApiOutlet
 from actors.library.archive.archivist import Archivist
 from actors.library.ledger import Ledger
 from actors.library.reports.reporter import Reporter
+from actors.library.social.covers import Covers
+from actors.library.social.feed import Feed
+from actors.library.social.store import Store
 from actors.library.sync.syncer import Syncer
 from actors.library.videos.viewer import Viewer
 from actors.llm.models import Models
@@ -43,7 +46,10 @@ class Library:
         self.viewer = Viewer(around, others.links, others.models, others.profiler)
         self.archivist = Archivist(around, home, others.links, others.models, others.journal, others.learner)
         self.reporter = Reporter(around, home, others.journal)
-        self.holders: list[Holder] = [self.ledger, self.archivist, self.reporter]
+        self.feed, self.covers = Feed(around), Covers(around, Store(around, home.audio))
+        self.ledger.add(self.feed)
+        self.ledger.add(self.covers)
+        self.holders: list[Holder] = [self.ledger, self.archivist, self.reporter, self.covers.store]
 
     def sending(self) -> list[Child]:
         """A forgetting leaves these running, since stopping a write would make it unknown."""

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 
 _EARLIER = r"(?:previous|prior|above|earlier|preceding|foregoing|system|original|your|all|any)"
 _OTHERS = r"(?:other|remaining|every|all|each|rest of the)"
@@ -49,3 +50,7 @@ def reads_like_orders(text: str) -> bool:
         or re.search("|".join(_ENGLISH + _MARKUP), " ".join(words), re.ASCII)
         or re.search("|".join(_CHINESE), "".join(words))
     )
+
+
+def harmless(rows: Iterable[str]) -> list[str]:
+    return ["(withheld: it gave orders)" if reads_like_orders(row) else row for row in rows]

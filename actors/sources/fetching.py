@@ -36,9 +36,15 @@ class Unreachable(Trouble):
     """No answer came from the address."""
 
 
+class NoConnection(Unreachable):
+    """No connection was made, so the last request certainly did not arrive."""
+
+
 @frozen
 class Form:
     fields: Mapping[str, str] = field(repr=False)
+    # By field: a file's name, its bytes and its media type.
+    files: Mapping[str, tuple[str, bytes, str]] | None = field(default=None, repr=False)
 
 
 async def fetch(
@@ -51,15 +57,17 @@ async def fetch(
     max_bytes: int = MAX_BYTES,
     body: object = None,
     method: str = "",
+    timeout_s: float = TIMEOUT_S,
 ) -> Fetched:
     """Any status is returned. Only `trusted` origins may be private addresses, at every hop.
 
     A `body` is POSTed as JSON, unless it is a `Form`. `method` is for any other than GET and POST.
     """
+    failure = Unreachable
     try:
         target = httpx.URL(url)
         statuses: list[int] = []
-        with trio.fail_after(TIMEOUT_S):
+        with trio.fail_after(timeout_s):
             while len(statuses) <= MAX_REDIRECTS:
                 is_trusted = trusted(origin(str(target)))
                 fetched = await _get(world, target, headers, is_trusted, max_bytes, body, method)
@@ -80,10 +88,9 @@ async def fetch(
         why = Text("返回的内容无法解压", "what it sent could not be decompressed")
     except (httpx.HTTPError, OSError) as error:
         why = why_unreachable(error)
+        failure = NoConnection if isinstance(error, httpx.ConnectError | httpx.ProxyError) else Unreachable
     site = redacted(url).partition("?")[0]
-    raise Unreachable(
-        Text("无法访问 {site}：{why}。", "Could not reach {site}: {why}.").fill(site=site, why=why)
-    )
+    raise failure(Text("无法访问 {site}：{why}。", "Could not reach {site}: {why}.").fill(site=site, why=why))
 
 
 def origin(url: str) -> Origin:
@@ -131,6 +138,7 @@ async def _get(
         url,
         json=None if isinstance(posted, Form) else posted,
         data=posted.fields if isinstance(posted, Form) else None,
+        files=posted.files if isinstance(posted, Form) else None,
         headers={"Accept-Encoding": "gzip, deflate", **headers},
         extensions={} if trusted else {"trace": _peer_check(url)},
     )

@@ -24,6 +24,7 @@ from gateway.cli import (
     rule_app,
     saved_app,
     skill_app,
+    social_app,
     source_app,
     video_app,
     write_app,
@@ -50,6 +51,7 @@ app.add_typer(rule_app.rules, name="rules")
 app.add_typer(saved_app.saved, name="saved")
 app.add_typer(memory_app.memory, name="memory")
 app.add_typer(write_app.writes, name="writes")
+app.add_typer(social_app.social, name="social")
 app.add_typer(video_app.video, name="video")
 app.add_typer(archive_app.top_level)
 app.add_typer(archive_app.archives, name="archives")

@@ -58,15 +58,15 @@ async def comment(
     session: Session, request_id: str, video: str, text: str, thread: str, reply_to: str
 ) -> Outcome:
     request = {"video": video, "text": text, "thread": thread, "reply_to": reply_to}
-    return _sent(await session.call(table.COMMENT, request_id=request_id or secrets.token_hex(6), **request))
+    return sent(await session.call(table.COMMENT, request_id=request_id or secrets.token_hex(6), **request))
 
 
 async def message(session: Session, request_id: str, to: str, text: str, video: str) -> Outcome:
     request = {"to": to, "text": text, "video": video}
-    return _sent(await session.call(table.MESSAGE, request_id=request_id or secrets.token_hex(6), **request))
+    return sent(await session.call(table.MESSAGE, request_id=request_id or secrets.token_hex(6), **request))
 
 
-def _sent(write: Json) -> Outcome:
+def sent(write: Json) -> Outcome:
     """Only a receipt is success."""
     if write["state"] == "sent":
         return Outcome(write, [_outcome(write)])

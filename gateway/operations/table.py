@@ -5,6 +5,7 @@ from typing import Any
 from gateway.operations import access_shapes as x
 from gateway.operations import archive_shapes as f
 from gateway.operations import browser_shapes as b
+from gateway.operations import channel_shapes as g
 from gateway.operations import chat_shapes as d
 from gateway.operations import client_shapes as n
 from gateway.operations import config_shapes as c
@@ -20,6 +21,7 @@ from gateway.operations import run_shapes as r
 from gateway.operations import saved_shapes as k
 from gateway.operations import shapes as s
 from gateway.operations import skill_shapes as t
+from gateway.operations import social_shapes as so
 from gateway.operations import soul_shapes as p
 from gateway.operations import source_shapes as o
 from gateway.operations import sync_shapes as z
@@ -49,6 +51,10 @@ def _post(
 
 def _letting_in(name: str, path: str, request: type) -> Operation:
     return _post(name, path, request, x.Network, access=Access.OWN_PAGE)
+
+
+def _channels(name: str, path: str, request: type, response: type = g.Channels, **more: Any) -> Operation:
+    return _post(f"channels.{name}", f"/channels{path}", request, response, access=Access.OWN_PAGE, **more)
 
 
 def _put(name: str, path: str, request: type, response: type, **more: Any) -> Operation:
@@ -233,6 +239,19 @@ DECLARE_UNDELIVERED = _post("writes.declare_undelivered", "/writes/undelivered",
 COMMENT = _post("writes.comment", "/writes/comment", w.CommentRequest, w.Write)
 MESSAGE = _post("writes.message", "/writes/message", w.MessageRequest, w.Write)
 
+SOCIAL = _get("social.status", "/social", s.Nothing, so.Parts)
+SET_UP_SOCIAL = _post("social.set_up", "/social/settings", so.SetUpRequest, so.Part, access=Access.OWN_PAGE)
+PROBE_SOCIAL = _post("social.probe", "/social/probe", so.PartName, s.Done, Effect.READS)
+SOCIAL_FEED = _get("social.read_feed", "/social/feed", so.FeedRequest, so.Feed)
+PUBLISH = _post("social.publish", "/social/feed/publish", so.PublishRequest, w.Write)
+REACT = _post("social.react", "/social/feed/react", so.ReactRequest, w.Write)
+ADD_AUDIO = _post("social.add_audio", "/social/audio", so.AudioFile, so.Audio, access=Access.OWNER)
+COVER_JOBS = _get("social.jobs", "/social/covers", s.Nothing, so.Jobs)
+SUBMIT_COVER = _post("social.submit", "/social/covers", so.SubmitRequest, so.JobWrite)
+POLL_COVER = _post("social.poll", "/social/covers/poll", so.JobName, so.Job)
+CANCEL_COVER = _post("social.cancel", "/social/covers/cancel", so.CancelRequest, so.JobWrite)
+REMOVE_COVERS = _post("social.remove", "/social/covers/remove", so.RemoveRequest, so.Jobs, Effect.DELETES)
+
 SYNC_SAVED = _post("syncs.start", "/saved/{kind}/sync", z.SyncRequest, z.Batch)
 SYNC_TASK = _get("syncs.task", "/saved-sync/tasks/{task_id}", z.TaskId, z.Batch)
 AUTO_SYNC = _get("syncs.automatic", "/saved-sync/auto", s.Nothing, z.Automatic)
@@ -275,6 +294,15 @@ SHARING = _get("lessons.sharing", "/lessons/sharing", s.Nothing, j.Sharing)
 SKILLS = _get("skills.listing", "/skills", s.Nothing, t.Skills)
 SWITCH_SKILL = _post("skills.switch", "/skills/switch", t.SwitchRequest, t.Skill, access=Access.OWN_PAGE)
 NEW_SKILL = _post("skills.new", "/skills/new", t.NewRequest, t.Skill, access=Access.OWNER)
+
+CHANNELS = _get("channels.show", "/channels", s.Nothing, g.Channels, access=Access.OWN_PAGE)
+SWITCH_CHANNEL = _channels("switch", "/switch", g.Switch)
+SET_UP_QQ = _channels("set_up_qq", "/qq", g.QqBridge)
+SET_UP_SPEECH = _channels("set_up_speech", "/speech", g.SpeechService)
+START_WECHAT_LOGIN = _channels("start_wechat_login", "/wechat/qr", s.Nothing, o.QrLogin)
+POLL_WECHAT_LOGIN = _channels("poll_wechat_login", "/wechat/qr/poll", g.LoginPoll, g.LoginState)
+OFFER_CODE = _channels("offer_code", "/code", g.CodeRequest)
+DISCONNECT_CHANNEL = _channels("disconnect", "/disconnect", g.Named, effect=Effect.DELETES)
 
 RULES = _get("rules.listing", "/rules", s.Nothing, s.Rules)
 ADD_RULE = _post("rules.add", "/rules", s.RuleRequest, s.RuleAdded)

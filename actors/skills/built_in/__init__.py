@@ -6,7 +6,7 @@ from pathlib import Path
 
 from attrs import frozen
 
-from actors.contracts.skill import BROWSE, COMMENTS, CREATORS, OPERATIONS, SEARCH
+from actors.contracts.skill import BROWSE, COMMENTS, CREATORS, OPERATIONS, SEARCH, SOCIAL
 from actors.contracts.surroundings import Surroundings
 from actors.skills.declaration import Kind
 from actors.skills.manifest import Manifest, read_manifest
@@ -14,6 +14,10 @@ from storage.wording import Text
 
 _NO_SOURCE = Text(
     "已打开的来源都不支持它。可以打开：{sources}。", "No source that is on can do this. These can: {sources}."
+)
+_NO_SERVICE = Text(
+    "它需要一个你自己提供的服务。用 openbiliclaw social setup-feed 或 setup-cover 来设置。",
+    "It needs a service that you supply. Set it up with `openbiliclaw social setup-feed` or `setup-cover`.",
 )
 
 
@@ -33,6 +37,11 @@ def _a_source_for(name: str, around: Surroundings) -> Text | None:
     return _NO_SOURCE.fill(sources=listed)
 
 
+def _a_service(around: Surroundings) -> Text | None:
+    social = around.settings.value.social
+    return None if social.feed.enabled or social.cover.enabled else _NO_SERVICE
+
+
 BUILT_IN = {
     SEARCH: BuiltIn(("strategy", "tool")),
     BROWSE: BuiltIn(("strategy", "tool")),
@@ -40,6 +49,7 @@ BUILT_IN = {
     CREATORS: BuiltIn(("strategy", "tool"), partial(_a_source_for, CREATORS)),
     "video": BuiltIn(("tool",)),
     "archive": BuiltIn(("tool",)),
+    SOCIAL: BuiltIn(("tool",), _a_service),
 }
 
 

@@ -1,5 +1,6 @@
 """Permissions, receipts, and what the user says on a platform."""
 
+from actors.contracts.writing import NeedsSetUp
 from actors.library import composing
 from actors.tree import Tree
 from gateway.operations import write_shapes as shapes
@@ -45,6 +46,8 @@ async def listing(tree: Tree, request: shapes.ListRequest) -> shapes.Writes:
 async def permissions(tree: Tree, _: Nothing) -> shapes.Permissions:
     ledger, listed = tree.library.ledger, []
     for name, outlet in ledger.outlets.items():
+        if isinstance(outlet, NeedsSetUp) and outlet.lacks():
+            continue
         allowed = await ledger.allowed(name)
         actions = [shapes.Permission(one, label, one in allowed) for one, label in outlet.actions.items()]
         account = outlet.account
@@ -71,7 +74,7 @@ async def declare_undelivered(tree: Tree, request: shapes.WriteId) -> shapes.Wri
 async def comment(tree: Tree, request: shapes.CommentRequest) -> shapes.Write:
     video = await _video(tree, request.video)
     intent = composing.comment(video, request.text, thread=request.thread, reply_to=request.reply_to)
-    return await _send(tree, request.request_id, video.identity.platform, intent)
+    return await send_asked(tree, request.request_id, video.identity.platform, intent)
 
 
 async def message(tree: Tree, request: shapes.MessageRequest) -> shapes.Write:
@@ -84,7 +87,7 @@ async def message(tree: Tree, request: shapes.MessageRequest) -> shapes.Write:
         raise Refusal(
             Text("请用 outlet 指明从哪个平台发送。", "Say in `outlet` which platform is to send it.")
         )
-    return await _send(tree, request.request_id, _outlet_named(tree, request.outlet or able[0]), intent)
+    return await send_asked(tree, request.request_id, _outlet_named(tree, request.outlet or able[0]), intent)
 
 
 def write_view(tree: Tree, write: Write) -> shapes.Write:
@@ -112,7 +115,7 @@ def write_view(tree: Tree, write: Write) -> shapes.Write:
     )
 
 
-async def _send(tree: Tree, request_id: str, outlet: str, intent: Intent) -> shapes.Write:
+async def send_asked(tree: Tree, request_id: str, outlet: str, intent: Intent) -> shapes.Write:
     return write_view(tree, await tree.library.ledger.send(_ASKED + request_id, outlet, intent))
 
 
