@@ -1,0 +1,1 @@
+"""WeChat, through Tencent's iLink bot interface."""
