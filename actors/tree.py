@@ -8,6 +8,7 @@ import trio
 from attrs import frozen
 
 from actors.access.doorkeeper import Doorkeeper
+from actors.channels.wiring import Channels
 from actors.contracts.news import News, WorkBoard
 from actors.contracts.platforms import Platforms
 from actors.contracts.source import HasAccount, Source, Subscribes
@@ -169,6 +170,8 @@ class Tree:
         )
         self.forgetter.holders.append(self.skills)
         self.dialogue.more_kits = partial(added_kits, self.skills.roster)
+        self.channels = Channels(around, self.settings, self.models, self.library.ledger, deriving)
+        self.forgetter.holders.append(self.channels)
         sources = [supply.supervisor.as_child(SOURCE_PARKED_S) for supply in self.supplies.values()]
         self._sources = Supervisor("sources", sources, ration=Ration(restarts=0))
         self.supervisor = Supervisor(
@@ -201,6 +204,7 @@ class Tree:
                 self._sources.as_child(),
                 *self.library.sending(),
                 *map(deriving, (*self.library.deriving(), *self.dialogue.children())),
+                self.channels.supervisor.as_child(),
             ],
         )
 

@@ -23,6 +23,7 @@ from gateway.api.login import add_login
 from gateway.api.precedence import add_precedence, hold_until
 from gateway.api.routes import add_routes
 from gateway.api.stream import add_stream
+from gateway.chat.attaching import attach_chat
 from gateway.listening import Server
 from gateway.web.archive_files import add_archive_files
 from gateway.web.extension_download import add_extension_download
@@ -67,6 +68,7 @@ async def run_daemon(home: Home, launch: Launch) -> None:
     """Serve a home that this process has claimed."""
     with trio.open_signal_receiver(signal.SIGTERM, signal.SIGINT) as signals:
         async with open_tree(home, real_world(), scheduled=True, extra_sources=launch.sample_sources) as tree:
+            attach_chat(tree)
             chosen = tree.around.settings.value.server
             with closing(
                 Server(tree, launch.host, chosen.port if launch.port is None else launch.port)

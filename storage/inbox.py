@@ -74,6 +74,11 @@ def save(db: Connection, messages: Sequence[Message], stage: Stage) -> list[Mess
     return [evolve(message, stage=stage) for message in messages]
 
 
+def conclude(db: Connection, messages: Sequence[Message]) -> None:
+    """Only the typed words stay, in case they are quoted."""
+    save(db, [Message(message.at_s, message.text, id=message.id) for message in messages], Stage.ANSWERED)
+
+
 def clear(db: Connection, channel: str) -> None:
     _blank(db, _where(db, "channel = ?", channel))
 

@@ -81,8 +81,8 @@ def undelivered(db: Connection, channel: str) -> list[Letter]:
 
 
 def with_receipt(db: Connection, channel: str, receipt: str) -> Letter | None:
-    found = _where(db, "channel = ? AND json_extract(letter, '$.receipt') = ?", channel, receipt)
-    return next(iter(found), None)
+    condition = "channel = ? AND json_extract(letter, '$.receipt') = ? ORDER BY id DESC"
+    return next(iter(_where(db, condition, channel, receipt)), None) if receipt else None
 
 
 def save(db: Connection, letter: Letter) -> bool:

@@ -9,7 +9,8 @@ from attrs import field, frozen
 
 from storage.wording import Language, Text
 
-# Control characters, and the halves of emoji that UTF-8 cannot encode.
+# Control characters, and the halves of emoji that UTF-8 cannot encode. The second leaves those that are spaces.
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 _UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\ud800-\udfff\ufeff]")
 MAX_TAGS = 25
 # The largest integer that SQLite holds.
@@ -21,6 +22,11 @@ def clean_text(text: str, limit: int) -> str:
     if len(text) <= limit and text.isprintable() and "  " not in text:
         return text.strip()
     return " ".join(_UNPRINTABLE.sub("", text[: limit * 4]).split())[:limit]
+
+
+def clean_lines(text: str) -> str:
+    """For a message, whose line ends and tabs stay."""
+    return _CONTROLS.sub("", text.replace("\r\n", "\n")).strip()
 
 
 def _name(text: str) -> str:

@@ -167,6 +167,15 @@ def forget_words(db: Connection, said: Words) -> None:
     _blank(db, [write for write in _where(db, "TRUE") if said.echo_in(texts(write.intent))])
 
 
+def forget_outlet(db: Connection, outlet: str) -> None:
+    _blank(
+        db,
+        _where(
+            db, "json_extract(write, '$.outlet') = ? AND json_extract(write, '$.intent.text') != ''", outlet
+        ),
+    )
+
+
 def allowed(db: Connection, outlet: str, account: Account) -> set[str]:
     rows = db.execute(
         "SELECT action FROM write_permissions WHERE outlet = ? AND account = ?", (outlet, account.id)

@@ -5,6 +5,7 @@ from contextlib import asynccontextmanager
 import trio
 
 from actors.tree import open_tree
+from gateway.chat.attaching import attach_chat
 from gateway.operations import table
 from gateway.operations.performing import perform
 from storage.home import Home
@@ -92,8 +93,11 @@ async def product(folder, hosts=None, *, settings="", scheduled=False, world=Non
     if settings:
         home.settings.write_text(settings, encoding="utf-8")
     opening = open_tree(home, world or virtual_world(hosts), scheduled=scheduled, **extras)
-    async with opening as tree, tree.supervisor.running():
-        yield Product(tree)
+    async with opening as tree:
+        if scheduled:
+            attach_chat(tree)
+        async with tree.supervisor.running():
+            yield Product(tree)
 
 
 def bilibili_hosts(site):

@@ -151,7 +151,7 @@ class ReportReady:
 
 @frozen
 class LibraryChanged:
-    # writes, archive, reports, memory, lessons or skills.
+    # writes, archive, reports, memory, lessons, skills or channels.
     part: str
 
 

@@ -68,7 +68,7 @@ def current_anchor(db: Connection, now_s: float) -> Anchor | None:
 
 
 def _request(turn: Turn) -> tuple[object, ...]:
-    return turn.message, turn.scope, turn.subject_id, turn.reply_to
+    return turn.message, turn.scope, turn.subject_id, turn.reply_to, turn.enclosures
 
 
 def _check_room(db: Connection) -> None:
@@ -81,7 +81,7 @@ def _anchor_for(db: Connection, turn: Turn, worker_busy: bool) -> Anchor | None:
         return anchor_on(db, turn.reply_to, turn.created_s, worker_busy=worker_busy)
     if turn.scope in PROBE_KINDS:
         return Anchor(turn.scope, turn.subject_id or turn.subject_title)
-    anchor = current_anchor(db, turn.created_s)
+    anchor = current_anchor(db, turn.created_s) if turn.message else None
     # A message about one thing is no answer to another.
     is_about_it = anchor and turn.scope is not Scope.DELIGHT and turn.subject_id in ("", anchor.ref)
     return anchor if is_about_it else None

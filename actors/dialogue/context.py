@@ -8,6 +8,7 @@ from attrs import frozen
 from actors.contracts.days import day_of
 from actors.contracts.surroundings import Surroundings
 from actors.dialogue import fitting, memories, summary, topics
+from actors.dialogue.enclosures import with_enclosures
 from actors.dialogue.learning import PROBE_KINDS
 from actors.dialogue.tutor import SECTION, SECTION_TOKENS, Tutor
 from actors.llm.calls import Message, Tool
@@ -32,6 +33,7 @@ from supervision.latest import Latest
 REPLY_TOKENS = 800
 RECALLED = 6
 TAIL_WIDTH = 1200
+ENCLOSED_WIDTH = 4000
 
 _WHY_TRIMMED = {
     "budget": Text("超出这部分的预算", "over its budget"),
@@ -82,7 +84,8 @@ class Briefer:
             Section("now", "\n".join([f"Today is {today}.", *_situation(turn, profile)]), stable=True),
             Section(SECTION, lessons, SECTION_TOKENS, stable=True),
         )
-        prompt = Prompt(sections, REPLY_TOKENS, tools=tools, history=[*tail, Message("user", turn.message)])
+        said = with_enclosures(turn.message, turn.enclosures, ENCLOSED_WIDTH)
+        prompt = Prompt(sections, REPLY_TOKENS, tools=tools, history=[*tail, Message("user", said)])
         prompt = await fitting.with_tools_if_room(self._models, prompt)
         return Context(prompt, hits)
 
@@ -149,4 +152,5 @@ def _exchange(db: Connection, turn: Turn) -> list[Message]:
     cards = [line_of(number, card.item) for number, card in enumerate(shown, 1)]
     notes = [*_changes(turn.deeds, "Changed"), *(["Cards shown:", *cards] if cards else [])]
     reply = shortened(summary.reply_in(turn), TAIL_WIDTH) + ("\n[" + "\n".join(notes) + "]" if notes else "")
-    return [Message("user", shortened(turn.message, TAIL_WIDTH)), Message("assistant", reply.strip() or "…")]
+    said = with_enclosures(shortened(turn.message, TAIL_WIDTH), turn.enclosures, TAIL_WIDTH)
+    return [Message("user", said), Message("assistant", reply.strip() or "…")]

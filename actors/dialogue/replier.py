@@ -42,6 +42,10 @@ _NEEDS_MODEL = Text(
     "这句话我需要语言模型才能听懂，可以在“模型”页添加一个。\n\n{help}",
     "I need a language model to understand that. You can add one on the Model page.\n\n{help}",
 ).fill(help=HELP)
+_ONLY_ENCLOSED = Text(
+    "收到了。没有语言模型，我只懂你打出来的指令；可以在“模型”页添加一个。",
+    "I have it. Without a language model I follow only commands that you type. You can add one on the Model page.",
+)
 _USE_THE_BUTTONS = Text(
     "没有语言模型，我读不懂这个回答。请点卡片上的按钮，或者在“模型”页添加一个模型。",
     "Without a language model I cannot read that answer. Use the card's buttons, or add a model on the Model page.",
@@ -157,7 +161,7 @@ class Replier:
                 Text.lines([*problems, *rest]), is_command=request.whole, needs_model=not request.whole
             )
         if turn.anchor is None:
-            return _Answer(_NEEDS_MODEL, needs_model=True)
+            return _Answer(_NEEDS_MODEL if turn.message else _ONLY_ENCLOSED, needs_model=True)
         return _Answer(_NOTED) if self._is_plain_answer(turn) else _Answer(_USE_THE_BUTTONS, needs_model=True)
 
     def _is_plain_answer(self, turn: Turn) -> bool:
@@ -198,9 +202,11 @@ class Replier:
 
     def _complete(self, turn: Turn, answer: _Answer, errand: Errand, db: Connection) -> list[Item]:
         now_s, position = self._around.world.now(), None
+        # Enclosures that came alone are nothing to learn from.
+        is_conversation = bool(turn.message) and not answer.is_command
         # In a pause, only a message that a card cites or a verdict may rest on is recorded.
         is_noted = turn.anchor is not None or self._around.settings.value.learning
-        if errand.picks or (is_noted and not answer.is_command):
+        if errand.picks or (is_noted and is_conversation):
             # Reflection reads it with no conversation around it.
             about = turn.subject_title or (turn.subject_id if turn.scope in PROBE_KINDS else "")
             words = f"{about}: {turn.message}" if about else turn.message
@@ -223,7 +229,7 @@ class Replier:
             picks=tuple(card.id for card in cards),
             position=position,
             cited=tuple(dict.fromkeys(errand.cited)),
-            learning=Learning.NOT_DUE if answer.is_command else Learning.DUE,
+            learning=Learning.DUE if is_conversation else Learning.NOT_DUE,
         )
         return [card.item for card in cards]
 

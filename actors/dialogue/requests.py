@@ -101,7 +101,7 @@ _REMINISCING = re.compile(
 _SHOW = re.compile(
     rf"(?:recommend|suggest|show|give|find)(?: me)? (?:something|anything|(?:a few|some|an?|(?P<count>{NUMBER}))"
     rf"(?: more)?(?: {CONTENT}| things| picks| recommendation)?|{CONTENT})(?: good| new| else)?(?: to (?:watch|read))?"
-    r"|recommend|(?:any )?recommendations|what should i (?:watch|read)|surprise me"
+    r"|recommend|(?:more )?picks|(?:any )?recommendations|what should i (?:watch|read)|surprise me"
     rf"|(?:随便|再)?(?:推荐|推|来)(?:一?[点些]儿?|几[个条]|一下| ?(?P<zh_count>{NUMBER}) ?[个条])"
     rf"(?:好看的|新的|别的)?(?:{CONTENT}|推荐)?"
     r"|推荐|换一批|有(?:什么|啥)(?:推荐的?|好看的)"

@@ -39,7 +39,9 @@ class Past:
     def lines(self) -> list[str]:
         """The newest first, since trimming takes from the end."""
         openings = [
-            f"They said: {shortened(clean_text(t.message, 100), 70)}" for t in reversed(self.unsummed)
+            f"They said: {shortened(clean_text(t.message, 100), 70)}"
+            for t in reversed(self.unsummed)
+            if t.message
         ]
         return [*openings[:SUM_UP_AFTER], *self.summary.text.splitlines(), *openings[SUM_UP_AFTER:]]
 

@@ -1,6 +1,5 @@
 """Covers made small enough to show to a model."""
 
-import io
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
@@ -9,13 +8,13 @@ import trio
 
 from actors.contracts.world import World
 from actors.llm.calls import Image
+from actors.llm.pictures import shrunk
 from actors.sources.fetching import fetch
 from storage.records import Item
 from storage.wording import Refusal
 
 LONGEST_SIDE = 256
 MAX_BYTES = 4 * 2**20
-MAX_PIXELS = 4096 * 4096
 AT_ONCE = 4
 PATIENCE_S = 15.0
 _HEADERS = {"Accept": "image/*", "User-Agent": "OpenBiliClaw"}
@@ -37,7 +36,8 @@ async def small_covers(world: World, items: Sequence[Item]) -> dict[str, Image]:
                     redirects=True,
                     max_bytes=MAX_BYTES,
                 )
-                if cover := await world.blocking(partial(_shrunk, fetched.body), abandon_on_cancel=True):
+                shrinking = partial(shrunk, fetched.body, LONGEST_SIDE)
+                if cover := await world.blocking(shrinking, abandon_on_cancel=True):
                     covers[item.key] = cover
 
     with trio.move_on_after(PATIENCE_S):
@@ -46,18 +46,3 @@ async def small_covers(world: World, items: Sequence[Item]) -> dict[str, Image]:
                 if item.cover_url.startswith("http"):
                     nursery.start_soon(get, item)
     return covers
-
-
-def _shrunk(data: bytes) -> Image | None:
-    import PIL.Image
-
-    small = io.BytesIO()
-    try:
-        with PIL.Image.open(io.BytesIO(data), formats=("JPEG", "PNG", "WEBP", "GIF")) as picture:
-            if picture.width * picture.height > MAX_PIXELS:
-                return None
-            picture.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
-            picture.convert("RGB").save(small, "JPEG", quality=70)
-    except (OSError, ValueError, SyntaxError, PIL.Image.DecompressionBombError):
-        return None
-    return Image("image/jpeg", small.getvalue())

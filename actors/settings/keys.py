@@ -6,16 +6,21 @@ from typing import Any, TypeAlias
 from attrs import asdict, evolve
 
 from storage.secrets import Secret
-from storage.settings import InstanceSettings, KeyedSearchSettings, KeyPath, Settings
+from storage.settings import InstanceSettings, KeyPath, Settings
 from storage.settings_edits import Changes
 from storage.settings_file import value_at
 
 Secrets: TypeAlias = Mapping[str, Secret]
 
-_EMBEDDING = ("embedding",)
-_OPENVIKING = ("openviking",)
-_SOCIAL = (("social", "feed"), ("social", "cover"))
-_QQ, _SPEECH = ("channels", "qq"), ("channels", "speech")
+# Each has a `base_url`.
+_SERVICES = (
+    ("embedding",),
+    ("openviking",),
+    ("social", "feed"),
+    ("social", "cover"),
+    ("channels", "qq"),
+    ("channels", "speech"),
+)
 _INSTANCES = ("llm", "instances")
 # Each has one address, which is not a setting.
 _SEARCHES = (("discovery", "exa"), ("discovery", "you"))
@@ -29,24 +34,16 @@ def in_force(settings: Settings, secrets: Secrets) -> tuple[Settings, Secrets]:
         if saved_for and saved_for.value != _address(table, holder):
             usable.pop(secret_name(holder), None)
 
-    def key(holder: KeyPath) -> str:
-        return value_at(table, (*holder, "api_key")) or usable.get(secret_name(holder), Secret("")).value
+    for holder in (*_SERVICES, *_SEARCHES):
+        key = value_at(table, (*holder, "api_key")) or usable.get(secret_name(holder), Secret("")).value
+        settings = _with_key(settings, holder, key)
+    return settings, usable
 
-    exa, you = (KeyedSearchSettings(key(holder)) for holder in _SEARCHES)
-    embedding = evolve(settings.embedding, api_key=key(_EMBEDDING))
-    openviking = evolve(settings.openviking, api_key=key(_OPENVIKING))
-    discovery = evolve(settings.discovery, exa=exa, you=you)
-    feed = evolve(settings.social.feed, api_key=key(_SOCIAL[0]))
-    cover = evolve(settings.social.cover, api_key=key(_SOCIAL[1]))
-    settings = evolve(settings, social=evolve(settings.social, feed=feed, cover=cover))
-    qq, speech = settings.channels.qq, settings.channels.speech
-    channels = evolve(
-        settings.channels, qq=evolve(qq, api_key=key(_QQ)), speech=evolve(speech, api_key=key(_SPEECH))
-    )
-    keyed = evolve(
-        settings, embedding=embedding, discovery=discovery, openviking=openviking, channels=channels
-    )
-    return keyed, usable
+
+def _with_key(section: Any, holder: KeyPath, key: str) -> Any:
+    if not holder:
+        return evolve(section, api_key=key)
+    return evolve(section, **{holder[0]: _with_key(getattr(section, holder[0]), holder[1:], key)})
 
 
 def move_keys(
@@ -82,7 +79,7 @@ def _address_name(holder: KeyPath) -> str:
 
 def _holders(table: Mapping[str, Any]) -> Iterator[KeyPath]:
     """The sections that may have a key."""
-    yield from (_EMBEDDING, _OPENVIKING, *_SOCIAL, *_SEARCHES)
+    yield from (*_SERVICES, *_SEARCHES)
     if isinstance(instances := value_at(table, _INSTANCES), dict):
         yield from ((*_INSTANCES, name) for name in instances)
 
@@ -92,7 +89,7 @@ def _address(table: Mapping[str, Any], holder: KeyPath) -> str | None:
     if holder in _SEARCHES:
         return holder[-1]
     given = str(value_at(table, (*holder, "base_url")) or "").rstrip("/")
-    if holder in (*_SOCIAL, _EMBEDDING, _OPENVIKING):
+    if holder in _SERVICES:
         return given or "nowhere"
     if value_at(table, holder) is None:
         return None

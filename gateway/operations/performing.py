@@ -16,9 +16,12 @@ from storage.wording import Cause, Language, Refusal, Text
 from supervision.mailbox import ActorGone
 
 
-async def perform(operation: Operation, tree: Tree, payload: object, language: Language) -> dict[str, Any]:
+async def perform(
+    operation: Operation, tree: Tree, payload: object, language: Language, *, is_users: bool = True
+) -> dict[str, Any]:
+    """A write shows that the user is there, unless it is made unasked."""
     request: object = wire.read(payload, operation.request)
-    if operation.effect is not Effect.READS:
+    if is_users and operation.effect is not Effect.READS:
         tree.around.presence.note_activity(tree.around.world.now())
     with telling_when_busy():
         await tree.settings.notice_edits()

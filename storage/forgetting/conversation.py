@@ -40,6 +40,7 @@ def _goes(db: Connection, turn: Turn, job: Job, said: Words) -> bool:
         _any_gone(db, filter(None, [turn.position]))
         or _is_in_span(turn, job)
         or said.echo_in([turn.message, turn.subject_id, turn.subject_title, *_words_of(turn.deeds)])
+        or said.echo_in(words for one in turn.enclosures for words in (one.text, one.author))
         or any(_has_lost_its_subject(db, deed) for deed in turn.deeds)
     )
 

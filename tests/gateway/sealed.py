@@ -7,7 +7,7 @@ from pathlib import Path
 from attrs import evolve
 
 import gateway.daemon
-from actors.contracts.world import real_world
+from actors.contracts.world import no_sockets, real_world
 from openbiliclaw.__main__ import main
 from tests.standins.network import InProcessNetwork, no_processes
 
@@ -27,7 +27,14 @@ def refuse_beyond_home(event, arguments):
 
 def cut_off_world():
     nowhere = InProcessNetwork({})
-    return evolve(real_world(), transport=nowhere, resolve=nowhere.resolve, spawn=no_processes)
+    return evolve(
+        real_world(),
+        transport=nowhere,
+        resolve=nowhere.resolve,
+        spawn=no_processes,
+        dial=no_sockets,
+        listen=no_sockets,
+    )
 
 
 if __name__ == "__main__":

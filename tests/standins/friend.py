@@ -11,6 +11,7 @@ _OPENINGS = {
     "A person wrote this message": "reading",
     "A content recommender put": "stance",
     "Update the summary": "summary",
+    "Say what the picture shows": "picture",
 }
 
 
@@ -78,6 +79,8 @@ class Friend(Critic):
                 )
             case "stance":
                 return json.dumps({"option": await _result(self.choose(call))})
+            case "picture":
+                return "An orange wall." if call.images else "NONE"
             case "summary":
                 return f"Summed up {call.prompt.count('They: ')} exchanges."
         return super()._answer(call)

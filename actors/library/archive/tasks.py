@@ -54,7 +54,7 @@ class Asked:
 
 
 def asked_in(platforms: Platforms, pasted: str, *, public_only: bool) -> Asked:
-    found = {one.identity.key: one for one in _written(platforms, pasted, public_only)}
+    found = {one.identity.key: one for one in written_in(platforms, pasted, public_only)}
     if len(found) != 1:
         raise Refusal(_SEVERAL.fill(count=len(found)) if found else _NO_LINK)
     return found.popitem()[1]
@@ -63,10 +63,10 @@ def asked_in(platforms: Platforms, pasted: str, *, public_only: bool) -> Asked:
 def is_written_in(platforms: Platforms, link: str, message: str) -> bool:
     """Whether the message holds this whole address, and not just one that begins or ends like it."""
     wanted = asked_in(platforms, link, public_only=True).identity
-    return any(one.identity == wanted for one in _written(platforms, message, public_only=True))
+    return any(one.identity == wanted for one in written_in(platforms, message, public_only=True))
 
 
-def _written(platforms: Platforms, pasted: str, public_only: bool) -> Iterator[Asked]:
+def written_in(platforms: Platforms, pasted: str, public_only: bool = True) -> Iterator[Asked]:
     pasted = clean_text(pasted, len(pasted))
     urls, titles, _ = links_in(platforms, pasted)
     alone = pasted.strip("<>\"'“”")

@@ -40,9 +40,14 @@ ACTORS = {
     "settler": Text("落实聊天里的改动", "Applies changes made in chat"),
     "conversation": Text("回复聊天", "Answers in chat"),
     "host": Text("找话题和你聊", "Raises things to talk about"),
+    "channels": Text("聊天软件", "Your chat apps"),
 }
-# By what follows the source's name.
-PARTS_OF_A_SOURCE = {
+# By what follows the name of a source or a chat app.
+PARTS = {
+    "line": Text("保持连接，收下你的消息", "Stays connected, and takes your messages"),
+    "postman": Text("发出回复和推送", "Sends replies and pushes"),
+    "answerer": Text("回答你的消息", "Answers your messages"),
+    "herald": Text("准备精选、惊喜和报告的推送", "Prepares pushes of picks, delights and reports"),
     "link": Text("控制访问节奏", "Paces its requests"),
     "account": Text("同步你的账号记录", "Reads your account"),
     "producer": Text("寻找新内容", "Looks for new things"),

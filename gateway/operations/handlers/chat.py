@@ -1,6 +1,6 @@
 """Saying something, and following the answer."""
 
-import re
+from collections.abc import Sequence
 from functools import partial
 
 import trio
@@ -12,8 +12,8 @@ from actors.tree import Tree
 from gateway.operations import chat_shapes as shapes
 from gateway.operations.handlers.turn_views import views
 from storage import turns
-from storage.records import clean_text
-from storage.turns import Deed, Outcome, Scope, Status, Turn
+from storage.records import clean_lines, clean_text
+from storage.turns import Deed, Enclosure, Outcome, Scope, Status, Turn
 from storage.wording import Cause, Refusal, Text
 from supervision.latest import wait_until
 
@@ -22,8 +22,6 @@ FOLLOW_FOR_S = 2.0
 # Pieces of a reply that come this close together go out together.
 GATHER_S = 0.04
 
-# Line ends and tabs stay.
-_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _BAD_LENGTH = Text(
     f"消息需要是 1 到 {shapes.LONGEST_MESSAGE} 个字。",
     f"A message is 1 to {shapes.LONGEST_MESSAGE} characters.",
@@ -35,11 +33,11 @@ _BAD_ID = Text(
 
 async def send(tree: Tree, request: shapes.NewTurn) -> shapes.Turn:
     version = tree.dialogue.stage.version.value
-    return (await views(tree, [await _admit(tree, request)], version))[0]
+    return (await views(tree, [await admit(tree, request)], version))[0]
 
 
 async def say(tree: Tree, request: shapes.NewTurn) -> shapes.Said:
-    turn = await tree.dialogue.conversation.finished((await _admit(tree, request)).turn_id)
+    turn = await tree.dialogue.conversation.finished((await admit(tree, request)).turn_id)
     if turn.status is Status.FAILED:
         raise Refusal(turn.error, Cause.UPSTREAM, "turn_failed")
     view = await one(tree, shapes.TurnId(turn.turn_id))
@@ -106,9 +104,10 @@ async def decide(tree: Tree, request: shapes.DeedAction) -> shapes.ActionOutcome
     return shapes.ActionOutcome("applied", deed.outcome.value)
 
 
-async def _admit(tree: Tree, request: shapes.NewTurn) -> Turn:
-    message = _CONTROLS.sub("", request.message.replace("\r\n", "\n")).strip()
-    if not 0 < len(message) <= shapes.LONGEST_MESSAGE:
+async def admit(tree: Tree, request: shapes.NewTurn, enclosures: Sequence[Enclosure] = ()) -> Turn:
+    """Only a chat app has enclosures."""
+    message = clean_lines(request.message)
+    if len(message) > shapes.LONGEST_MESSAGE or not (message or enclosures):
         raise Refusal(_BAD_LENGTH, code="invalid_message")
     if "/" in request.turn_id or request.turn_id in (".", ".."):
         raise Refusal(_BAD_ID, code="invalid_turn_id")
@@ -123,5 +122,6 @@ async def _admit(tree: Tree, request: shapes.NewTurn) -> Turn:
         clean_text(request.subject_title, 300),
         request.reply_to_turn_id,
         updated_s=now_s,
+        enclosures=tuple(enclosures),
     )
     return await tree.dialogue.conversation.admit(turn)

@@ -6,6 +6,7 @@ from actors.llm.calls import Fault, ModelFailure
 from actors.sources.trials import try_operations
 from actors.tree import Supply, Tree
 from gateway.operations import shapes
+from gateway.operations.handlers import channels
 from gateway.operations.handlers.lessons import sharing
 from gateway.operations.handlers.status import actors
 from storage import subscriptions
@@ -21,6 +22,9 @@ async def check(tree: Tree, request: shapes.CheckRequest) -> shapes.Checks:
     checks += await _sources(tree, live=request.live)
     if (shared := await sharing(tree, shapes.Nothing())).state != "off":
         checks.append(shapes.Check("openviking", shared.state == "connected", shared.message))
+    for app in (await channels.show(tree, shapes.Nothing())).items:
+        if app.enabled:
+            checks.append(shapes.Check(app.name, app.state in ("connected", "no_daemon"), app.sentence))
     return shapes.Checks(checks)
 
 

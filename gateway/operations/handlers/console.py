@@ -136,9 +136,11 @@ def _condition(actor: ActorStatistics) -> shapes.Condition:
 def _label(tree: Tree, name: str) -> Text:
     if name in tree.supplies:
         return tree.around.platforms.label(name)
+    if name in tree.channels.apps:
+        return tree.channels.apps[name].line.label
     if runner := _runner(tree, name):
         return Text("技能 {name}", "The skill {name}").fill(name=runner.name)
-    part = actor_words.PARTS_OF_A_SOURCE.get(name.partition(".")[2])
+    part = actor_words.PARTS.get(name.partition(".")[2])
     return part or actor_words.ACTORS.get(name, Text.verbatim(name))
 
 
@@ -149,6 +151,7 @@ def _troubles(tree: Tree, actors: Sequence[shapes.Actor]) -> list[Text]:
     return [
         *(_ONE_TROUBLE.fill(label=_label(tree, name), condition=how) for name, how in failing.items()),
         *tree.model_faults,
+        *tree.channels.problems,
         *filter(None, sources),
     ]
 

@@ -51,7 +51,7 @@ async def runtime_status(tree: Tree, _: shapes.Nothing) -> shapes.RuntimeStatus:
         sources_on=list(tree.around.shares),
         embedding=tree.embedder.state.value.detail,
         work=[shapes.Work(line.kind, line.message, line.fraction) for line in work],
-        problems=[problem for supply in on if (problem := supply.problem)],
+        problems=[*filter(None, (supply.problem for supply in on)), *tree.channels.problems],
         model_problems=tree.model_problems,
         issues=issues(tree),
     )

@@ -15,7 +15,7 @@ from gateway.operations.handlers.cards import rec, timestamp
 from storage import events, recommendations
 from storage.claims import Claim
 from storage.records import Recommendation
-from storage.turns import NO_WORDS, Card, Deed, Outcome, Scope, Status, Turn
+from storage.turns import NO_WORDS, Card, Deed, Enclosed, Outcome, Scope, Status, Turn
 from storage.wording import Text
 
 EVIDENCE_SHOWN = 4
@@ -25,6 +25,14 @@ _DEEDS = {
     Outcome.DONE: Text("✓ {what}", "✓ {what}"),
     Outcome.OFFERED: Text("要这样做吗？{what}（回答“好”或“不”）", "Shall I? {what} (say “yes” or “no”)"),
     Outcome.UNDONE: Text("已撤销：{what}", "Undone: {what}"),
+}
+_ENCLOSED = {
+    Enclosed.QUOTE: Text("引用", "Quoted"),
+    Enclosed.FORWARD: Text("转发", "Forwarded"),
+    Enclosed.VOICE: Text("语音转写", "Transcribed"),
+    Enclosed.IMAGE: Text("模型对图片的描述", "A model's description of a picture"),
+    Enclosed.FACE: Text("表情", "Emoji"),
+    Enclosed.FILE: Text("文件", "File"),
 }
 _HOW_TO_UNDO = Text("发送“撤销”可以撤回。", "Say “undo” to take that back.")
 
@@ -96,9 +104,13 @@ def _in_full(turn: Turn, details: _Details) -> Text:
         Text.verbatim(f"{n}. {card.item.title} {card.item.identity.url}")
         for n, card in enumerate(details.cards, 1)
     ]
+    return Text.lines([turn.reply, *listed, _changes(turn, details)])
+
+
+def _changes(turn: Turn, details: _Details) -> Text:
     changes = [_told(deed, details.deeds) for deed in details.deeds]
     can_undo = any(deed.outcome is Outcome.DONE and deed.undoing for deed in turn.deeds)
-    return Text.lines([turn.reply, *listed, *changes, _HOW_TO_UNDO if can_undo else NO_WORDS])
+    return Text.lines([*changes, _HOW_TO_UNDO if can_undo else NO_WORDS])
 
 
 def _told(deed: Deed, among: Sequence[Deed]) -> Text:
@@ -132,6 +144,11 @@ def _message(tree: Tree, turn: Turn, details: _Details) -> dict[str, Any]:
         "text": Text.verbatim(draft.text) if turn.status is Status.PENDING else turn.reply,
         "activity": draft.activity,
         "needs_model": turn.needs_model,
+        "enclosures": [
+            {"kind": one.kind.value, "label": _ENCLOSED[one.kind], "author": one.author, "text": one.text}
+            for one in turn.enclosures
+        ],
+        "changes": _changes(turn, details),
         "items": [rec(card, tree.around.platforms) for card in details.cards],
         "deeds": [
             {
