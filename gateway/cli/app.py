@@ -10,6 +10,7 @@ from gateway.cli import (
     archive_app,
     autostart_app,
     bridge_app,
+    channel_app,
     chat_app,
     console_app,
     extension_app,
@@ -61,6 +62,7 @@ app.add_typer(mcp_app.top_level)
 app.add_typer(lesson_app.lessons, name="lessons")
 app.add_typer(skill_app.skills, name="skills")
 app.add_typer(source_app.sources, name="sources")
+app.add_typer(channel_app.channels, name="channels")
 app.add_typer(keyword_app.keywords, name="keywords")
 app.add_typer(access_app.access, name="access")
 app.add_typer(autostart_app.autostart, name="autostart")
