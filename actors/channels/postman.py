@@ -13,6 +13,7 @@ from actors.channels.line import Line
 from actors.channels.line import State as Reached
 from actors.contracts.surroundings import Surroundings
 from actors.contracts.writing import Declined
+from actors.library.admission import UNKNOWN_TWIN
 from actors.library.ledger import Ledger
 from actors.pool.delivery.timing import is_quiet
 from storage import outbox
@@ -73,8 +74,10 @@ class Postman:
             write = await self._ledger.send(
                 write_id, channel, Intent(letter.purpose, str(letter.id), letter.text)
             )
-        except Declined:
-            # The permission, or the owner, has gone.
+        except Refusal as refusal:
+            if not (isinstance(refusal, Declined) or refusal.code in ("id_reused", UNKNOWN_TWIN)):
+                raise
+            # It is no longer allowed, or may have gone already. Waiting would only hold up those behind it.
             await database.write(partial(outbox.drop, letters=parts), urgent=True)
             return 0.0
         await database.write(partial(_conclude, write, letter, parts, standing), urgent=True)

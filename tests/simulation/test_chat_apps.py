@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 from actors.channels import admission, postman
 from actors.channels.wiring import PARKED_S
-from storage import inbox
+from storage import inbox, writes
 from tests.gateway.chat.chatting import Chat
 from tests.in_process import NO_DELIVERY
 from tests.simulation import invariants
@@ -163,6 +163,7 @@ def hearing_anyone(patch):
 
 
 def retrying_the_unknown(patch):
+    patch.setattr(writes, "open_twin", lambda *_: None)
     conclude = postman._conclude
     as_refused = {postman.State.UNKNOWN: postman.State.REFUSED}
     patch.setattr(

@@ -14,6 +14,7 @@ from tests.samples import videos
 from tests.standins import articles
 from tests.standins.critic import IN_PROCESS
 from tests.standins.friend import Friend
+from tests.standins.llm import Hold
 from tests.standins.onebot import segment
 from tests.standins.wechat import text_item
 
@@ -145,7 +146,7 @@ async def test_a_failed_turn_and_a_message_that_is_too_long_say_why(tmp_path, au
 
 
 async def test_a_message_that_keeps_crashing_its_answerer_does_not_block_the_next(tmp_path, autojump_clock):
-    model = Friend(talk=lambda call: trio.sleep_forever())
+    model = Friend(talk=lambda call: Hold().wait())
     async with paired(tmp_path, hosts={"model.example": model}, settings=NO_DELIVERY + IN_PROCESS) as chat:
         chat.phone.say("tell me a story!!")
         for _ in range(3):
