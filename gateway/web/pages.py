@@ -39,6 +39,7 @@ _PLAIN_PAGES = {
     "/rules": "rules",
     "/usage": "usage",
     "/phone": "phone",
+    "/channels": "channels",
     "/admin": "admin",
     "/mend": "mend",
     "/offline": "offline",

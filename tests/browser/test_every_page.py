@@ -14,7 +14,7 @@ from tests.visiting import PASSWORD
 TEMPLATES = Path(__file__).parents[2] / "gateway" / "web" / "templates"
 PAGES = (
     "web m today history saved chat profile settings setup model usage rules phone extension discovery admin"
-    " archive reports video memory receipts agents skills lessons"
+    " archive reports video memory receipts agents skills lessons channels"
 )
 MARKUP = '<img src=x onerror="alert(1)"><script>alert(1)</script>{{ 7*7 }}'
 LOOKS = [("zh-CN", 1280, "light"), ("en-US", 1280, "dark"), ("zh-CN", 360, "dark"), ("en-US", 360, "light")]
