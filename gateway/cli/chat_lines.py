@@ -30,6 +30,7 @@ _HOW_TO_ANSWER = {
 _ADD_A_MODEL = Text(
     "添加模型的方法见 openbiliclaw models --help。", "`openbiliclaw models --help` shows how to add a model."
 )
+_FROM_APP = {"wechat": Text("（来自微信）", "(From WeChat)"), "qq": Text("（来自 QQ）", "(From QQ)")}
 _FAILED = Text("{error}（/retry 可以重试）", "{error} (/retry tries again)")
 
 
@@ -49,7 +50,16 @@ def whole(turn: Json, *, is_anchor: bool = False) -> list[str | Text]:
     if payload["type"] != "message":
         return verdict(turn) or [turn["reply"], *(_to_answer(payload) if is_anchor else ())]
     said = "…" if turn["status"] == "pending" else payload["text"]
-    return [PROMPT + turn["message"], *filter(None, [said]), *under_reply(turn), *failure(turn)]
+    return [*asked(turn), *filter(None, [said]), *under_reply(turn), *failure(turn)]
+
+
+def asked(turn: Json) -> list[str | Text]:
+    """Every line that was passed on has a bar before it, so that none can pass for the user's own."""
+    lines: list[str | Text] = [_FROM_APP[turn["session"]]] if turn["session"] in _FROM_APP else []
+    for one in turn["payload"]["enclosures"]:
+        heading = " · ".join(filter(None, (one["label"], one["author"])))
+        lines += [f"  │ {line}" for line in f"[{heading}] {one['text']}".splitlines()]
+    return [*lines, PROMPT + turn["message"]] if turn["message"] else lines
 
 
 def under_reply(turn: Json) -> list[str | Text]:

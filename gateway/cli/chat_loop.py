@@ -106,7 +106,7 @@ class _Talk:
             case ["/retry"]:
                 if not (failed := [turn for turn in recent if turn["status"] == "failed"]):
                     raise Refusal(_NOTHING_FAILED, Cause.MISSING)
-                self._print([chat_lines.PROMPT + failed[-1]["message"]])
+                self._print(chat_lines.asked(failed[-1]))
                 await self._follow(
                     session, await session.call(table.RETRY_TURN, turn_id=failed[-1]["turn_id"])
                 )

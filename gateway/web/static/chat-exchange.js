@@ -13,13 +13,15 @@ import { onPress } from "./shell.js";
 /** @typedef {import("./shapes.js").Deed} Deed */
 
 /** @param {Turn} turn */
-export function makeExchange({ turn_id, message, subject_title }) {
+export function makeExchange({ turn_id, message, session, subject_title, payload }) {
   const element = fromTemplate("exchange");
-  const [about, reply, activity] = [".about", ".reply", ".activity"].map((name) => part(name, element));
+  const [about, via, reply, activity] = [".about", ".via", ".reply", ".activity"].map((name) => part(name, element));
   const showPicks = rowsIn(part(".picks", element), ({ id }) => id, makePick);
   const makeOwnDeed = (/** @type {Deed} */ deed) => makeDeed(turn_id, deed);
   const showDeeds = rowsIn(part(".deeds", element), ({ index }) => index, makeOwnDeed);
-  part(".mine", element).textContent = message;
+  showText(part(".mine", element), message);
+  showText(via, via.getAttribute(`data-${session}`));
+  if (payload.type === "message") part(".enclosures", element).append(...payload.enclosures.map(drawEnclosure));
   showText(about, subject_title && fill(about.dataset.text, { title: subject_title }));
   onPress(part(".failure button", element), async () => {
     const again = await call(`${turnPath(turn_id)}/retry`, {});
@@ -59,6 +61,14 @@ function showGrowing(element, text) {
   if (!text.startsWith(shown)) element.textContent = text;
   else if (text !== shown) element.append(text.slice(shown.length));
   element.hidden = !text;
+}
+
+/** @param {import("./shapes.js").Enclosure} enclosure */
+function drawEnclosure({ label, author, text }) {
+  const element = fromTemplate("enclosure");
+  part("figcaption", element).textContent = [label, author].filter(Boolean).join(" · ");
+  part("blockquote", element).textContent = text;
+  return element;
 }
 
 /** @param {import("./shapes.js").Rec} rec */

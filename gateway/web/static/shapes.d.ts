@@ -326,11 +326,18 @@ export interface Deed {
   sending: { note: string } | null;
 }
 
+export interface Enclosure {
+  label: string;
+  author: string;
+  text: string;
+}
+
 export interface Reply {
   type: "message";
   text: string;
   activity: string;
   needs_model: boolean;
+  enclosures: Enclosure[];
   items: Rec[];
   deeds: Deed[];
 }
@@ -347,6 +354,7 @@ export interface Asking {
 export interface Turn {
   turn_id: string;
   number: number;
+  session: string;
   subject_title: string;
   message: string;
   reply: string;
