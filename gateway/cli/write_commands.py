@@ -1,13 +1,17 @@
 """The `writes` commands."""
 
 import secrets
+from typing import get_args
 
 from gateway.cli.local_time import local_time
 from gateway.cli.session import Session
 from gateway.cli.terminal import Json, Outcome
 from gateway.operations import table
+from gateway.operations.channel_shapes import AppName
 from storage.wording import Refusal, Text
 
+_CHAT_APPS = get_args(AppName)
+_NOT_PAIRED = Text("未连接，见 openbiliclaw channels", "not connected; see `openbiliclaw channels`")
 _WHAT_NEXT = Text(
     "核对：openbiliclaw writes check {id}\n确认没有送达：openbiliclaw writes undelivered {id}",
     "To look for it: openbiliclaw writes check {id}\nIf it did not arrive: openbiliclaw writes undelivered {id}",
@@ -23,7 +27,9 @@ async def listing(session: Session, state: str, limit: int, offset: int) -> Outc
     for write in result["items"]:
         when = local_time(write["made_at"])
         lines.append(f"- {when}  {write['outlet_label']}  {write['action_label']}  [{write['id']}]")
-        details = (write["title"] or write["target"], " ".join(write["text"].split()), _outcome(write))
+        # A chat app's target is only the number of a letter in its queue.
+        target = "" if write["outlet"] in _CHAT_APPS else write["target"]
+        details = (write["title"] or target, " ".join(write["text"].split()), _outcome(write))
         lines += [f"  {line}" for line in details if line]
     if (reached := offset + len(result["items"])) < result["total"]:
         lines.append(Text(f"加上 --offset {reached} 查看更多。", f"Add --offset {reached} for more."))
@@ -79,7 +85,8 @@ def _outcome(write: Json) -> str:
 
 
 def _permission_lines(outlet: Json) -> list[str | Text]:
-    account = Text("未连接", "not connected") if outlet["account"] is None else outlet["account"]
+    missing = _NOT_PAIRED if outlet["outlet"] in _CHAT_APPS else Text("未连接", "not connected")
+    account = missing if outlet["account"] is None else outlet["account"]
     heading = Text("{label}（{name}）：{account}", "{label} ({name}): {account}")
     return [
         heading.fill(label=outlet["label"], name=outlet["outlet"], account=account),

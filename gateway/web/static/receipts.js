@@ -8,11 +8,12 @@ import { act, onPress, toast } from "./shell.js";
 /**
  * @typedef {{action: string, label: string, allowed: boolean}} Permission
  * @typedef {{outlet: string, label: string, account: string | null, actions: Permission[]}} Outlet
- * @typedef {Record<"id" | "outlet_label" | "account" | "action" | "action_label" | "target" | "text" | "title" | "url"
- *   | "state" | "sentence" | "receipt" | "made_at", string> & {can_check: boolean}} Write
+ * @typedef {Record<"id" | "outlet" | "outlet_label" | "account" | "action" | "action_label" | "target" | "text"
+ *   | "title" | "url" | "state" | "sentence" | "receipt" | "made_at", string> & {can_check: boolean}} Write
  */
 
 const PAGE = 50;
+const CHAT_APPS = ["wechat", "qq"];
 let pages = 1;
 
 async function drawAccounts() {
@@ -26,7 +27,8 @@ function drawAccount({ outlet, label, account, actions }) {
   const group = fromTemplate("account");
   part("strong", group).textContent = label;
   part(".aside", group).textContent = account;
-  part(".connect", group).hidden = account !== null;
+  part(".connect", group).hidden = account !== null || CHAT_APPS.includes(outlet);
+  part(".pair", group).hidden = account !== null || !CHAT_APPS.includes(outlet);
   for (const { action, label, allowed } of account === null ? [] : actions) {
     const row = group.appendChild(fromTemplate("permission"));
     const box = find("input", HTMLInputElement, row);
@@ -82,10 +84,11 @@ function drawWrite(write) {
 }
 
 /** @param {HTMLElement} row @param {Write} write */
-function offerChoices(row, { id, state, can_check }) {
+function offerChoices(row, { id, outlet, state, can_check }) {
   const [check, declare] = [part(".check", row), part(".declare", row)];
   part(".choices", row).hidden = state !== "unknown";
-  check.hidden = !can_check;
+  check.hidden = !can_check || CHAT_APPS.includes(outlet);
+  part(".look", row).hidden = !CHAT_APPS.includes(outlet);
   onPress(check, async () => {
     toast((await call("/writes/check", { id })).sentence);
     await drawWrites();
