@@ -18,6 +18,7 @@ from storage.wording import Cause, Refusal, Text
 
 CONNECTING_S = 5.0
 LOOK_EVERY_S = 0.25
+FRESH_CODE_S = 10 * 60
 
 _HOW_TO_CONNECT = {"wechat": "wechat", "qq": "qq ws://127.0.0.1:3001"}
 _NOT_SET_UP = Text(
@@ -135,7 +136,10 @@ async def _ready_to_pair(session: Session, name: str) -> Outcome:
     app = _named(result, name)
     if app["state"] == "needs_user":
         return Outcome(result, failure=app["sentence"])
-    return _about(result, name) if app["owner"] else await offer_code(session, name)
+    # An open page asks for a code as soon as it is connected, and a second would replace that one.
+    if app["owner"] or app["code_lasts_s"] >= FRESH_CODE_S:
+        return _about(result, name)
+    return await offer_code(session, name)
 
 
 async def _once_tried(session: Session, name: str) -> Json:
@@ -149,7 +153,8 @@ async def _once_tried(session: Session, name: str) -> Json:
 
 
 def _named(result: Json, name: str) -> Json:
-    return next(app for app in result["items"] if app["name"] == name)
+    apps: list[Json] = result["items"]
+    return next(app for app in apps if app["name"] == name)
 
 
 def _about(result: Json, name: str) -> Outcome:
