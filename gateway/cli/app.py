@@ -12,6 +12,7 @@ from gateway.cli import (
     bridge_app,
     channel_app,
     chat_app,
+    completion_app,
     console_app,
     extension_app,
     history_app,
@@ -59,6 +60,7 @@ app.add_typer(archive_app.archives, name="archives")
 app.add_typer(report_app.top_level)
 app.add_typer(bridge_app.top_level)
 app.add_typer(mcp_app.top_level)
+app.add_typer(completion_app.top_level)
 app.add_typer(lesson_app.lessons, name="lessons")
 app.add_typer(skill_app.skills, name="skills")
 app.add_typer(source_app.sources, name="sources")
@@ -298,4 +300,5 @@ def remove_interest(context: typer.Context, text: str, as_json: AsJson = False) 
 
 def main() -> None:
     prepare_process()
+    completion_app.listen_for_tab()
     app(prog_name="openbiliclaw")
