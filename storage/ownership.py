@@ -11,6 +11,7 @@ from attrs import asdict, field, frozen
 from filelock import FileLock, Timeout
 
 from storage.home import Home, cannot_write, write_private
+from storage.patience import patiently
 from storage.wording import Cause, Refusal, Text
 
 WAIT_S = 20.0
@@ -80,7 +81,7 @@ class _Claim:
         if self._holds(self._next_in_line) and self._holds(self._lock):
             _owned.add(home.root)
             # The lock is the truth: an address found now was left by a daemon that was killed.
-            home.daemon_address.unlink(missing_ok=True)
+            patiently(lambda: home.daemon_address.unlink(missing_ok=True))
         elif self._next_in_line.is_locked:
             self.daemon = announced(self._home)
         if self._lock.is_locked or self.daemon:
@@ -99,7 +100,7 @@ class _Claim:
     def close(self) -> None:
         self._next_in_line.release()
         if self._lock.is_locked:
-            self._home.daemon_address.unlink(missing_ok=True)
+            patiently(lambda: self._home.daemon_address.unlink(missing_ok=True))
             _owned.discard(self._home.root)
             self._lock.release()
 

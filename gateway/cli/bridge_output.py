@@ -1,7 +1,13 @@
 """Writing to a host that may have stopped reading."""
 
+import errno
 import os
 import sys
+
+
+def is_unread(error: BaseException) -> bool:
+    """Windows calls a pipe that its reader has closed an invalid argument."""
+    return isinstance(error, OSError) and error.errno in (errno.EPIPE, errno.EINVAL)
 
 
 def discard_output() -> None:
@@ -13,5 +19,7 @@ def write(text: str) -> None:
     """The command has been done whether or not the host reads on, so the exit code stays the answer's."""
     try:
         print(text, end="", flush=True)
-    except BrokenPipeError:
+    except OSError as error:
+        if not is_unread(error):
+            raise
         discard_output()

@@ -9,7 +9,7 @@ import trio
 
 from gateway.bridge.declaring import Call
 from gateway.bridge.snippets import snippets_for
-from gateway.cli.bridge_output import discard_output
+from gateway.cli.bridge_output import discard_output, is_unread
 from gateway.cli.session import open_session
 from gateway.cli.terminal import Terminal
 from storage.home import Home
@@ -40,6 +40,8 @@ def serve(home: Home) -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     try:
         trio.run(server.serve, server.Host(open_home, lambda: Terminal(home).language))
-    except* BrokenPipeError:
+    except* OSError as errors:
+        if others := errors.split(is_unread)[1]:
+            raise others from None
         # The client left before its answer.
         discard_output()

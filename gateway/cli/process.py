@@ -4,6 +4,8 @@ import io
 import os
 import sys
 
+from gateway.cli.piped_input import PipedInput
+
 
 def prepare_process() -> None:
     # Our arrays are small, and idle BLAS threads cost memory and CPU.
@@ -13,3 +15,5 @@ def prepare_process() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    if isinstance(sys.stdin, io.TextIOWrapper) and sys.stdin is sys.__stdin__ and not sys.stdin.isatty():
+        sys.stdin = PipedInput(sys.stdin.buffer)

@@ -3,6 +3,7 @@
 import html
 import re
 import shutil
+import sys
 import unicodedata
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -36,7 +37,10 @@ _STUCK = Text("无法改动存档文件夹里的文件：{why}。", "Cannot chan
 
 def name_for(archive: Archive, title: str) -> str:
     """The date in front rules out a reserved or hidden name, and the number behind a last dot or a clash."""
-    plain = (c if unicodedata.category(c)[0] in "LNM" else " " for c in unicodedata.normalize("NFC", title))
+    # Under a locale such as GBK, a file's name cannot hold every character.
+    encoding = sys.getfilesystemencoding()
+    title = unicodedata.normalize("NFC", title).encode(encoding, "replace").decode(encoding)
+    plain = (c if unicodedata.category(c)[0] in "LNM" else " " for c in title)
     words = " ".join("".join(plain).split())[:TITLE_CHARACTERS].split()
     return " ".join([local_day(archive.added_s), *words, f"({archive.id})"])
 
