@@ -12,6 +12,8 @@ const output = resolve(process.argv[2] ?? join(here, "dist"));
 const sitesFolder = join(here, "src", "sites");
 // The extension's pages have the web app's look.
 const borrowed = ["style.css", "forms.css", "mark.svg"];
+// Both ask to be in every copy, and idb is bundled.
+const licences = { "LICENSE.txt": "LICENSE", "LICENSE-idb.txt": "node_modules/idb/LICENSE" };
 
 /** A fresh checkout has no packages yet. */
 async function installPackages() {
@@ -62,5 +64,6 @@ for (const browser of /** @type {const} */ (["chromium", "firefox"])) {
   await build({ ...bundling, entryPoints: ["src/entries/*.ts"], absWorkingDir: here, outdir });
   await cp(join(here, "static"), outdir, { recursive: true });
   for (const file of borrowed) await cp(join(here, "..", "gateway", "web", "static", file), join(outdir, file));
+  for (const [name, file] of Object.entries(licences)) await cp(join(here, "..", file), join(outdir, name));
   await writeFile(join(outdir, "manifest.json"), JSON.stringify(manifest(browser, version, sites), null, 2));
 }

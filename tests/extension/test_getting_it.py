@@ -29,7 +29,7 @@ def checkout(tmp_path, built):
     root = tmp_path / "checkout"
     for folder in ("extension", "gateway/web/static"):
         shutil.copytree(ROOT / folder, root / folder, ignore=shutil.ignore_patterns("dist"))
-    for file in ("pyproject.toml", "package.json"):
+    for file in ("pyproject.toml", "package.json", "LICENSE"):
         shutil.copy(ROOT / file, root)
     (root / "node_modules").symlink_to(ROOT / "node_modules")
     return Builds(tmp_path / "not packed", root)
