@@ -32,6 +32,8 @@ FIRST_PAUSE_S = 2.0
 LONGEST_PAUSE_S = 60.0
 # A connection that lasted this long was a good one, so the pauses begin again.
 LASTING_S = 30.0
+# A code is fresh while it has this long left.
+FRESH_FOR_S = 5 * 60.0
 
 _ACTIONS = {
     Purpose.REPLY: Text("回复你的消息", "Answer your messages"),
@@ -86,9 +88,16 @@ class Line:
     def language(self) -> Language:
         return self._around.settings.value.language_or(self.standing.value.language)
 
-    async def offer_code(self, language: Language) -> None:
+    async def offer_code(self, language: Language, *, keep_fresh: bool) -> None:
         code, now_s = f"{secrets.randbelow(10**CODE_DIGITS):0{CODE_DIGITS}}", self._around.world.now()
-        await self._ask(lambda db: admission.offer_code(db, self.name, code, language, now_s))
+
+        def offer(db: Connection) -> Standing:
+            standing = admission.load(db, self.name)
+            if keep_fresh and standing.code_at(now_s + FRESH_FOR_S):
+                return standing
+            return admission.offer_code(db, self.name, code, language, now_s)
+
+        await self._ask(offer)
 
     async def unbind(self) -> None:
         await self._ask(partial(admission.unbind, channel=self.name))

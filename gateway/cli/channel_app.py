@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 import typer
 
 from gateway.cli.declaring import AsJson, group, help_text
+from storage.wording import Text
 
 channels = group("在微信和 QQ 里聊。", "Talk in WeChat and QQ.")
 
@@ -47,9 +48,9 @@ def qq(
     ] = False,
     as_json: AsJson = False,
 ) -> None:
-    from gateway.cli import channel_commands, session
+    from gateway.cli import channel_commands, model_commands, session
 
-    token = channel_commands.ask_secret(help_text("访问令牌", "Access token"))
+    token = model_commands.ask_key(Text("访问令牌", "Access token"))
     session.run(context.obj, as_json, channel_commands.connect_qq, address, reverse, token)
 
 
@@ -90,14 +91,14 @@ def speech(
     off: Annotated[bool, typer.Option("--off", help=help_text("不再使用。", "Stop using it."))] = False,
     as_json: AsJson = False,
 ) -> None:
-    from gateway.cli import channel_commands, session
+    from gateway.cli import channel_commands, model_commands, session
 
     if off and (address or model):
         raise typer.BadParameter(help_text("--off 不能带地址或模型。", "--off takes no address or model."))
     if off:
         session.run(context.obj, as_json, channel_commands.stop_speech)
     else:
-        key = channel_commands.ask_secret(help_text("API 密钥", "API key")) if address else None
+        key = model_commands.ask_key() if address else None
         session.run(context.obj, as_json, channel_commands.speech, address, model, key)
 
 

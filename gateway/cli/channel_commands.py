@@ -1,14 +1,11 @@
 """The `channels` commands."""
 
-import sys
 from collections.abc import Iterator
 
 import trio
-import typer
 
 from gateway.cli import channel_login
 from gateway.cli.chat_lines import harmless
-from gateway.cli.declaring import help_text
 from gateway.cli.session import Session
 from gateway.cli.terminal import Json, Outcome
 from gateway.operations import table
@@ -18,7 +15,6 @@ from storage.wording import Cause, Refusal, Text
 
 CONNECTING_S = 5.0
 LOOK_EVERY_S = 0.25
-FRESH_CODE_S = 10 * 60
 
 _HOW_TO_CONNECT = {"wechat": "wechat", "qq": "qq ws://127.0.0.1:3001"}
 _NOT_SET_UP = Text(
@@ -58,18 +54,6 @@ _HALF_A_SERVICE = Text(
 )
 
 
-def ask_secret(what: str) -> Secret:
-    """From a hidden prompt or a pipe. With nothing typed, one that was saved for the same address stays."""
-    asking = what + help_text(
-        "（不显示；没有或不变就直接回车）", " (not shown; Enter for none, or no change)"
-    )
-    if sys.stdin.isatty():
-        typed = typer.prompt(asking, "", hide_input=True, show_default=False, err=True)
-    else:
-        typed = sys.stdin.readline()
-    return Secret(typed.removeprefix("\ufeff").strip() or MASK)
-
-
 async def listing(session: Session) -> Outcome:
     result = await session.call(table.CHANNELS)
     lines = [line for app in result["items"] for line in _described(app)]
@@ -83,13 +67,15 @@ async def connect_wechat(session: Session) -> Outcome:
 
 
 async def connect_qq(session: Session, address: str, is_reverse: bool, token: Secret) -> Outcome:
+    """With no token, one that was saved for the same address stays."""
     mode = "reverse" if is_reverse else "forward"
-    await session.call(table.SET_UP_QQ, mode=mode, base_url=address, api_key=token.value)
+    await session.call(table.SET_UP_QQ, mode=mode, base_url=address, api_key=token.value or MASK)
     return await _ready_to_pair(session, "qq")
 
 
-async def offer_code(session: Session, name: str) -> Outcome:
-    return _about(await session.call(table.OFFER_CODE, name=name, language=session.terminal.language), name)
+async def offer_code(session: Session, name: str, keep_fresh: bool = False) -> Outcome:
+    request = {"name": name, "language": session.terminal.language, "keep_fresh": keep_fresh}
+    return _about(await session.call(table.OFFER_CODE, **request), name)
 
 
 async def push(session: Session, name: str, kind: str, on: bool) -> Outcome:
@@ -109,7 +95,7 @@ async def speech(session: Session, address: str, model: str, key: Secret | None)
         service = {"base_url": address or before["base_url"], "model": model or before["model"]}
         if not all(service.values()):
             raise Refusal(_HALF_A_SERVICE)
-        result = await session.call(table.SET_UP_SPEECH, api_key=key.value if key else MASK, **service)
+        result = await session.call(table.SET_UP_SPEECH, api_key=(key and key.value) or MASK, **service)
     return Outcome(result, [_speech_line(result)])
 
 
@@ -136,10 +122,7 @@ async def _ready_to_pair(session: Session, name: str) -> Outcome:
     app = _named(result, name)
     if app["state"] == "needs_user":
         return Outcome(result, failure=app["sentence"])
-    # An open page asks for a code as soon as it is connected, and a second would replace that one.
-    if app["owner"] or app["code_lasts_s"] >= FRESH_CODE_S:
-        return _about(result, name)
-    return await offer_code(session, name)
+    return _about(result, name) if app["owner"] else await offer_code(session, name, keep_fresh=True)
 
 
 async def _once_tried(session: Session, name: str) -> Json:

@@ -20,11 +20,11 @@ _NONE_YET = Text(
 )
 
 
-def ask_key() -> Secret:
+def ask_key(what: Text = Text("API 密钥", "API key")) -> Secret:
     """From a hidden prompt or a pipe. As an argument it would show in the process list and shell history."""
     if not sys.stdin.isatty():
         return Secret(sys.stdin.readline().strip())
-    asking = Text("API 密钥（不显示；没有就直接回车）", "API key (not shown; Enter for none)")
+    asking = Text("{what}（不显示；没有就直接回车）", "{what} (not shown; Enter for none)").fill(what=what)
     return Secret(
         typer.prompt(asking.say(system_language()), "", hide_input=True, show_default=False, err=True)
     )

@@ -72,6 +72,8 @@ class CodeRequest:
     name: AppName
     # For the first answer, until the owner has written in one.
     language: Literal["zh", "en"] = "zh"
+    # Leave a code that still has time, since another page or a command may be showing it.
+    keep_fresh: bool = False
 
 
 @frozen

@@ -55,6 +55,10 @@ def test_qq_is_connected_paired_and_disconnected_through_a_daemon(tmp_path):
         service = ("http://127.0.0.1:9/v1", "--model", "whisper-1")
         speech = run(tmp_path, "channels", "speech", *service, "--json", typed="sk-speech\n")
         assert '"****"' in speech.stdout and "sk-speech" not in speech.stdout
+        assert run_json(tmp_path, "channels", "speech", "--off")["speech"]["base_url"] == ""
+        assert run_json(tmp_path, "channels", "disable", "qq")["items"][1]["state"] == "off"
+        assert run_json(tmp_path, "channels", "enable", "qq")["items"][1]["enabled"]
+        assert run_json(tmp_path, "channels", "code", "qq")["items"][1]["code"]
         left = run_json(tmp_path, "channels", "disconnect", "qq")
     assert (left["items"][1]["owner"], left["qq"]["base_url"], left["qq"]["api_key"]) == ("", "", "")
 

@@ -87,7 +87,7 @@ async def poll_wechat_login(tree: Tree, request: shapes.LoginPoll) -> shapes.Log
 async def offer_code(tree: Tree, request: shapes.CodeRequest) -> shapes.Channels:
     _check_set_up(tree, request.name)
     language = tree.around.settings.value.language_or(request.language)
-    await tree.channels.apps[request.name].line.offer_code(language)
+    await tree.channels.apps[request.name].line.offer_code(language, keep_fresh=request.keep_fresh)
     return await show(tree, Nothing())
 
 

@@ -17,7 +17,9 @@ export function appIn(section) {
   const own = (/** @type {string} */ selector) => part(selector, section);
   /** @param {string} selector @param {Record<string, unknown>} values */
   const say = (selector, values) => sayOnce(own(selector), fill(own(selector).dataset.text, values));
-  const askForCode = () => change("/channels/code", { name, language: document.documentElement.lang.slice(0, 2) });
+  const language = document.documentElement.lang.slice(0, 2);
+  const askForCode = () => change("/channels/code", { name, language });
+  const ensureCode = () => change("/channels/code", { name, language, keep_fresh: true });
   const showPower = switchFor(own(".heading"), (enabled) => call("/channels/switch", { name, enabled }));
   const makeOwnPush = (/** @type {Push} */ push) => makePush(name, push);
   const showPushes = rowsIn(own(".pushes"), ({ action }) => action, makeOwnPush);
@@ -34,7 +36,7 @@ export function appIn(section) {
     const { enabled, is_set_up, owner, code, undelivered } = app;
     const isConnected = app.state === "connected";
     const needsCode = isConnected && !owner && !code;
-    if (needsCode && !hadCode) act(own(".renew"), askForCode);
+    if (needsCode && !hadCode) act(own(".renew"), ensureCode);
     const shown = {
       ".power": is_set_up || enabled,
       ".pairing": isConnected && (code || (needsCode && hadCode)),

@@ -67,6 +67,28 @@ async def test_a_code_cannot_be_used_late_guessed_or_shouted(tmp_path, autojump_
         assert (await chat.heard(), (await chat.view())["owner"]) == ([], "")
 
 
+async def test_a_second_page_does_not_replace_the_code_that_the_first_shows(tmp_path, autojump_clock):
+    async with Chat(tmp_path, "qq").running(NO_DELIVERY) as chat:
+        await chat.connect()
+        await chat.code()
+        for after_s, lasts_s in ((60, CODE_LASTS_S - 60), (600, CODE_LASTS_S)):
+            await trio.sleep(after_s)
+            await chat.app(table.OFFER_CODE, name="qq", keep_fresh=True)
+            assert (await chat.view())["code_lasts_s"] == lasts_s
+
+
+@either_app
+async def test_turning_it_off_keeps_the_owner_and_answers_nothing_meanwhile(tmp_path, autojump_clock, name):
+    async with paired(tmp_path, name) as chat:
+        await chat.app(table.SWITCH_CHANNEL, name=name, enabled=False)
+        await trio.sleep(1)
+        chat.phone.say("help")
+        assert await chat.heard() == []
+        await chat.app(table.SWITCH_CHANNEL, name=name, enabled=True)
+        [answer] = await chat.heard()
+        assert "picks / today" in answer
+
+
 async def test_the_next_owner_gets_neither_the_letters_nor_the_pushes_of_the_last(tmp_path, autojump_clock):
     async with paired(tmp_path, "qq") as chat:
         await chat.allow("picks")
