@@ -280,6 +280,7 @@ class Source:
     # What the site appends to a page's title, as a regular expression.
     title_suffix: str = ""
     # What its share button writes, as regular expressions. LINK stands for the link, and a group may be `title`.
+    # Put `(?m:^)` before a leading `.*`, or it is tried again from every character.
     share_texts: tuple[str, ...] = ()
     # A class that takes an `Access`. The protocols that it satisfies are the source's operations.
     client: Callable[[Access], object] | None = None

@@ -32,6 +32,7 @@ POLITELY = (
     r"|(?:can|could|would|will) (?:you|u) |请你?|麻烦你?|帮我运行:?|帮我|帮忙|给我|能不能|可不可以|能否|可以|能"
     r"|以后|今后|另外|还有|然后|顺便|那就|还是| )*"
 )
+_LONGEST_AFTERWORD = 16
 _AFTERWORD = re.compile(
     r"(?:\b(?:please|pls|plz|thanks|thank you|thx|any ?more|again|from now on|lately|these days|instead)"
     r"|\b(?:in|on|from) my feed|谢谢你?|[好行]不[好行]|(?:好|行|可以)[吗么]|就[好行]|[了吧啦啊呀哦喔嘛哈呗啰吗]"
@@ -98,9 +99,10 @@ def without_courtesies(clause: str) -> str:
 
 
 def without_afterwords(clause: str) -> str:
-    while found := _AFTERWORD.search(plain(clause)):
-        clause = clause[: found.start()]
-    return clause
+    spelled, end = plain(clause), len(clause)
+    while found := _AFTERWORD.search(spelled, max(0, end - _LONGEST_AFTERWORD), end):
+        end = found.start()
+    return clause[:end]
 
 
 def as_typed(text: str, found: re.Match[str], group: str) -> str:

@@ -76,7 +76,7 @@ _WITH_TEXT: dict[CommandName, re.Pattern[str]] = {
     "context_verbose": re.compile(rf"(?s)/?(?:context|上下文) *(?:verbose|详细){_REST}"),
     "context": re.compile(rf"(?s)(?:/context|context$|/?上下文){_REST}"),
     "read_file": re.compile(
-        rf"{_START}(?:(?:read (?:the )?file |(?:读|读取|打开)(?:文件|档案))[: ]*"
+        rf"{_START}(?:(?:read (?:the )?file |(?:读|读取|打开)(?:文件|档案))[: ]{{0,8}}"
         r"(?=\S+$|.*\.\w{1,5}\"?$)(?!.*[吗呢?]|.*[怎什]么)"
         r"|(?:read |读取? ?)(?!\S*://)(?=(?:\S+|\"[^\"]+)\.(?:md|txt|csv|json|log|toml|ya?ml)\"?$))(?P<rest>[^\n]{1,200})"
     ),
@@ -89,7 +89,8 @@ _ALONE: dict[CommandName, str] = {
 }
 _WRITE = re.compile(
     rf"{_START}(?:(?P<create>create|创建|新建)|write|写入?)"
-    rf"(?:(?: file |文件|档案)[: ]*(?P<named>[^\n]{{1,200}}?)| (?P<path>{_FILE_NAME}|\S+(?= ))) *:: ?\n?(?P<content>.*)"
+    rf"(?:(?: file |文件|档案)[: ]{{0,8}}(?P<named>[^\n]{{1,200}}?)"
+    rf"| (?P<path>{_FILE_NAME}|\S+(?= ))) *+:: ?\n?(?P<content>.*)"
 )
 _REMEMBER = re.compile(
     rf"{_START}(?:remember(?: that| this(?=:))?+[:,\s]+|记住[:,!\s]*|记一下[:,\s]+)(?P<rest>.+)"

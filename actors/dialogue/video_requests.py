@@ -25,7 +25,10 @@ _WEIGH = (
     r"|\b(?:worth .*\?|is (?:it|this|that) worth|summar"
     r"|sum (?:it |this )?up|tl;?dr|any good|what(?:'s| is) (?:it|this) about)"
 )
-_OTHER = r"字幕|评论|回复|私信|分享给|发给|章节|\b(?:subtitles?|comments?|reply|chapters?|(?:send|share)\b.*\bto)\b"
+_OTHER = (
+    r"字幕|评论|回复|私信|分享给|发给|章节"
+    r"|\b(?:subtitles?|comments?|reply|chapters?|(?:send|share)\b.{0,200}\bto)\b"
+)
 _WHICH = Text(
     "有好几条等着发送。请说明是哪一条，比如“发送 1”。", "Several are waiting. Say which, as in “send 1”."
 )

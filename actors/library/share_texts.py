@@ -11,6 +11,7 @@ from storage.records import Identity
 REACH = 400
 
 _HERE = "\0"
+_OPENERS = {")": "(", "]": "["}
 # Accented, Greek and Cyrillic letters too: those who write them put a space after an address.
 _URL_CHARACTER = r"[!#-;=?-Z\[\]_a-z~|\u00c0-\u024f\u0370-\u052f\u1e00-\u1eff]"
 # Unescaped Chinese belongs to an address if it names an encyclopaedia's entry, a value, a folder or a page's file.
@@ -52,12 +53,12 @@ def _cut_at_links(platforms: Platforms, message: str) -> tuple[list[str], list[s
 
 def trimmed(link: str) -> str:
     """Without the sentence's punctuation. A bracket stays if the address opened it."""
-    while link.endswith(tuple(".,;:!?'*|([")) or any(
-        link.endswith(closing) and link.count(closing) > link.count(opening)
-        for opening, closing in ("()", "[]")
-    ):
-        link = link[:-1]
-    return link
+    counts, end = {bracket: link.count(bracket) for bracket in "()[]"}, len(link)
+    for last in reversed(link):
+        if last not in ".,;:!?'*|([" and not (last in _OPENERS and counts[last] > counts[_OPENERS[last]]):
+            break
+        counts[last], end = counts.get(last, 0) - 1, end - 1
+    return link[:end]
 
 
 def _share_text(platforms: Platforms, url: str, before: str, after: str) -> tuple[str, str, str]:

@@ -80,6 +80,16 @@ def test_what_is_no_link(message):
     assert pasted_in(message) == []
 
 
+def test_a_run_of_douyins_codes_is_read_in_one_way():
+    codes = f"3.05 {'a@b@c:d ' * 40}"
+    assert pasted_in(f"{codes}猫 {D}") == [Pasted(D, "", Action.MORE_LIKE)]
+    assert pasted_in(f"{codes}猫 {D} 复制此链接，观看视频！") == [Pasted(D, "猫", Action.MORE_LIKE)]
+
+
+def test_any_number_of_brackets_after_a_link_is_the_sentences():
+    assert [one.url for one in pasted_in(f"{B}(a){').' * 500_000}")] == [f"{B}(a)"]
+
+
 def test_links_are_not_repeated_and_are_bounded():
     urls = [f"https://blog.example/{number // 2}" for number in range(20)]
     assert [one.url for one in pasted_in(" ".join(urls))] == urls[::2][:MOST_LINKS]

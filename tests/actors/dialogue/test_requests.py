@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from actors.contracts.platforms import Platforms
-from actors.dialogue.request_words import plain
+from actors.dialogue.request_words import plain, without_afterwords
 from actors.dialogue.requests import Command, Find, Show, Wishes, stance_of, topic_named, understand
 from actors.sources.platforms import built_in_sources
 from actors.taste.fields import field_called, field_named, fields
@@ -191,6 +191,15 @@ def test_a_file_keeps_its_path_and_content_as_typed(message, action, path, conte
 )
 def test_other_requests(message, meant):
     assert understand(message) == meant
+
+
+@pytest.mark.parametrize("opening", ["write file", "read file"])
+def test_endless_spaces_name_no_file(opening):
+    assert understand(f"{opening}{' ' * 200_000}{'.' * 200_000}\nx") is None
+
+
+def test_any_number_of_afterwords_is_dropped():
+    assert without_afterwords(f"Owls from now on{' thank you吧' * 20_000}") == "Owls"
 
 
 def test_a_platform_as_typed_is_one_that_can_be_looked_up():

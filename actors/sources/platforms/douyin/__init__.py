@@ -37,8 +37,8 @@ SOURCE = Source(
     from_id=from_id,
     title_suffix=r" - 抖音",
     share_texts=(
-        r"(?:\d+\.\d+ +)?复制打开抖音[^，]*，看看(?:【[^】]*的[^】]*作品】)?(?P<title>.*)LINK[ -~]*",
-        r"(?:\d+\.\d+ +(?:(?:\S+@\S+|\d\d/\d\d|\w*:\S*) +)*)?(?P<title>.*)LINK\s*复制此链接.*?视频[！!]?",
+        r"(?:\d+\.\d+ +)?复制打开抖音[^，]*，看看(?:【(?>[^】的]*的)[^】]*作品】)?(?P<title>.*)LINK[ -~]*",
+        r"(?m:^)(?:\d+\.\d+ ++(?>(?:\S+@\S+|\d\d/\d\d|\w*:\S*) +)*)?(?P<title>.*)LINK\s*复制此链接.*?视频[！!]?",
     ),
     client=DouyinClient,
     describes_per_round=1,

@@ -25,8 +25,8 @@ SOURCE = Source(
     title_suffix=" - 小红书",
     share_texts=(
         r"(?:\d+ +)?【(?P<title>.+?)(?: - [^|]*)? \| 小红书[^】]*】[^\n【]*LINK",
-        r".*发布了一篇小红书笔记.*LINK(?:.*?小红书.*?[！!])?",
-        r"(?P<title>.*)\s*LINK[\s，]*[^\n，]{0,4}复制.*?小红书.*?(?:[！!~]|$)",
+        r"(?m:^).*发布了一篇小红书笔记.*LINK(?:.*?小红书.*?[！!])?",
+        r"(?m:^)(?>(?P<title>.*)\s*LINK)[\s，]*[^\n，]{0,4}复制.*?小红书.*?(?:[！!~]|$)",
     ),
     client=XiaohongshuClient,
     describes_per_round=1,
