@@ -44,7 +44,8 @@ async def open_client(
     except anthropic.APIStatusError as error:
         # Only an error within a stream gets this far.
         raise endpoint.refusal(complaint_within(error.body) or Complaint(502), options, url) from None
-    except (anthropic.APIError, json.JSONDecodeError, UnicodeDecodeError) as error:
+    except (anthropic.APIError, ValueError, RecursionError) as error:
+        # The SDK lets through whatever decoding an event raises.
         cause = error.__cause__
         raise (cause if isinstance(cause, ModelFailure) else endpoint.failure(Fault.UNUSABLE_REPLY)) from None
 

@@ -156,6 +156,12 @@ async def test_a_reply_has_a_largest_size(server):
         ("anthropic", 'event: ping\ndata: {"type": "ping"}\n\n', Fault.UNREACHABLE),
         ("anthropic", 'event: error\ndata: {"error": {"type": "overloaded_error"}}\n\n', Fault.BUSY),
         ("anthropic", "event: message_delta\ndata: {half\n\n", Fault.UNUSABLE_REPLY),
+        pytest.param(
+            "anthropic", f"event: message_delta\ndata: {'[' * 50_000}\n\n", Fault.UNUSABLE_REPLY, id="deep"
+        ),
+        pytest.param(
+            "anthropic", f"event: message_delta\ndata: {'9' * 5000}\n\n", Fault.UNUSABLE_REPLY, id="digits"
+        ),
     ],
 )
 async def test_a_stream_that_ends_badly_is_a_failure(server, wire, events, fault):
