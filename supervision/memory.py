@@ -12,8 +12,10 @@ from supervision.broadcast import Broadcast
 from supervision.supervisor import Started
 
 QUIET_S = 5.0
+# Under steady use there may be no quiet for hours, and closed connections leave megabytes a minute in cycles.
+LONGEST_UNTIDY_S = 60.0
 # Young objects are collected often, which is quick. A full pass stops every thread for tens of milliseconds,
-# so it is left for a quiet moment, unless none comes in ten million allocations.
+# so it is left to the tidier, unless ten million allocations come first.
 THRESHOLDS = (2000, 4, 1000)
 _M_ARENA_MAX = -8
 
@@ -31,7 +33,7 @@ async def tidy_after_activity(activity: Broadcast[Any], started: Started) -> Non
     with activity.listen(1) as heard:
         started()
         while True:
-            with trio.move_on_after(QUIET_S) as quiet:
+            with trio.move_on_after(LONGEST_UNTIDY_S), trio.move_on_after(QUIET_S) as quiet:
                 async for _ in heard:
                     quiet.relative_deadline = QUIET_S
             gc.collect()
