@@ -23,7 +23,7 @@ export function watchTraffic(watcher: Watcher): () => void {
         const answered = harmlessly(() => {
           const [target, options] = given;
           const request = target instanceof Request ? target : undefined;
-          const readBody = async () => bodyText(options?.body ?? (await request?.clone().blob()));
+          const readBody = async () => bodyText(options?.body ?? (await request?.clone().arrayBuffer()));
           return watching(options?.method ?? request?.method ?? "GET", request?.url ?? target, readBody);
         });
         const replied: Promise<Response> = Reflect.apply(original, self, given);
@@ -70,18 +70,20 @@ function harmlessly<Result>(work: () => Result): Result | undefined {
   }
 }
 
+/** It makes no Blob. Reading one waits on the browser's own process, and the page may be answered and left by then. */
 async function bodyText(body: BodyInit | null | undefined): Promise<string> {
   // Reading a stream would use it up.
   if (!body || body instanceof ReadableStream) return "";
+  if (typeof body === "string" || body instanceof URLSearchParams) return String(body);
   if (body instanceof FormData) {
     return String(
       new URLSearchParams([...body].filter((pair): pair is [string, string] => typeof pair[1] === "string")),
     );
   }
-  const bytes = await new Response(body).blob();
-  const [first, second] = new Uint8Array(await bytes.slice(0, 2).arrayBuffer());
-  const isGzip = first === 0x1f && second === 0x8b;
-  return new Response(isGzip ? bytes.stream().pipeThrough(new DecompressionStream("gzip")) : bytes).text();
+  const bytes = new Uint8Array(await new Response(body).arrayBuffer());
+  const isGzip = bytes[0] === 0x1f && bytes[1] === 0x8b;
+  if (!isGzip) return new TextDecoder().decode(bytes);
+  return new Response(new Response(bytes).body?.pipeThrough(new DecompressionStream("gzip"))).text();
 }
 
 function replyText(request: XMLHttpRequest): string {

@@ -1,5 +1,7 @@
 """The Memory page and the `memory` commands, with a real daemon."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -41,7 +43,7 @@ def test_searching_by_words_then_by_meaning_once_agreed(running, open_page):
 
     page.get_by_role("button", name="Agree to send").click()
     expect(page.get_by_role("button", name="Stop sending")).to_be_visible()
-    expect(page.locator("#by-meaning")).not_to_contain_text(": 0 of", timeout=15_000)
+    expect(page.locator("#by-meaning")).to_contain_text(re.compile(r": ([1-9]\d*) of \1 passages"))
     search(page, "saturn")
     hit = page.locator("#hits .hit", has_text="土星的光环").first
     expect(hit.locator(".about")).to_contain_text("Found by meaning")

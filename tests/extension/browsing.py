@@ -29,6 +29,15 @@ class Browsing:
     def stop_daemon(self):
         self._serving.close()
 
+    @contextmanager
+    def daemon_stopped(self):
+        """It is started again after a failure too, since the next test may share it."""
+        self.stop_daemon()
+        try:
+            yield
+        finally:
+            self.start_daemon()
+
     def until(self, condition, patience_s=PATIENCE_S):
         deadline = time.monotonic() + patience_s
         while not (result := condition()):

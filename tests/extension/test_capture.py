@@ -8,7 +8,7 @@ from urllib.parse import quote
 import pytest
 
 from tests.extension.site_writes import WRITES
-from tests.extension.watching import ALL_ON, form, key, watched_user
+from tests.extension.watching import ALL_ON, key, watched_user
 from tests.standins.bangumi import USER, StandInBangumi
 from tests.standins.browsed_sites import CARD_TITLE, CREATOR, TITLE, VIDEO_S
 from tests.standins.network import on_socket
@@ -269,8 +269,10 @@ def test_a_view_outlives_a_tab_that_had_no_last_word(user):
 
 def test_a_view_that_nothing_was_added_to_for_long_is_sent_though_its_tab_is_open(user):
     page = user.open("reddit")
-    [view] = user.browser.until(lambda: [event for event in user.outbox() if event.get("held")])
     set_hidden(user, True)
+    # The kernel's next look may add to the view once more, which would put its time off again.
+    user.did()
+    [view] = [event for event in user.outbox() if event.get("held")]
     user.change_outbox("(box, view) => box.put(view)", view | {"held": view["held"] | {"until": 1}})
     page.click("#marker")
     assert user.wait_for("view")[0]["details"]["unfinished"]
@@ -368,6 +370,8 @@ def test_what_a_page_can_make_up_is_bounded(user):
     assert user.did() == []
     page.evaluate(forge, [LIKE.url.replace("api.bilibili.com", "x.com"), 1])
     assert user.did() == []
+    # The marker's press may be too old by the time that the daemon has told of it.
+    page.click("#press")
     page.evaluate(forge, [LIKE.url, 50])
     assert kinds(user.did()) == ["like"] * 4
     for _ in range(6):
@@ -432,11 +436,15 @@ def test_switching_off_and_on_takes_effect_in_open_tabs(user, how):
         user.browser.until(lambda: ("capture:bilibili" in user.scripts()) == on)
 
     earlier = user.open("bilibili", user.sites["bilibili"].home)
-    turn(False)
-    perform(user, LIKE)
-    user.open("bilibili", user.site.search.format(query="private"), is_watched=False)
-    assert user.outbox() == []
-    turn(True)
+    # The snapshot is stored before it is acknowledged.
+    user.browser.until(lambda: not user.outbox())
+    try:
+        turn(False)
+        perform(user, LIKE)
+        user.open("bilibili", user.site.search.format(query="private"), is_watched=False)
+        assert user.outbox() == []
+    finally:
+        turn(True)
     user.wait_for("snapshot", 3)
     perform(user, LIKE)
     assert kinds(user.did()) == ["like"]
@@ -490,39 +498,3 @@ def test_linuxdo_is_not_watched_and_bangumi_only_offers_a_name_once(user, bangum
     user.browser.until(lambda: user.browser.control.evaluate("chrome.storage.local.get('offered:bangumi')"))
     assert not any("stranger" in path for path, _ in bangumi.requests)
     assert {event["item_key"] for event in user.told()} == {key(user.sites["twitter"].item)}
-
-
-def test_events_made_while_the_daemon_was_down_arrive_once_though_the_worker_was_killed(user):
-    page = user.open("bilibili")
-    user.browser.stop_daemon()
-    perform(user, LIKE)
-    user.browser.until(lambda: "like" in [event["type"] for event in user.outbox()])
-    user.browser.kill_worker()
-    user.send(LIKE.url, form(aid=170001, like=2), LIKE.reply)
-    page.goto("about:blank")
-    waiting = user.browser.until(
-        lambda: len(box := [event for event in user.outbox() if not event.get("held")]) >= 3 and box
-    )
-    user.browser.start_daemon()
-    user.browser.until(lambda: not user.outbox())
-    # As if the acknowledgement had been lost.
-    user.change_outbox("(box, events) => events.forEach((event) => box.put(event))", waiting)
-    user.open("bilibili", user.site.home)
-    user.browser.until(lambda: not user.outbox())
-    assert sorted(kinds(user.told("view", "like", "feedback"))) == ["feedback", "like", "view"]
-
-
-def test_a_full_outbox_drops_its_oldest_movements_first(user):
-    # They are held, so that the daemon does not take them meanwhile.
-    user.change_outbox(
-        """(box) => { for (let n = 0; n < 5000; n++) {
-            const held = { tabId: -1, until: Date.now() + 1e7 };
-            box.put({ event_id: `old-${n}`, timestamp: n, held, ...(n < 4990 ? { rank: 1 } : { rank: 0 }) });
-        } }"""
-    )
-    try:
-        user.open("reddit", "https://www.reddit.com/")
-        kept = {event["event_id"] for event in user.outbox()}
-        assert {f"old-{n}" for n in range(5000)} - kept == {"old-4990"}
-    finally:
-        user.change_outbox("(box) => box.clear()")

@@ -16,6 +16,11 @@ def test_the_link_follows_pairing_outages_and_removal(tmp_path, built):
         def reaches(state):
             return browser.until(lambda: browser.link()["state"] == state)
 
+        def is_gone_once_killed():
+            """Its alarm, or news of its own status, can bring it back between two looks."""
+            browser.kill_worker()
+            return not network()["extensions_online"]
+
         reaches("unpaired")
         assert [knock["code"] for knock in network()["knocks"]] == [browser.link()["code"]]
         browser.pair()
@@ -24,8 +29,7 @@ def test_the_link_follows_pairing_outages_and_removal(tmp_path, built):
         reaches("offline")
         browser.start_daemon()
         reaches("connected")
-        browser.kill_worker()
-        browser.until(lambda: not network()["extensions_online"])
+        browser.until(is_gone_once_killed)
         browser.choose(paused=True)
         browser.until(lambda: network()["extensions_online"])
         browser.daemon.http.post("/extension/keys/revoke", json={"id": network()["keys"][0]["id"]})

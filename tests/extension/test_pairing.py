@@ -31,7 +31,7 @@ def test_from_installing_to_a_panel_that_needs_a_session(tmp_path, built):
         http, welcome = browser.daemon.http, page_at(browser, "/extension#")
         panel = open_ours(browser, "panel", 360, 640)
         code = panel.locator(".code").inner_text()
-        assert badge(browser) == "?"
+        browser.until(lambda: badge(browser) == "?")
         look_at(panel, "panel-unpaired")
 
         http.post("/extension/knock", json={"key": KEY}, headers={"Origin": EXTENSION}).raise_for_status()

@@ -30,10 +30,10 @@ def sites(user):
     user.browser.sites.update({host: one for one in sites.values() for host in one.site.hosts})
     yield sites
     user.browser.until(lambda: not tabs(user.browser))
-    assert not user.told() and not user.outbox()
-    assert all(path != "/wrong" for one in sites.values() for _, path, *_ in one.site.writes)
     for write in user.browser.daemon.http.get("/writes", params={"state": "unknown"}).json()["items"]:
         post(user, "/writes/undelivered", id=write["id"])
+    assert not user.told() and not user.outbox()
+    assert all(path != "/wrong" for one in sites.values() for _, path, *_ in one.site.writes)
 
 
 def post(user, path, **request):

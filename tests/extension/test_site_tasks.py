@@ -55,11 +55,9 @@ def browser(tmp_path_factory, built):
 
 
 def restart_with(browser, standing_of):
-    browser.stop_daemon()
-    with database(browser) as db:
+    with browser.daemon_stopped(), database(browser) as db:
         for source in (one for one in built_in_sources() if one.name in PATTERNS):
             notes.save(db, f"link:{source.name}", standing_of(source))
-    browser.start_daemon()
     browser.until(lambda: browser.daemon.http.get("/network").json()["extensions_online"])
 
 

@@ -187,20 +187,21 @@ def test_a_killed_worker_leaves_no_tab_and_the_lease_is_given_again(browser, sit
 def test_pausing_closes_the_tab_and_the_task_waits(browser, site):
     task = held_task(browser, site)
     browser.choose(paused=True)
-    browser.until(lambda: not task.row.token)
-    assert not tabs(browser) and task.row.result is None
-    site.held.clear()
-    browser.choose(paused=False)
+    try:
+        browser.until(lambda: not task.row.token)
+        assert not tabs(browser) and task.row.result is None
+    finally:
+        site.held.clear()
+        browser.choose(paused=False)
     assert paths(task.result()) == ["/data/held"]
 
 
 def test_a_result_waits_for_the_daemon_to_come_back(browser, site):
     task = held_task(browser, site)
-    browser.stop_daemon()
-    site.held.clear()
-    browser.until(lambda: not tabs(browser))
-    browser.kill_worker()
-    browser.start_daemon()
+    with browser.daemon_stopped():
+        site.held.clear()
+        browser.until(lambda: not tabs(browser))
+        browser.kill_worker()
     browser.beat()
     assert paths(task.result()) == ["/data/held"] and task.claims == 1
 

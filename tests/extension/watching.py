@@ -94,12 +94,17 @@ class User:
         with closing(sqlite3.connect(self.browser.home / "openbiliclaw.db")) as db:
             return db.execute(query).fetchall()
 
+    def _left_behind(self):
+        stored = self.browser.control.evaluate("chrome.storage.local.get(null)")
+        return [name for name in stored if name.startswith("left behind ")]
+
     def start_afresh(self):
         for page in self.browser.context.pages:
             if page.url.startswith("https:"):
                 page.goto("about:blank")
                 page.close()
-        self.browser.until(lambda: not self.outbox())
+        # What a page left behind is put in the outbox before it is removed, so the order matters.
+        self.browser.until(lambda: not self._left_behind() and not self.outbox())
         self._known = len(self.browser.events())
 
 

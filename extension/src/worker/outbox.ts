@@ -27,7 +27,11 @@ export async function release(tabId: number): Promise<void> {
 
 async function keep(events: WireEvent[], held?: Waiting["held"]): Promise<void> {
   const writing = (await store()).transaction("outbox", "readwrite");
-  for (const event of events) writing.store.put({ ...event, held, rank: FAINT.includes(event.type) ? 0 : 1 });
+  for (const event of events) {
+    // An earlier report that had to wait for the worker can come after the last one.
+    const kept = held && (await writing.store.get(event.event_id));
+    if (!kept || kept.held) writing.store.put({ ...event, held, rank: FAINT.includes(event.type) ? 0 : 1 });
+  }
   const surplus = (await writing.store.count()) - CAPACITY;
   if (surplus > 0) {
     for (const id of await writing.store.index("expendable").getAllKeys(null, surplus)) writing.store.delete(id);
