@@ -47,8 +47,10 @@ _PLAIN_PAGES = {
 
 
 def add_pages(app: Quart, tree: Tree, *, samples: bool) -> None:
-    # Windows may have registered .js as plain text, which browsers refuse to run as a module.
+    # Windows' registry may give these as plain text, which browsers refuse as a module, a style or a picture.
     mimetypes.add_type("text/javascript", ".js")
+    mimetypes.add_type("text/css", ".css")
+    mimetypes.add_type("image/svg+xml", ".svg")
     mimetypes.add_type("application/manifest+json", ".webmanifest")
     pages = Blueprint("pages", __name__, template_folder="templates", static_folder="static")
 

@@ -1,15 +1,18 @@
 """What Windows, and a locale that is not UTF-8, do differently."""
 
 import errno
+import mimetypes
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
 from gateway.cli import bridge_output
 from storage import patience
 from tests.running import COMMAND, run_json
+from tests.visiting import door
 
 _READ = """
 from gateway.cli.process import prepare_process
@@ -67,3 +70,14 @@ def test_a_host_that_stops_reading_on_windows_is_no_failure_but_a_full_disk_is(m
     with pytest.raises(OSError):
         bridge_output.write("an answer")
     assert discarded == [errno.EINVAL]
+
+
+@pytest.mark.parametrize(
+    ("name", "kind"),
+    [("style.css", "text/css"), ("mark.svg", "image/svg+xml"), ("worker.js", "text/javascript")],
+)
+async def test_a_wrong_type_in_the_registry_is_not_served(tmp_path, autojump_clock, name, kind):
+    mimetypes.add_type("text/plain", Path(name).suffix)
+    async with door(tmp_path) as entry:
+        laptop = await entry.logged_in()
+        assert (await laptop.get(f"/static/{name}")).headers["Content-Type"].startswith(kind)
