@@ -53,7 +53,7 @@ def main():
     if not (uv := shutil.which(asked.uv)):
         parser.error("uv is not on PATH; name it with --uv")
     # Found now, because a case without Node has next to nothing on its PATH.
-    python = output_of(uv, "python", "find", "--quiet", "--no-project", asked.python).strip()
+    python = output_of(uv, "python", "find", "--no-project", asked.python).strip()
     for case in asked.only or CASES:
         with tempfile.TemporaryDirectory(prefix="openbiliclaw-packages-") as folder:
             try_case(case, uv, python, Path(folder).resolve())

@@ -55,6 +55,7 @@ class Installation:
         output_of("git", "clone", "--quiet", CHECKOUT, self.clone)
         variables = os.environ | {
             "PATH": os.environ["PATH"] if with_node else without_node(self.folder / "path"),
+            "UV_PYTHON_DOWNLOADS": "never",
             "UV_TOOL_DIR": str(self.folder / "tools"),
             "UV_TOOL_BIN_DIR": str(self.command.parent),
         }
