@@ -34,6 +34,10 @@ class Attachment:
     # Why it was not understood.
     problem: Text | None = None
 
+    @property
+    def is_closed(self) -> bool:
+        return bool(self.handle) and not (self.text or self.problem)
+
 
 @frozen
 class Message:
@@ -43,6 +47,8 @@ class Message:
     shared_links: tuple[str, ...] = ()
     # What its numbers mean: the lists that the owner had when it came.
     shown: Shown = Shown()
+    # By the platform's clock, if it says.
+    sent_s: float = 0.0
     id: int = 0
     stage: Stage = Stage.WAITING
 
@@ -66,6 +72,11 @@ def unanswered(db: Connection, channel: str) -> list[Message]:
     return _where(db, "stage != 'answered' AND channel = ? ORDER BY id", channel)
 
 
+def last_answered(db: Connection, channel: str, limit: int) -> list[Message]:
+    """Newest first."""
+    return _where(db, "stage = 'answered' AND channel = ? ORDER BY id DESC LIMIT ?", channel, limit)
+
+
 def save(db: Connection, messages: Sequence[Message], stage: Stage) -> list[Message]:
     db.executemany(
         "UPDATE inbox SET stage = ?, message = ? WHERE id = ? AND stage != 'answered'",
@@ -75,24 +86,26 @@ def save(db: Connection, messages: Sequence[Message], stage: Stage) -> list[Mess
 
 
 def conclude(db: Connection, messages: Sequence[Message]) -> None:
-    """Only the typed words stay, in case they are quoted."""
-    save(db, [Message(message.at_s, message.text, id=message.id) for message in messages], Stage.ANSWERED)
+    """What was attached goes. The rest stays, in case it is quoted or undone."""
+    save(db, [evolve(message, attachments=(), shared_links=()) for message in messages], Stage.ANSWERED)
 
 
 def clear(db: Connection, channel: str) -> None:
     _blank(db, _where(db, "channel = ?", channel))
 
 
-def forget(db: Connection, said: Words) -> None:
-    """Answered ones are only copies, kept to be quoted, so all of their words go."""
+def forget(db: Connection, channel: str, said: Words) -> None:
+    """Answered ones are only copies, so all of their words go. Those that wait may be one sentence, so go together."""
 
-    def goes(message: Message) -> bool:
+    def echoes(message: Message) -> bool:
         attached = (words for one in message.attachments for words in (one.text, one.author))
         probes = (probe.name for probe in message.shown.probes)
-        words = [message.text, *message.shared_links, *attached, *probes]
-        return message.stage is Stage.ANSWERED or said.echo_in(words)
+        return said.echo_in([message.text, *message.shared_links, *attached, *probes])
 
-    _blank(db, [*filter(goes, _where(db, "TRUE"))])
+    for stage in Stage:
+        some = _where(db, "channel = ? AND stage = ?", channel, stage)
+        if stage is Stage.ANSWERED or any(map(echoes, some)):
+            _blank(db, some)
 
 
 def prune(db: Connection, before_s: float) -> None:

@@ -6,6 +6,8 @@ from sqlite3 import Connection
 
 from attrs import evolve, frozen
 
+from storage import turns
+from storage.forgetting.conversation import CLEARED
 from storage.forgetting.words import Words
 from storage.packing import pack, unpack
 
@@ -54,6 +56,8 @@ class Letter:
     shown: Shown = Shown()
     # A later push of the same series takes its place, if it has not gone by then.
     series: str = ""
+    # Of the turn that it is the reply of, if any.
+    turn_id: str = ""
     refusals: int = 0
     # It waits until the owner has sent more messages than this in all.
     waits_past: int = -1
@@ -85,6 +89,12 @@ def with_receipt(db: Connection, channel: str, receipt: str) -> Letter | None:
     return next(iter(_where(db, condition, channel, receipt)), None) if receipt else None
 
 
+def beginning_with(db: Connection, channel: str, words: str) -> Letter | None:
+    """Only if there is one alone."""
+    found = _where(db, "channel = ? AND instr(json_extract(letter, '$.text'), ?) = 1", channel, words)
+    return found[0] if words and len(found) == 1 else None
+
+
 def save(db: Connection, letter: Letter) -> bool:
     """False if it has been dropped meanwhile, which it stays."""
     turn = "(SELECT max(turn) + 1 FROM outbox)" if letter.stage is Stage.POSTED else "turn"
@@ -98,14 +108,14 @@ def drop(db: Connection, letters: Sequence[Letter]) -> None:
 
 
 def shown(db: Connection, channel: str) -> Shown:
-    """The last list of each kind that may have reached the owner."""
+    """The last cards that may have reached the owner, and the last guesses if those came later."""
 
-    def last(kind: str) -> Shown:
+    def last(having: str) -> Shown:
         condition = "channel = ? AND stage IN ('posted', 'gone') AND json_extract(letter, ?) IS NOT NULL"
-        found = _where(db, f"{condition} ORDER BY turn DESC LIMIT 1", channel, f"$.shown.{kind}")
+        found = _where(db, f"{condition} ORDER BY turn DESC LIMIT 1", channel, having)
         return found[0].shown if found else Shown()
 
-    return Shown(last("cards").cards, last("probes").probes)
+    return Shown(last("$.shown.cards").cards, last("$.shown").probes)
 
 
 def clear(db: Connection, channel: str) -> None:
@@ -123,12 +133,18 @@ def forget(db: Connection, said: Words) -> None:
             db.execute("UPDATE outbox SET letter = ? WHERE id = ?", (_packed(blank), letter.id))
     for parts in waiting.values():
         # A push is made of the history, and may rest on anything that went.
-        if parts[0].purpose is not Purpose.REPLY or said.echo_in(part.text for part in parts):
+        is_push = parts[0].purpose is not Purpose.REPLY
+        if is_push or _has_lost_its_turn(db, parts[0]) or said.echo_in(part.text for part in parts):
             drop(db, parts)
 
 
 def prune(db: Connection, before_s: float) -> None:
     db.execute(f"DELETE FROM outbox WHERE at_s < ? AND NOT {_OPEN}", (before_s,))
+
+
+def _has_lost_its_turn(db: Connection, letter: Letter) -> bool:
+    turn = turns.find(db, letter.turn_id)
+    return bool(letter.turn_id) and (turn is None or turn.reply == CLEARED)
 
 
 def _packed(letter: Letter) -> str:

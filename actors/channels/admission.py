@@ -12,7 +12,7 @@ from sqlite3 import Connection
 from attrs import evolve, field, frozen
 
 from actors.channels.letters import KEPT_FOR_S, post
-from actors.channels.protocol import Arrival
+from actors.channels.protocol import LONGEST_TEXT, Arrival
 from actors.taste.words import CJK
 from storage import inbox, notes, outbox, writes
 from storage.inbox import Attachment, Message, Stage
@@ -26,7 +26,6 @@ CODE_DIGITS = 6
 CODE_LASTS_S = 15 * 60.0
 MOST_GUESSES = 5
 MOST_UNANSWERED = 200
-LONGEST_TEXT = 20_000
 LONGEST_ENCLOSURE = 2_000
 MOST_ATTACHMENTS = 6
 MOST_LINKS = 5
@@ -36,6 +35,10 @@ _WELCOME = Text(
     "绑定好了，从现在起我只听你的。发“推荐”看看我找到的东西，发链接我会存档，发“帮助”查看全部指令。",
     "We are paired, and I will listen to nobody else. Send “picks” for what I have found, "
     "a link to archive it, or “help” for everything else.",
+)
+_TOO_MANY = Text(
+    f"一条消息里我只看前 {MOST_ATTACHMENTS} 个附件。",
+    f"I look only at the first {MOST_ATTACHMENTS} things in a message.",
 )
 _FLOODED = Text(
     "还没回复的消息太多了，稍后继续接收。", "Too many messages wait for an answer, so no more are taken yet."
@@ -53,6 +56,7 @@ class Standing:
     cursor: str = field(default="", repr=False)
     code: str = field(default="", repr=False)
     code_made_s: float = 0.0
+    # Using the code spends all that are left.
     guesses: int = 0
     # How many messages the owner has sent, and when the last came.
     heard: int = 0
@@ -103,6 +107,9 @@ def admit(db: Connection, channel: str, arrivals: Sequence[Arrival], cursor: str
         guess, code = _guess_in(arrival), standing.code_at(now_s)
         if guess and code and hmac.compare_digest(guess, code):
             standing = _bind(db, channel, standing, arrival, now_s)
+        elif guess and guess == standing.code:
+            # Sent twice, or too late. Either way it is nothing to talk about.
+            continue
         elif standing.owner and arrival.sender == standing.owner.id:
             standing = _hear(db, channel, standing, arrival, now_s)
         elif guess and code:
@@ -136,16 +143,20 @@ def _bind(db: Connection, channel: str, standing: Standing, arrival: Arrival, no
     inbox.add(db, channel, arrival.message_id, Message(now_s, stage=Stage.ANSWERED))
     welcome = _WELCOME.say(standing.language)
     post(db, channel, Letter(f"welcome:{arrival.message_id}", Purpose.REPLY, welcome, now_s))
-    return _having_heard(evolve(standing, owner=owner, code=""), arrival, now_s)
+    return _having_heard(evolve(standing, owner=owner, guesses=MOST_GUESSES), arrival, now_s)
 
 
 def _hear(db: Connection, channel: str, standing: Standing, arrival: Arrival, now_s: float) -> Standing:
+    left_out = (
+        [Attachment(Enclosed.FILE, problem=_TOO_MANY)] if arrival.attachments[MOST_ATTACHMENTS:] else []
+    )
     message = Message(
         now_s,
         clean_lines(arrival.text[: LONGEST_TEXT + 1]),
-        tuple(map(bounded, arrival.attachments[:MOST_ATTACHMENTS])),
+        (*map(bounded, arrival.attachments[:MOST_ATTACHMENTS]), *left_out),
         tuple(clean_text(link, LONGEST_LINK) for link in arrival.shared_links[:MOST_LINKS]),
         _meant(db, channel, arrival),
+        arrival.sent_s,
     )
     is_empty = not (message.text or message.attachments or message.shared_links)
     inbox.add(db, channel, arrival.message_id, evolve(message, stage=Stage.ANSWERED) if is_empty else message)
@@ -155,9 +166,12 @@ def _hear(db: Connection, channel: str, standing: Standing, arrival: Arrival, no
 
 def _meant(db: Connection, channel: str, arrival: Arrival) -> Shown:
     """Numbers are those of the list that is quoted, or else of the last one."""
-    handles = (one.handle for one in arrival.attachments if one.kind is Enclosed.QUOTE and one.handle)
-    quoted = outbox.with_receipt(db, channel, clean_text(next(handles, ""), 300))
-    return quoted.shown if quoted and quoted.shown != Shown() else outbox.shown(db, channel)
+    for quote in (bounded(one) for one in arrival.attachments if one.kind is Enclosed.QUOTE):
+        opening = quote.text.rstrip(".…")[:200]
+        letter = outbox.with_receipt(db, channel, quote.handle) or outbox.beginning_with(db, channel, opening)
+        if letter is None or letter.shown != Shown():
+            return letter.shown if letter else Shown()
+    return outbox.shown(db, channel)
 
 
 def _having_heard(standing: Standing, arrival: Arrival, now_s: float) -> Standing:

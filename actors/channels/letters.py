@@ -7,7 +7,7 @@ from attrs import evolve
 
 from actors.contracts.world import DAY_S
 from storage import outbox
-from storage.outbox import Letter, Shown, Stage
+from storage.outbox import Letter, Stage
 
 LONGEST_MESSAGE = 1200
 # WeChat may refuse more than ten messages for each of the owner's.
@@ -24,10 +24,7 @@ def post(db: Connection, channel: str, letter: Letter) -> None:
     """Once for each key. A letter with no text only uses its key up."""
     if outbox.has(db, channel, letter.key):
         return
-    parts = [
-        evolve(letter, text=text, shown=Shown() if number else letter.shown)
-        for number, text in enumerate(split(letter.text))
-    ]
+    parts = [evolve(letter, text=text) for text in split(letter.text)]
     if parts and letter.series:
         outbox.drop(db, [one for one in outbox.undelivered(db, channel) if one.series == letter.series])
     outbox.add(db, channel, parts or [evolve(letter, stage=Stage.DROPPED)])

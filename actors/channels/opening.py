@@ -33,6 +33,10 @@ _NO_SPEECH = Text(
 )
 _NOT_A_PICTURE = Text("它不是常见格式的图片，或者太大了。", "It is in no common format, or is too large.")
 _EMPTY = Text("里面没有我能读的内容。", "There was nothing in it that I could make out.")
+_CUT_SHORT = Text(
+    f"转发的消息我只读了前 {MOST_FORWARDED} 条。",
+    f"I read only the first {MOST_FORWARDED} forwarded messages.",
+)
 _NOT_UNDERSTOOD = {
     Enclosed.QUOTE: Text("引用的消息我没读到：{why}", "I could not read the quoted message. {why}"),
     Enclosed.FORWARD: Text("转发的消息我没读到：{why}", "I could not read the forwarded messages. {why}"),
@@ -48,7 +52,7 @@ class Opener:
     async def open(self, channel: Channel, attachment: Attachment) -> list[Attachment]:
         """None of what it gives has a handle, so opening that again costs nothing."""
         kind, closed = attachment.kind, evolve(attachment, handle="")
-        if not attachment.handle or attachment.text or attachment.problem or kind not in _NOT_UNDERSTOOD:
+        if not attachment.is_closed or kind not in _NOT_UNDERSTOOD:
             return [closed]
         if kind is Enclosed.IMAGE and not self._models.sees_images(Job.DIALOGUE):
             return [evolve(closed, problem=_NO_VISION)]
@@ -59,6 +63,8 @@ class Opener:
         except Refusal as refusal:
             inside, why = [], refusal.text
         opened = [bounded(Attachment(kind, "", one.text, one.author)) for one in inside[:MOST_FORWARDED]]
+        if inside[MOST_FORWARDED:]:
+            return [*opened, Attachment(kind, problem=_CUT_SHORT)]
         return [one for one in opened if one.text] or [
             evolve(closed, problem=_NOT_UNDERSTOOD[kind].fill(why=why))
         ]

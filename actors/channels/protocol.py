@@ -10,6 +10,7 @@ from storage.inbox import Attachment
 from storage.turns import Enclosure
 from storage.wording import Refusal, Text
 
+LONGEST_TEXT = 20_000
 # Of one picture or recording.
 MOST_MEDIA_BYTES = 8 * 2**20
 
@@ -31,6 +32,8 @@ class Arrival:
     is_in_group: bool = False
     # What the platform wants back with the next message to this sender.
     reply_token: str = field(default="", repr=False)
+    # By the platform's clock, for one that keeps messages while we are away.
+    sent_s: float = 0.0
 
 
 @frozen

@@ -68,9 +68,9 @@ class Channels:
 
     async def forget(self, _: Selection, said: Words) -> None:
         def erase(db: Connection) -> None:
-            inbox.forget(db, said)
             outbox.forget(db, said)
             for name in self.apps:
+                inbox.forget(db, name, said)
                 writes.forget_outlet(db, name)
 
         await self._database.write(erase)

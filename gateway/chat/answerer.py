@@ -7,42 +7,34 @@ from sqlite3 import Connection
 import trio
 from attrs import evolve
 
-from actors.channels.admission import LONGEST_TEXT, MOST_LINKS
 from actors.channels.letters import post
 from actors.channels.line import Line
-from actors.dialogue.pasted import pasted_in
-from actors.dialogue.requests import Find, Wishes, understand
-from actors.dialogue.video_requests import asks_about_video
-from actors.library.archive.tasks import written_in
+from actors.channels.protocol import LONGEST_TEXT
 from actors.tree import Tree
 from gateway.chat import merging, replies
-from gateway.chat.clerk import Clerk
-from gateway.chat.commands import commands_in
+from gateway.chat.clerk import CHANGING, Clerk
+from gateway.chat.reading import Reading, read
 from gateway.chat.replies import Answer
-from gateway.operations import table
-from gateway.operations.chat_shapes import NewTurn
-from gateway.operations.handlers import chat
+from gateway.chat.talking import Talk
 from gateway.operations.performing import telling_when_busy
-from storage import inbox
+from storage import inbox, turns
 from storage.inbox import Message, Stage
 from storage.outbox import Letter, Purpose
-from storage.turns import Action, Enclosure
 from storage.wording import Cause, Refusal, Text
 from supervision.latest import wait_for_change
 from supervision.supervisor import Started
 
-LONG_INPUT = 180
-MOST_ENCLOSURES = 40
 RETRY_S = 10.0
 # A part that is restarting is waited for this many times. Then the owner is told.
 MOST_TRIES = 3
+UNDO_REACHES = 30
 
 _WORKING = Text("收到，我看一下，稍后回你。", "Got it. I am working on it.")
 _TOO_LONG = Text(
-    f"这条消息超过了 {LONGEST_TEXT} 个字，我没有处理。请分开发，每段以 .. 结尾。",
-    f"That is over {LONGEST_TEXT} characters, so I did nothing with it. Send it in pieces that end with ..",
+    f"这条消息超过了 {LONGEST_TEXT} 个字，我没有处理。补正文可以分几条发，每条以 .. 结尾。",
+    f"That is over {LONGEST_TEXT} characters, so I did nothing with it. "
+    "An archive's text may come in pieces that end with ..",
 )
-_FORGOTTEN = Text("已经忘掉了。", "It has been forgotten.")
 _BROKE = Text(
     "处理这条消息时出错了，请换个说法再发一次。",
     "Something went wrong with that message. Please put it another way.",
@@ -74,7 +66,7 @@ class Answerer:
         unanswered = await self._around.database.read(partial(inbox.unanswered, channel=line.name))
         batch = [message for message in unanswered if message.stage is not Stage.WAITING]
         if not batch:
-            due = merging.due(unanswered, now_s, self._stands_alone)
+            due = merging.due(unanswered, now_s, self._kind_of)
             if not due.messages:
                 return due.wait_s
             batch = await line.file(partial(inbox.save, messages=due.messages, stage=Stage.TAKEN))
@@ -88,84 +80,55 @@ class Answerer:
         self._tries = (first.id, tries)
         if tries > MOST_TRIES:
             return Answer(_BROKE)
-        clerk = Clerk(self._tree, self._line.language, f"{self._line.name}-{first.id}", first.shown)
         try:
             with telling_when_busy():
-                return await self._answer(clerk, batch)
+                return await self._answer(batch)
         except Refusal as refusal:
             if refusal.cause is Cause.UNAVAILABLE and tries < MOST_TRIES:
                 raise
             return Answer(refusal.text)
 
-    async def _answer(self, clerk: Clerk, batch: Sequence[Message]) -> Answer:
-        words = merging.words_of(batch)
+    async def _answer(self, batch: Sequence[Message]) -> Answer:
         if any(len(message.text) > LONGEST_TEXT for message in batch):
             return Answer(_TOO_LONG)
-        if commands := commands_in(words):
-            answers = [await clerk.obey(command) for command in commands]
-            return Answer(Text.lines([answer.text for answer in answers]), answers[-1].shown)
-        typed, shared = self._links_to_archive(words), [link for one in batch for link in one.shared_links]
-        if typed or shared:
-            return await clerk.archive(typed, shared[:MOST_LINKS])
-        if len(words) > LONG_INPUT or any(one.handle for message in batch for one in message.attachments):
-            await self._line.file(partial(self._post, f"working:{batch[0].id}", Answer(_WORKING)))
-        return await self._converse(clerk, words, await self._opened(batch))
+        clerk, reading = self._clerk(batch[0]), self._read(batch)
+        if reading.is_undo and (undone := await self._undo()):
+            return undone
+        answers = [await clerk.obey(command) for command in reading.commands]
+        if reading.has_links:
+            answers.append(await clerk.archive(reading.typed, reading.shared))
+        if reading.words or not answers:
+            working = partial(self._post, f"working:{batch[0].id}", Answer(_WORKING))
+            answers.append(
+                await Talk(clerk, self._line, partial(self._line.file, working)).answer(reading.words, batch)
+            )
+        else:
+            answers.insert(
+                0, Answer(replies.unread([one for message in batch for one in message.attachments]))
+            )
+        return evolve(answers[-1], text=Text.lines([answer.text for answer in answers]))
 
-    async def _opened(self, batch: Sequence[Message]) -> list[Message]:
-        """Kept as each is opened, so that a restart does not pay for a picture twice."""
-        opener, channel, opened = self._tree.channels.opener, self._line.channel, []
-        for message in batch:
-            if any(one.handle for one in message.attachments):
-                inside = [await opener.open(channel, one) for one in message.attachments]
-                message = evolve(message, attachments=tuple(one for some in inside for one in some))
-                await self._line.file(partial(inbox.save, messages=[message], stage=message.stage))
-            opened.append(message)
-        return opened
+    async def _undo(self) -> Answer | None:
+        """None unless the last change was made by number, which the conversation knows nothing of."""
+        database, channel = self._around.database, self._line.name
+        for message in await database.read(partial(inbox.last_answered, channel=channel, limit=UNDO_REACHES)):
+            clerk = self._clerk(message)
+            if changes := [one for one in self._read([message]).commands if one.name in CHANGING]:
+                return Answer(Text.lines([(await clerk.take_back(one)).text for one in changes]))
+            turn = await database.read(partial(turns.find, turn_id=clerk.request_id))
+            if turn and turn.deeds:
+                break
+        return None
 
-    async def _converse(self, clerk: Clerk, words: str, batch: Sequence[Message]) -> Answer:
-        attachments, channel = [one for message in batch for one in message.attachments], self._line.name
-        problems = Text.lines([*dict.fromkeys(one.problem for one in attachments if one.problem)])
-        enclosures = [Enclosure(one.kind, one.text, one.author) for one in attachments if one.text]
-        if not (words or enclosures):
-            return Answer(problems)
-        turn_id = clerk.request_id
-        if batch[0].stage is Stage.TAKEN:
-            # With a subject of its own, a "yes" here cannot answer a card that was only shown on the page.
-            turn = NewTurn(words, turn_id, session=channel, subject_id=channel)
-            await chat.admit(self._tree, turn, enclosures[:MOST_ENCLOSURES])
-            await self._line.file(partial(inbox.save, messages=batch, stage=Stage.ASKED))
-        try:
-            await self._tree.dialogue.conversation.finished(turn_id)
-            view = await clerk.ask(table.TURN, turn_id=turn_id)
-        except Refusal as refusal:
-            if refusal.cause is not Cause.MISSING:
-                raise
-            return Answer(_FORGOTTEN)
-        said = view["payload"]
-        heading = replies.paragraphs([problems, Text.verbatim(view["error"] or said["text"])])
-        return replies.cards(heading, said["items"], Text.verbatim(said["changes"]))
+    def _clerk(self, message: Message) -> Clerk:
+        return Clerk(self._tree, self._line.language, f"{self._line.name}-{message.id}", message.shown)
 
-    def _stands_alone(self, message: Message) -> bool:
-        words = merging.words_of([message])
-        if message.shared_links or commands_in(words) or self._links_to_archive(words):
-            return True
-        request = understand(words)
-        # The others are commands. These two may be the start of something longer.
-        return not (
-            request is None
-            or isinstance(request, Find)
-            or (isinstance(request, Wishes) and not request.whole)
-        )
+    def _read(self, batch: Sequence[Message]) -> Reading:
+        return read(self._around.platforms, batch, has_model=self._tree.dialogue.has_model)
 
-    def _links_to_archive(self, words: str) -> list[str]:
-        """None if the words around them ask for something else, since an archive counts as interest."""
-        found = [one.identity.url for one in written_in(self._around.platforms, words)]
-        if not found or understand(words) or asks_about_video(words, has_model=self._tree.dialogue.has_model):
-            return []
-        if any(link.action in (Action.LESS_LIKE, Action.WATCH_LATER) for link in pasted_in(words)):
-            return []
-        # One link goes as it was written, with its share text's title and with or without a scheme.
-        return [words] if len(set(found)) == 1 else found[:MOST_LINKS]
+    def _kind_of(self, message: Message) -> merging.Kind:
+        reading = self._read([message])
+        return "link" if reading.has_links else "command" if reading.is_order else "words"
 
     def _conclude(self, batch: Sequence[Message], answer: Answer, db: Connection) -> None:
         still_open = {message.id for message in inbox.unanswered(db, self._line.name)}
@@ -176,4 +139,7 @@ class Answerer:
 
     def _post(self, key: str, answer: Answer, db: Connection) -> None:
         text = answer.text.say(self._line.language)
-        post(db, self._line.name, Letter(key, Purpose.REPLY, text, self._around.world.now(), answer.shown))
+        letter = Letter(
+            key, Purpose.REPLY, text, self._around.world.now(), answer.shown, turn_id=answer.turn_id
+        )
+        post(db, self._line.name, letter)

@@ -41,13 +41,18 @@ _ON_A_PROBE = {
     Name.REJECT: Text("知道了，“{name}”我猜错了。", "Understood, I was wrong about {name}."),
     Name.DEFER: Text("“{name}”以后再问。", "I will ask about {name} another time."),
 }
+CHANGING = (*_VERDICTS, *_LISTS, *_ON_A_PROBE)
+_TAKEN_BACK = Text("已撤销对《{title}》的操作。", "Undone for “{title}”.")
+_ON_THE_PAGE = Text(
+    "对猜想的回答要在“关于你”页面里改。", "An answer to a guess is changed on the About you page."
+)
 _NO_CARD = Text(
-    "上次发给你的推荐里没有第 {number} 条。发“推荐”看新的。",
-    "The last picks that I sent have no number {number}. Send “picks” for new ones.",
+    "我不知道第 {number} 条是哪个。发“推荐”看新的。",
+    "I cannot tell which number {number} is. Send “picks” for new ones.",
 )
 _NO_PROBE = Text(
-    "没有等着回答的第 {number} 个猜想。发“猜猜”看看。",
-    "No guess number {number} waits for an answer. Send “probes”.",
+    "没有等着回答的第 {number} 个猜想。发“猜猜”或“推荐”看新的。",
+    "No guess number {number} waits for an answer. Send “probes” or “picks”.",
 )
 _NO_PICKS = Text(
     "今天还没有精选，过一会儿再问我吧。", "There are no picks for today yet. Ask again in a while."
@@ -86,6 +91,8 @@ class Clerk:
             case Name.TODAY:
                 picks = (await self.ask(table.PICKS))["items"] or (await self.ask(table.PICK_NOW))["items"]
                 return replies.cards(replies.TODAY, picks) if picks else Answer(_NO_PICKS)
+            case Name.LIKE | Name.DISLIKE if self.shown.probes:
+                return await _each(partial(self._answer_probe, name), numbers)
             case Name.LIKE | Name.DISLIKE | Name.SKIP:
                 return await _each(partial(self._react, name), numbers)
             case Name.SAVE | Name.LATER:
@@ -116,6 +123,21 @@ class Clerk:
                 return Answer(Text.verbatim(report["text"]))
             case _:
                 assert_never(name)
+
+    async def take_back(self, command: Command) -> Answer:
+        """Of this clerk's own message, which was obeyed earlier."""
+        if command.name in _ON_A_PROBE or (command.name in (Name.LIKE, Name.DISLIKE) and self.shown.probes):
+            return Answer(_ON_THE_PAGE)
+
+        async def one(number: int) -> Text:
+            card_id, item = await self._card(number)
+            if command.name in _LISTS:
+                await self.ask(table.UNSAVE, kind=_LISTS[command.name][0], item_key=item.key)
+            else:
+                await self._give("retraction", card_id)
+            return _TAKEN_BACK.fill(title=shortened(item.title, replies.TITLE_WIDTH))
+
+        return await _each(one, command.numbers)
 
     async def archive(self, typed: Sequence[str], shared: Sequence[str]) -> Answer:
         """A share card's address is the sharing app's word, so it may not lead to the user's own network."""
@@ -170,11 +192,14 @@ class Clerk:
 
     async def _react(self, name: Name, number: int) -> Text:
         (verdict, done), (card_id, item) = _VERDICTS[name], await self._card(number)
-        request_id = f"{self.request_id}-{verdict}-{number}"
+        await self._give(verdict, card_id)
+        return done.fill(title=shortened(item.title, replies.TITLE_WIDTH))
+
+    async def _give(self, verdict: str, card_id: int) -> None:
+        request_id = f"{self.request_id}-{verdict}-{card_id}"
         await self.ask(
             table.FEEDBACK, recommendation_id=card_id, feedback_type=verdict, request_id=request_id
         )
-        return done.fill(title=shortened(item.title, replies.TITLE_WIDTH))
 
     async def _save(self, name: Name, number: int) -> Text:
         (kind, done), (_, item) = _LISTS[name], await self._card(number)
@@ -201,6 +226,8 @@ class Clerk:
     async def _answer_probe(self, name: Name, number: int) -> Text:
         if 0 < number <= len(self.shown.probes):
             probe = self.shown.probes[number - 1]
+            if name in (Name.LIKE, Name.DISLIKE):
+                name = Name.CONFIRM if (name is Name.DISLIKE) == probe.is_avoidance else Name.REJECT
             operation = table.ANSWER_AVOIDANCE if probe.is_avoidance else table.ANSWER_PROBE
             if (await self.ask(operation, domain=probe.name, response=name.value))["ok"]:
                 return _ON_A_PROBE[name].fill(name=probe.name)

@@ -6,7 +6,7 @@ from enum import StrEnum
 
 from attrs import frozen
 
-from actors.dialogue.request_words import plain
+from actors.dialogue.request_words import number_in, plain, without_afterwords
 
 LONGEST_COMMAND = 60
 
@@ -63,9 +63,15 @@ _REPORTS = {
     Name.DAILY: r"daily(?: report)?|日报|今日整理",
     Name.WEEKLY: r"weekly(?: report)?|周报",
 }
-_NUMBERS = r"第?#?[0-9]{1,9}[个条]?(?:(?:[ ,、和]| and )+第?#?[0-9]{1,9}[个条]?){0,9}"
+_DIGITS = r"[0-9]{1,9}|[一二三四五六七八九十]"
+# Without 第, "赞一个" would be a number.
+_ONE = rf"(?:第(?:{_DIGITS})|#?[0-9]{{1,9}})[个条]?"
+_NUMBERS = rf"{_ONE}(?:(?:[ ,、和~到-]| and )+{_ONE}){{0,9}}"
+_RANGE = re.compile(r"(?<![0-9])([1-9]) ?[~到-] ?([1-9])(?![0-9])")
 _PERIOD = r"[0-9][0-9w/.年月日号第周 -]*|today|yesterday|(?:this|last) week|[今昨前]天|[本这上]{1,2}周"
-_SUPPLY = re.compile(r"/?(?:supply(?: text)?|text|补正文) *#?(?P<number>[0-9]{1,9})\s*(?:::|$)")
+_SUPPLY = re.compile(
+    r"/?(?:supply(?: text)? *#?(?=[0-9]+\s*(?::|$))|补正文 *#?)(?P<number>[0-9]{1,9})(?:\s*::?|\s|$)"
+)
 
 
 def commands_in(message: str) -> list[Command]:
@@ -75,7 +81,9 @@ def commands_in(message: str) -> list[Command]:
         return [Command(Name.SUPPLY, (int(found["number"]),), message.strip()[found.end() :].strip())]
     if len(spelled) > LONGEST_COMMAND:
         return []
-    words = " ".join(spelled.removeprefix("/").rstrip(".!。").split())
+    words = " ".join(spelled.removeprefix("/").split())
+    # "喜欢 1 吗" is a question.
+    words = words if "吗" in words else without_afterwords(words)
     if whole := next(_read(words), None):
         return [whole]
     clauses = re.split(r"(?<=[0-9个条])[,;。 ]+(?!and )(?=[^\W\d第])", words)
@@ -89,7 +97,14 @@ def _read(words: str) -> Iterator[Command]:
             yield Command(name)
     for name, said in _NUMBERED.items():
         if re.fullmatch(rf"(?:{said}) ?{_NUMBERS}|{_NUMBERS} ?(?:{said})", words):
-            yield Command(name, tuple(dict.fromkeys(map(int, re.findall("[0-9]+", words)))))
+            yield Command(name, _numbers_in(words))
     for name, said in _REPORTS.items():
         if found := re.fullmatch(rf"(?:{said}) ?(?P<period>{_PERIOD})?", words):
             yield Command(name, text=found["period"] or "")
+
+
+def _numbers_in(words: str) -> tuple[int, ...]:
+    spelled_out = _RANGE.sub(
+        lambda ends: " ".join(map(str, range(int(ends[1]), int(ends[2]) + 1))) or ends[0], words
+    )
+    return tuple(dict.fromkeys(map(number_in, re.findall(_DIGITS, spelled_out))))

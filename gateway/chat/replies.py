@@ -6,8 +6,9 @@ from typing import Any, TypeAlias
 from attrs import frozen
 
 from actors.taste.words import shortened
+from storage.inbox import Attachment
 from storage.outbox import Shown
-from storage.turns import NO_WORDS
+from storage.turns import NO_WORDS, Enclosed
 from storage.wording import Text
 
 View: TypeAlias = Mapping[str, Any]
@@ -43,6 +44,10 @@ HELP = Text(
 )
 TODAY = Text("今天为你挑的：", "Today's picks:")
 _HOW_TO_ANSWER = Text("回复“喜欢 1”“不喜欢 1”或“收藏 1”。", "Reply “like 1”, “dislike 1” or “save 1”.")
+_UNREAD = Text(
+    "和它一起发来的东西我没有看，要我看的话请单独发。",
+    "I did not look at what came with it. Send that on its own if I should.",
+)
 _MINUTES = Text("{count} 分钟", "{count} min")
 _NEXT_STEPS = {
     "pending": Text("稍后发“状态 {id}”查看。", "Send “status {id}” in a while."),
@@ -56,6 +61,8 @@ _NEXT_STEPS = {
 class Answer:
     text: Text
     shown: Shown = Shown()
+    # Of the conversation's turn that it comes from, if any.
+    turn_id: str = ""
 
 
 def paragraphs(texts: Sequence[Text]) -> Text:
@@ -66,6 +73,16 @@ def cards(heading: Text, views: Sequence[View], footing: Text = NO_WORDS) -> Ans
     listed = [_card(number, view) for number, view in enumerate(views, 1)]
     text = paragraphs([heading, *listed, footing, _HOW_TO_ANSWER if views else NO_WORDS])
     return Answer(text, Shown(tuple(view["id"] for view in views)))
+
+
+def problems(attachments: Sequence[Attachment]) -> Text:
+    return Text.lines([*dict.fromkeys(one.problem for one in attachments if one.problem)])
+
+
+def unread(attachments: Sequence[Attachment]) -> Text:
+    """For what came with a command or a link. A quote only says which list is meant."""
+    others = [one for one in attachments if one.kind not in (Enclosed.QUOTE, Enclosed.FACE)]
+    return Text.lines([problems(others), _UNREAD if any(not one.problem for one in others) else NO_WORDS])
 
 
 def task_line(task: View) -> Text:

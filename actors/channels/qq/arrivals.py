@@ -2,7 +2,7 @@
 
 import re
 
-from actors.channels.protocol import MOST_MEDIA_BYTES, Arrival
+from actors.channels.protocol import LONGEST_TEXT, MOST_MEDIA_BYTES, Arrival
 from actors.channels.qq.enclosures import A_FACE, enclosures_of, inline_entries
 from actors.channels.qq.segments import Segment, face_name, mention, name_of, segments_of, typed
 from actors.contracts.platforms import web_url
@@ -11,7 +11,8 @@ from storage.inbox import Attachment
 from storage.turns import Enclosed
 from storage.wording import Language, Text
 
-MOST_TEXT_CHARS = 20_000
+# One more than is taken, so that the owner is told of a text that is too long.
+MOST_TEXT_CHARS = LONGEST_TEXT + 1
 _ID = re.compile(r"[\w-]{1,64}", re.ASCII)
 _PLAIN = re.compile(r"[\w{-][\w{}.+=|-]{0,511}", re.ASCII)
 # QQ's own id for a bundle is base64, so it may hold slashes.

@@ -56,6 +56,7 @@ def _arrival(message: Fields) -> Arrival | None:
         text,
         attachments,
         reply_token=storable(message.text("context_token")),
+        sent_s=(message.count("create_time_ms") or 0) / 1000,
     )
 
 
@@ -89,7 +90,7 @@ def _attachments(item: Fields) -> Iterator[Attachment]:
 
 
 def _quote(quoted: Fields) -> Attachment:
-    if words := _words(quoted.part("message_item")) or storable(quoted.text("title")).strip():
-        return Attachment(Enclosed.QUOTE, text=words)
     handle = id_in(quoted, "svr_id")
+    if words := _words(quoted.part("message_item")) or storable(quoted.text("title")).strip():
+        return Attachment(Enclosed.QUOTE, handle, words)
     return Attachment(Enclosed.QUOTE, handle, problem=None if handle else NO_QUOTE)

@@ -32,10 +32,10 @@ async def verdicts(chat):
 async def test_picks_are_answered_and_saved_by_number(tmp_path, autojump_clock):
     async with paired(tmp_path) as chat:
         await stocked(chat)
-        assert "have no number 1" in await chat.ask("like 1")
+        assert "cannot tell which number 1" in await chat.ask("like 1")
         first, second, third = links_in(await chat.ask("picks"))
         answer = await chat.ask("喜欢 1，不喜欢 2 9，收藏 3，稍后 1")
-        assert re.fullmatch("记下了，多.*\n记下了，少.*\n.*没有第 9 条.*\n已收藏.*\n.*稍后再看。", answer)
+        assert re.fullmatch("记下了，多.*\n记下了，少.*\n.*第 9 条.*\n已收藏.*\n.*稍后再看。", answer)
         assert await verdicts(chat) == {first: "like", second: "dislike"}
         for kind, url in (("favorite", third), ("watch_later", first)):
             assert [one["content_url"] for one in (await chat.app(table.SAVED, kind=kind))["items"]] == [url]
@@ -44,12 +44,27 @@ async def test_picks_are_answered_and_saved_by_number(tmp_path, autojump_clock):
 async def test_numbers_mean_the_list_that_the_owner_had_or_quotes(tmp_path, autojump_clock):
     async with paired(tmp_path) as chat:
         await stocked(chat)
-        old, receipt = links_in(await chat.ask("picks")), chat.phone.sent[-1].message_id
+        listed = await chat.ask("picks")
+        old, receipt = links_in(listed), chat.phone.sent[-1].message_id
         chat.phone.say("today")
         chat.phone.say("like 1")
         assert len(links_in((await chat.heard())[0])) == 6
         await chat.ask("", items=[text_item("dislike 2", ref_msg={"svr_id": receipt})])
-        assert await verdicts(chat) == {old[0]: "like", old[1]: "dislike"}
+        await chat.ask("", items=[text_item("skip 3", ref_msg={"title": listed[:150] + "…"})])
+        assert "cannot tell" in await chat.ask("", items=[text_item("like 3", ref_msg={"svr_id": "1"})])
+        assert await verdicts(chat) == {old[0]: "like", old[1]: "dislike", old[2]: "dismiss"}
+
+
+async def test_undo_takes_back_the_last_change_whoever_made_it(tmp_path, autojump_clock):
+    async with paired(tmp_path) as chat:
+        await stocked(chat)
+        for message in ("picks", "记住 我对花生过敏", "不喜欢 1，收藏 2", "状态", "撤销", "撤销"):
+            await chat.ask(message)
+        assert (await verdicts(chat), (await chat.app(table.SAVED, kind="favorite"))["items"]) == ({}, [])
+        for message in ("喜欢 3", "记住 我怕狗", "撤销"):
+            await chat.ask(message)
+        assert [*(await verdicts(chat)).values()] == ["like"]
+        assert [one["text"] for one in (await chat.app(table.MEMORIES))["items"]] == ["我对花生过敏"]
 
 
 async def test_probes_are_answered_by_number_even_after_a_change_of_language(tmp_path, autojump_clock):
@@ -58,7 +73,7 @@ async def test_probes_are_answered_by_number_even_after_a_change_of_language(tmp
         await probed(chat.app)
         names = re.findall(r"\d\. Would you like (.+?)\?", await chat.ask("probes"))
         assert "我猜对了" in await chat.ask("对 1")
-        assert "I was wrong" in await chat.ask("reject 2")
+        assert "I was wrong" in await chat.ask("dislike 2")
         assert "No guess number 2" in await chat.ask("defer 2")
         waiting = {one["domain"] for one in (await chat.app(table.PROBES))["items"]}
         assert waiting & set(names) == {names[2]}
@@ -90,6 +105,39 @@ async def test_a_link_that_comes_with_another_wish_is_not_archived(tmp_path, aut
         assert (await chat.app(table.ARCHIVES))["total"] == 0
 
 
+@pytest.mark.parametrize(
+    "words",
+    ["README.md", "I like node.js", "我平时在 bilibili.com 看天文", "不要存这个 https://blog.example.com/a"],
+)
+async def test_a_sentence_with_a_dot_in_it_is_no_link(tmp_path, autojump_clock, words):
+    async with paired(tmp_path) as chat:
+        await chat.ask(words)
+        assert ((await chat.app(table.ARCHIVES))["total"], len(await chat.turns())) == (0, 1)
+
+
+async def test_a_remark_beside_a_link_is_answered_too(tmp_path, autojump_clock):
+    hosts = {"blog.example.com": articles.library_site(), "model.example": Friend()}
+    async with paired(tmp_path, "qq", hosts, NO_DELIVERY + IN_PROCESS) as chat:
+        answer = await chat.ask("我今天好累，老板又骂我了。https://blog.example.com/a 你觉得我该辞职吗？")
+        assert articles.TITLE in answer and answer.endswith("Why is that?")
+        assert "did not look at what came" in await chat.ask(
+            [chat.phone.image(b""), segment("text", text="status")]
+        )
+        card = segment("share", url="https://blog.example.com/captcha")
+        await chat.ask([card, segment("text", text="不喜欢这个")])
+        assert (await chat.app(table.ARCHIVES))["total"] == 1
+
+
+async def test_a_reply_that_waits_goes_with_the_turn_that_is_forgotten(tmp_path, autojump_clock):
+    model = Friend(talk=lambda call: "Sorry about the divorce.")
+    async with paired(tmp_path, "qq", {"model.example": model}, NO_DELIVERY + IN_PROCESS) as chat:
+        chat.phone.refuses = True
+        chat.phone.say("my wife Gwendolyn left me")
+        await chat.heard()
+        await chat.app(table.FORGET, matching="Gwendolyn")
+        assert files_holding(tmp_path, "the divorce") == []
+
+
 async def test_a_share_card_is_archived_unless_it_leads_to_the_owners_network(tmp_path, autojump_clock):
     router = articles.library_site()
     async with paired(
@@ -117,6 +165,7 @@ async def test_forgetting_takes_a_message_that_waits_and_a_repeat_does_not_bring
 ):
     async with paired(tmp_path) as chat:
         waiting = chat.phone.say("说起那只橘色的猫..")
+        chat.phone.say("它生病了..")
         await trio.sleep(5)
         await chat.app(table.FORGET, matching="橘色的猫")
         chat.phone.redeliver(waiting)
@@ -141,8 +190,7 @@ async def test_a_failed_turn_and_a_message_that_is_too_long_say_why(tmp_path, au
         model.misbehave(401, 5)
         assert "key" in await chat.ask("how are you today")
         assert "over 20000 characters" in await chat.ask("word " * 5000)
-        chat.phone.say("word " * 1000)
-        assert "1 to 4000 characters" in (await chat.heard())[-1]
+        assert "over 4000 characters" in await chat.ask("word " * 1000)
 
 
 async def test_a_message_that_keeps_crashing_its_answerer_does_not_block_the_next(tmp_path, autojump_clock):

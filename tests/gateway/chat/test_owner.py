@@ -48,6 +48,7 @@ async def test_a_code_works_once(tmp_path, autojump_clock, name):
         assert await chat.heard() == []
         code = await chat.code()
         await chat.ask(f" {code[:3]} {code[3:]}")
+        chat.phone.say(code)
         chat.phone.say(code, sender=chat.stranger)
         chat.phone.say("help", sender=chat.stranger)
         assert (await chat.heard(), (await chat.view())["code"]) == ([], "")

@@ -29,7 +29,7 @@ def test_a_quote_is_its_words_or_else_its_id():
         return arrival.attachments[0]
 
     assert quote(title="ol…", message_item=text_item("older"), svr_id=1) == Attachment(
-        Enclosed.QUOTE, text="older"
+        Enclosed.QUOTE, "1", "older"
     )
     assert quote(title="a picture", message_item={"type": 2}).text == "a picture"
     assert quote(svr_id=2**64 - 1) == Attachment(Enclosed.QUOTE, handle="18446744073709551615")
