@@ -1,12 +1,11 @@
 """Every setting, as one typed structure. Each key is optional."""
 
-import ipaddress
-import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any, ClassVar, Literal, TypeAlias
 
 from attrs import asdict, field, frozen
 
+from storage import setting_rules as rules
 from storage.wording import Language, Text
 
 KeyPath: TypeAlias = tuple[str, ...]
@@ -15,233 +14,130 @@ PROVIDERS = ("openai", "anthropic", "deepseek", "gemini", "openrouter", "moonsho
 TONES = ("warm", "plain", "playful")
 
 
-def _rule(accepts: Callable[[Any], bool], expected: Text) -> dict[str, Any]:
-    return {"accepts": accepts, "expected": expected}
-
-
-def _whole_number(low: int, high: int) -> dict[str, Any]:
-    return _rule(
-        lambda value: type(value) is int and low <= value <= high,
-        Text(f"{low} 到 {high} 之间的整数", f"a whole number from {low} to {high}"),
-    )
-
-
-def _one_of(*choices: str) -> dict[str, Any]:
-    *others, last = (f'"{choice}"' for choice in choices)
-    return _rule(
-        lambda value: value in choices,
-        Text(f"{'、'.join(others)} 或 {last}", f"{', '.join(others)} or {last}"),
-    )
-
-
-def _address(*schemes: str) -> dict[str, Any]:
-    starts = tuple(f"{scheme}://" for scheme in schemes)
-    return _rule(
-        lambda value: isinstance(value, str) and (value == "" or value.startswith(starts)),
-        Text(f"以 {' 或 '.join(starts)} 开头的网址", f"an address that starts with {' or '.join(starts)}"),
-    )
-
-
-def _trimmed(text: str) -> str:
-    return text.strip()
-
-
-def _without_slash(address: str) -> str:
-    return address.removesuffix("/")
-
-
-def is_origin(value: object) -> bool:
-    return isinstance(value, str) and bool(
-        re.fullmatch(r"https?://([a-z0-9.-]+|\[[0-9a-f:]+\])(:[0-9]+)?", value)
-    )
-
-
-def _is_network(value: object) -> bool:
-    try:
-        return isinstance(value, str) and bool(ipaddress.ip_network(value))
-    except ValueError:
-        return False
-
-
-def _list_of(accepts: Callable[[object], bool], example: str) -> dict[str, Any]:
-    return _rule(
-        lambda value: isinstance(value, list) and all(map(accepts, value)),
-        Text(f'地址列表，如 ["{example}"]', f'a list of addresses, such as ["{example}"]'),
-    )
-
-
-def _path(example: str) -> dict[str, Any]:
-    """A path under a service's origin. It has `{jobId}` once if the example does."""
-    holes = example.count("{jobId}")
-
-    def accepts(value: object) -> bool:
-        if not isinstance(value, str) or not value:
-            return value == ""
-        is_plain = (
-            re.fullmatch(r"/(?!/)[^?#%\\{}\s]*", value.replace("{jobId}", "id")) and value.isprintable()
-        )
-        return bool(is_plain) and ".." not in value and value.count("{jobId}") == holes
-
-    once = Text("，其中 {jobId} 恰好出现一次", ", and with {jobId} exactly once") if holes else ""
-    expected = Text(
-        '形如 "{example}" 的路径，不含 .. ? # % 和反斜杠{once}',
-        'a path such as "{example}", with no .. ? # % or backslash{once}',
-    )
-    return _rule(accepts, expected.fill(example=example, once=once))
-
-
-_ORIGINS = _list_of(is_origin, "http://127.0.0.1:3080")
-_NETWORKS = _list_of(_is_network, "127.0.0.1")
-_SWITCH = _rule(lambda value: isinstance(value, bool), Text("true 或 false", "true or false"))
-_HOST = _rule(lambda value: isinstance(value, str) and value != "", Text("加引号的地址", "a quoted address"))
-_TEXT = _rule(lambda value: isinstance(value, str), Text("加引号的文字", "text in quotes"))
-_URL = _address("http", "https")
-_KEY = _rule(
-    lambda value: isinstance(value, str) and value.strip().isascii() and value.strip().isprintable(),
-    Text("加引号的密钥，只含英文字母、数字和符号", "a quoted key of plain letters, digits and signs"),
-)
-_NAMES = _rule(
-    lambda value: isinstance(value, list) and all(isinstance(name, str) for name in value),
-    Text('名称列表，如 ["main"]', 'a list of names, such as ["main"]'),
-)
-_TIME = _rule(
-    lambda value: isinstance(value, str) and bool(re.fullmatch(r"(([01][0-9]|2[0-3]):[0-5][0-9])?", value)),
-    Text('加引号的时间，如 "08:30"', 'a quoted time, such as "08:30"'),
-)
-_NAMESPACE = _rule(
-    lambda value: isinstance(value, str) and bool(re.fullmatch(r"[A-Za-z0-9_-]{0,64}", value)),
-    Text("加引号的名称，只含英文字母、数字、- 和 _", "a quoted name of plain letters, digits, - and _"),
-)
-_SCORE = _rule(
-    lambda value: type(value) in (int, float) and 0 <= value <= 1,
-    Text("0 到 1 之间的数", "a number from 0 to 1"),
-)
-_SERVICE = _rule(
-    lambda value: value == "" or (isinstance(value, str) and is_origin(value.removesuffix("/"))),
-    Text(
-        '不带路径的小写网址，如 "http://127.0.0.1:9000"',
-        'an address in small letters with no path, such as "http://127.0.0.1:9000"',
-    ),
-)
-_FEW_ORIGINS = _rule(
-    lambda value: isinstance(value, list) and len(value) <= 8 and all(map(is_origin, value)),
-    Text(
-        '最多 8 个地址的列表，如 ["http://127.0.0.1:9001"]',
-        'a list of up to 8 addresses, such as ["http://127.0.0.1:9001"]',
-    ),
-)
-_LABEL = _rule(
-    lambda value: isinstance(value, str) and len(value) <= 256 and value.isprintable(),
-    Text("加引号的一行文字，最多 256 个字", "one quoted line of up to 256 characters"),
-)
-_PRICE = _rule(
-    lambda value: type(value) in (int, float) and 0 <= value < 10**6,
-    Text("每百万 token 的价格", "a price for a million tokens"),
-)
-
-
 @frozen
 class ServerSettings:
-    host: str = field(default="127.0.0.1", metadata=_HOST)
-    port: int = field(default=8420, metadata=_whole_number(0, 65535))
+    # Where it listens. Anything but loopback needs a password.
+    host: str = field(default="127.0.0.1", metadata=rules.HOST)
+    # The one setting that needs a restart.
+    port: int = field(default=8420, metadata=rules.whole_number(0, 65535))
     # Whether this computer's own pages get in without the password.
-    trust_loopback: bool = field(default=True, metadata=_SWITCH)
+    trust_loopback: bool = field(default=True, metadata=rules.SWITCH)
     # How long a login lasts. Zero is until it is ended.
-    session_hours: int = field(default=0, metadata=_whole_number(0, 9600))
-    allowed_origins: tuple[str, ...] = field(default=(), converter=tuple, metadata=_ORIGINS)
-    trusted_proxies: tuple[str, ...] = field(default=(), converter=tuple, metadata=_NETWORKS)
+    session_hours: int = field(default=0, metadata=rules.whole_number(0, 9600))
+    # Other sites' pages that may call the API.
+    allowed_origins: tuple[str, ...] = field(default=(), converter=tuple, metadata=rules.ORIGINS)
+    # Reverse proxies whose word on a caller's address is believed.
+    trusted_proxies: tuple[str, ...] = field(default=(), converter=tuple, metadata=rules.NETWORKS)
     # Whether extensions on other computers may connect.
-    device_keys: bool = field(default=False, metadata=_SWITCH)
+    device_keys: bool = field(default=False, metadata=rules.SWITCH)
 
 
 @frozen
 class PoolSettings:
-    target: int = field(default=300, metadata=_whole_number(1, 30_000))
+    # How many candidates are kept ready.
+    target: int = field(default=300, metadata=rules.whole_number(1, 30_000))
     # From familiar to adventurous: how many cards in ten explore.
-    adventure: int = field(default=1, metadata=_whole_number(0, 5))
+    adventure: int = field(default=1, metadata=rules.whole_number(0, 5))
 
 
 @frozen
 class SourceSettings:
-    # None until the user has chosen, which counts as off.
-    enabled: bool | None = field(default=None, metadata=_SWITCH)
-    # None leaves the source's own default.
-    share: int | None = field(default=None, metadata=_whole_number(1, 100))
-    base_url: str = field(default="", metadata=_URL)
+    # Unset until the user has chosen, which counts as off.
+    enabled: bool | None = field(default=None, metadata=rules.SWITCH)
+    # Its part of the pool. Unset leaves the source's own default.
+    share: int | None = field(default=None, metadata=rules.whole_number(1, 100))
+    # A mirror or a stand-in. It gets your login, so it is set only by hand.
+    base_url: str = field(default="", metadata=rules.URL)
     # Whether it may run a program of the user's, where it knows one: a command-line client, or their Chromium.
-    use_program: bool = field(default=False, metadata=_SWITCH)
+    use_program: bool = field(default=False, metadata=rules.SWITCH)
 
 
 @frozen
 class NetworkSettings:
-    """How overseas hosts are reached. Chinese sites, private addresses and loopback always go direct."""
-
+    # How overseas hosts are reached. Chinese sites, private addresses and loopback always go direct.
     route: Literal["direct", "system", "custom"] = field(
-        default="system", metadata=_one_of("direct", "system", "custom")
+        default="system", metadata=rules.one_of("direct", "system", "custom")
     )
-    proxy: str = field(default="", repr=False, metadata=_address("http", "https", "socks5", "socks"))
+    # For the "custom" route.
+    proxy: str = field(default="", repr=False, metadata=rules.address("http", "https", "socks5", "socks"))
 
 
 @frozen
 class EmbeddingSettings:
+    # What compares texts by meaning. "openai" is any compatible server.
     provider: Literal["builtin", "openai", "off"] = field(
-        default="builtin", metadata=_one_of("builtin", "openai", "off")
+        default="builtin", metadata=rules.one_of("builtin", "openai", "off")
     )
     # The built-in model's files, for a computer that cannot download them.
-    folder: str = field(default="", metadata=_TEXT)
-    base_url: str = field(default="", metadata=_URL)
-    api_key: str = field(default="", repr=False, converter=_trimmed, metadata=_KEY)
-    model: str = field(default="", metadata=_TEXT)
+    folder: str = field(default="", metadata=rules.TEXT)
+    # That server's address.
+    base_url: str = field(default="", metadata=rules.URL)
+    # That server's key.
+    api_key: str = field(default="", repr=False, converter=rules.trimmed, metadata=rules.KEY)
+    # That server's model.
+    model: str = field(default="", metadata=rules.TEXT)
 
 
 @frozen
 class InstanceSettings:
     """One model at one address."""
 
-    provider: str = field(default="openai", metadata=_one_of(*PROVIDERS))
-    # Nothing leaves the provider's usual address.
-    base_url: str = field(default="", metadata=_URL)
-    api_key: str = field(default="", repr=False, converter=_trimmed, metadata=_KEY)
-    model: str = field(default="", metadata=_TEXT)
-    # None leaves the provider's usual window.
-    context_tokens: int | None = field(default=None, metadata=_whole_number(1024, 10_000_000))
+    # "openai" is any compatible server.
+    provider: str = field(default="openai", metadata=rules.one_of(*PROVIDERS))
+    # Empty leaves the provider's usual address.
+    base_url: str = field(default="", metadata=rules.URL)
+    # The provider's key.
+    api_key: str = field(default="", repr=False, converter=rules.trimmed, metadata=rules.KEY)
+    # The provider's name for it.
+    model: str = field(default="", metadata=rules.TEXT)
+    # Unset leaves the provider's usual window.
+    context_tokens: int | None = field(default=None, metadata=rules.whole_number(1024, 10_000_000))
     # Whether it can read images.
-    vision: bool = field(default=False, metadata=_SWITCH)
+    vision: bool = field(default=False, metadata=rules.SWITCH)
     # For a million tokens, in whatever currency the user pays.
-    input_price: float = field(default=0, metadata=_PRICE)
-    cached_price: float | None = field(default=None, metadata=_PRICE)
-    output_price: float = field(default=0, metadata=_PRICE)
+    input_price: float = field(default=0, metadata=rules.PRICE)
+    # For a million cached input tokens. Unset is the input price.
+    cached_price: float | None = field(default=None, metadata=rules.PRICE)
+    # For a million tokens of reply.
+    output_price: float = field(default=0, metadata=rules.PRICE)
 
 
 def _chain() -> Any:
-    return field(default=(), converter=tuple, metadata=_NAMES)
+    return field(default=(), converter=tuple, metadata=rules.NAMES)
 
 
 @frozen
 class JobChains:
-    """A job with no chain of its own uses the main one."""
-
+    # For reflection. A job with no chain of its own uses the main one.
     soul: tuple[str, ...] = _chain()
+    # For planning searches.
     discovery: tuple[str, ...] = _chain()
+    # For judging finds.
     evaluation: tuple[str, ...] = _chain()
+    # For writing reasons.
     expression: tuple[str, ...] = _chain()
+    # For chat.
     dialogue: tuple[str, ...] = _chain()
 
 
 @frozen
 class LlmSettings:
+    # Instances, tried in order. With none, it is in local mode.
     chain: tuple[str, ...] = _chain()
     chains: JobChains = JobChains()
     instances: Mapping[str, InstanceSettings] = field(factory=dict, metadata={"each": InstanceSettings})
-    daily_tokens: int = field(default=300_000, metadata=_whole_number(0, 10**10))
+    # A hard cap on what all models use in a day.
+    daily_tokens: int = field(default=300_000, metadata=rules.whole_number(0, 10**10))
     # When background calls stop: "away" is while no page or other client is open.
     pause: Literal["never", "away", "always"] = field(
-        default="never", metadata=_one_of("never", "away", "always")
+        default="never", metadata=rules.one_of("never", "away", "always")
     )
     # Whether an instance with vision is shown each candidate's cover, at several times the tokens.
-    covers: bool = field(default=False, metadata=_SWITCH)
-    scrub: bool = field(default=True, metadata=_SWITCH)
-    tone: str = field(default="warm", metadata=_one_of(*TONES))
+    covers: bool = field(default=False, metadata=rules.SWITCH)
+    # Whether keys, emails, phone numbers and the like are removed before anything is sent.
+    scrub: bool = field(default=True, metadata=rules.SWITCH)
+    # Of a model's reasons.
+    tone: str = field(default="warm", metadata=rules.one_of(*TONES))
 
     def chain_for(self, job: str) -> tuple[str, ...]:
         own: tuple[str, ...] = getattr(self.chains, job)
@@ -250,27 +146,28 @@ class LlmSettings:
 
 @frozen
 class SoulSettings:
-    """Whether a deep change to the portrait waits for sustained evidence. In shadow, that is only logged."""
-
+    # Whether a deep change to the portrait waits for sustained evidence. In shadow, that is only logged.
     gate: Literal["off", "shadow", "enforcing"] = field(
-        default="enforcing", metadata=_one_of("off", "shadow", "enforcing")
+        default="enforcing", metadata=rules.one_of("off", "shadow", "enforcing")
     )
 
 
 @frozen
 class KeyedSearchSettings:
-    api_key: str = field(default="", repr=False, converter=_trimmed, metadata=_KEY)
+    # Of a web search for inspiration mode.
+    api_key: str = field(default="", repr=False, converter=rules.trimmed, metadata=rules.KEY)
 
 
 @frozen
 class SearxngSettings:
-    base_url: str = field(default="", repr=False, metadata=_URL)
+    # Likewise. It needs json in its search.formats.
+    base_url: str = field(default="", repr=False, metadata=rules.URL)
 
 
 @frozen
 class DiscoverySettings:
     # Whether a model looks at real search results before it plans. The three services are only for that.
-    inspiration: bool = field(default=False, metadata=_SWITCH)
+    inspiration: bool = field(default=False, metadata=rules.SWITCH)
     exa: KeyedSearchSettings = KeyedSearchSettings()
     you: KeyedSearchSettings = KeyedSearchSettings()
     searxng: SearxngSettings = SearxngSettings()
@@ -278,64 +175,74 @@ class DiscoverySettings:
 
 @frozen
 class DeliverySettings:
-    """Times are by this computer's clock. An empty one turns its feature off."""
-
-    picks_at: str = field(default="08:00", metadata=_TIME)
-    quiet_from: str = field(default="23:00", metadata=_TIME)
-    quiet_until: str = field(default="08:00", metadata=_TIME)
-    delights: bool = field(default=True, metadata=_SWITCH)
+    # When the day's picks come, by this computer's clock. Empty turns them off.
+    picks_at: str = field(default="08:00", metadata=rules.TIME)
+    # When quiet hours begin. Empty turns them off.
+    quiet_from: str = field(default="23:00", metadata=rules.TIME)
+    # When they end.
+    quiet_until: str = field(default="08:00", metadata=rules.TIME)
+    # Whether a rare, especially good find is brought unasked.
+    delights: bool = field(default=True, metadata=rules.SWITCH)
 
 
 @frozen
 class SavedSyncSettings:
     # Whether saving here also saves in the user's account, where they have allowed that.
-    auto_sync_enabled: bool = field(default=False, metadata=_SWITCH)
+    auto_sync_enabled: bool = field(default=False, metadata=rules.SWITCH)
 
 
 @frozen
 class LibrarySettings:
     # Whether pages that need a browser are archived with the user's own Chromium.
-    use_chromium: bool = field(default=False, metadata=_SWITCH)
+    use_chromium: bool = field(default=False, metadata=rules.SWITCH)
     # When the reports of the day and week before are written. Empty leaves them to be asked for.
-    reports_at: str = field(default="07:30", metadata=_TIME)
+    reports_at: str = field(default="07:30", metadata=rules.TIME)
 
 
 @frozen
 class OpenVikingSettings:
-    """With no address, nothing is shared."""
-
-    base_url: str = field(default="", metadata=_URL)
-    api_key: str = field(default="", repr=False, converter=_trimmed, metadata=_KEY)
+    # With no address, nothing is shared.
+    base_url: str = field(default="", metadata=rules.URL)
+    # The server's key.
+    api_key: str = field(default="", repr=False, converter=rules.trimmed, metadata=rules.KEY)
     # The team whose lessons are shared. With none, lessons stay in the user's own space.
-    namespace: str = field(default="", metadata=_NAMESPACE)
-    push_skills: bool = field(default=True, metadata=_SWITCH)
-    min_score: float = field(default=0.6, metadata=_SCORE)
+    namespace: str = field(default="", metadata=rules.NAMESPACE)
+    # Whether skills are shared as well as lessons.
+    push_skills: bool = field(default=True, metadata=rules.SWITCH)
+    # A shared lesson that matches less well is not offered.
+    min_score: float = field(default=0.6, metadata=rules.SCORE)
 
 
 @frozen
 class WeChatSettings:
-    enabled: bool = field(default=False, metadata=_SWITCH)
+    # Whether WeChat is answered, once logged in.
+    enabled: bool = field(default=False, metadata=rules.SWITCH)
     # Where to log in, for a stand-in.
-    base_url: str = field(default="", metadata=_URL)
+    base_url: str = field(default="", metadata=rules.URL)
 
 
 @frozen
 class QqSettings:
-    enabled: bool = field(default=False, metadata=_SWITCH)
+    # Whether QQ is answered.
+    enabled: bool = field(default=False, metadata=rules.SWITCH)
     # Forward dials a OneBot bridge at the address. Reverse listens there for one.
-    mode: Literal["forward", "reverse"] = field(default="forward", metadata=_one_of("forward", "reverse"))
-    base_url: str = field(default="", metadata=_address("ws", "wss"))
+    mode: Literal["forward", "reverse"] = field(
+        default="forward", metadata=rules.one_of("forward", "reverse")
+    )
+    # The bridge's address, or in reverse mode our own.
+    base_url: str = field(default="", metadata=rules.address("ws", "wss"))
     # The bridge's access token.
-    api_key: str = field(default="", repr=False, converter=_trimmed, metadata=_KEY)
+    api_key: str = field(default="", repr=False, converter=rules.trimmed, metadata=rules.KEY)
 
 
 @frozen
 class SpeechSettings:
-    """An OpenAI-compatible transcription service. With no address, voice messages are not understood."""
-
-    base_url: str = field(default="", metadata=_URL)
-    api_key: str = field(default="", repr=False, converter=_trimmed, metadata=_KEY)
-    model: str = field(default="", metadata=_TEXT)
+    # An OpenAI-compatible transcription service. With none, voice messages are not understood.
+    base_url: str = field(default="", metadata=rules.URL)
+    # That service's key.
+    api_key: str = field(default="", repr=False, converter=rules.trimmed, metadata=rules.KEY)
+    # That service's model.
+    model: str = field(default="", metadata=rules.TEXT)
 
 
 @frozen
@@ -352,35 +259,48 @@ class ServiceSettings:
     # The keys that must be filled in before it is enabled.
     NEEDED: ClassVar[tuple[str, ...]]
 
-    enabled: bool = field(default=False, metadata=_SWITCH)
-    base_url: str = field(default="", converter=_without_slash, metadata=_SERVICE)
-    api_key: str = field(default="", repr=False, converter=_trimmed, metadata=_KEY)
+    # Until it is on, this part of the social service is unavailable.
+    enabled: bool = field(default=False, metadata=rules.SWITCH)
+    # The service's origin.
+    base_url: str = field(default="", converter=rules.without_slash, metadata=rules.SERVICE)
+    # Sent as a bearer token.
+    api_key: str = field(default="", repr=False, converter=rules.trimmed, metadata=rules.KEY)
     # Whether it may be outside the user's own network, where it then needs https.
-    allow_remote: bool = field(default=False, metadata=_SWITCH)
-    probe_path: str = field(default="", metadata=_path("/ready"))
+    allow_remote: bool = field(default=False, metadata=rules.SWITCH)
+    # Where it says that it is ready, if anywhere.
+    probe_path: str = field(default="", metadata=rules.path("/ready"))
 
 
 @frozen
 class FeedSettings(ServiceSettings):
     NEEDED = ("base_url", "account_id", "read_path", "publish_path", "react_path")
 
-    account_id: str = field(default="", metadata=_LABEL)
-    read_path: str = field(default="", metadata=_path("/feed/read"))
-    publish_path: str = field(default="", metadata=_path("/feed/publish"))
-    react_path: str = field(default="", metadata=_path("/feed/react"))
+    # Whose feed it is.
+    account_id: str = field(default="", metadata=rules.LABEL)
+    # Where posts are read.
+    read_path: str = field(default="", metadata=rules.path("/feed/read"))
+    # Where a post is sent.
+    publish_path: str = field(default="", metadata=rules.path("/feed/publish"))
+    # Where a like or a comment is sent.
+    react_path: str = field(default="", metadata=rules.path("/feed/react"))
 
 
 @frozen
 class CoverSettings(ServiceSettings):
     NEEDED = ("base_url", "model", "target_voice", "submit_path", "poll_path")
 
-    model: str = field(default="", metadata=_LABEL)
-    target_voice: str = field(default="", metadata=_LABEL)
-    submit_path: str = field(default="", metadata=_path("/jobs"))
-    poll_path: str = field(default="", metadata=_path("/jobs/{jobId}"))
-    cancel_path: str = field(default="", metadata=_path("/jobs/{jobId}/cancel"))
+    # The service's name for what sings.
+    model: str = field(default="", metadata=rules.LABEL)
+    # The voice to sing in.
+    target_voice: str = field(default="", metadata=rules.LABEL)
+    # Where a job is sent.
+    submit_path: str = field(default="", metadata=rules.path("/jobs"))
+    # Where a job is asked about.
+    poll_path: str = field(default="", metadata=rules.path("/jobs/{jobId}"))
+    # Where a job is cancelled, if anywhere.
+    cancel_path: str = field(default="", metadata=rules.path("/jobs/{jobId}/cancel"))
     # Where finished audio may be fetched from, besides `base_url`.
-    download_origins: tuple[str, ...] = field(default=(), converter=tuple, metadata=_FEW_ORIGINS)
+    download_origins: tuple[str, ...] = field(default=(), converter=tuple, metadata=rules.FEW_ORIGINS)
 
 
 @frozen
@@ -391,9 +311,10 @@ class SocialSettings:
 
 @frozen
 class Settings:
-    language: Literal["auto", "zh", "en"] = field(default="auto", metadata=_one_of("auto", "zh", "en"))
+    # "auto" follows the browser, or the system for commands.
+    language: Literal["auto", "zh", "en"] = field(default="auto", metadata=rules.one_of("auto", "zh", "en"))
     # While this is off, only what the user does on purpose is recorded.
-    learning: bool = field(default=True, metadata=_SWITCH)
+    learning: bool = field(default=True, metadata=rules.SWITCH)
     server: ServerSettings = ServerSettings()
     pool: PoolSettings = PoolSettings()
     network: NetworkSettings = NetworkSettings()

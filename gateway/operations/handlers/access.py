@@ -8,7 +8,8 @@ from gateway.operations import access_shapes as shapes
 from gateway.operations.handlers.cards import timestamp
 from gateway.operations.handlers.picks import FEED_SECRET
 from gateway.operations.shapes import Nothing
-from storage.settings import ServerSettings, is_origin
+from storage.setting_rules import is_origin
+from storage.settings import ServerSettings
 from storage.wording import Cause, Refusal, Text
 
 EVERY_INTERFACE = "0.0.0.0"
