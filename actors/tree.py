@@ -3,13 +3,14 @@
 from collections.abc import AsyncIterator, Iterable, Sequence
 from contextlib import asynccontextmanager, closing
 from functools import partial
+from pathlib import Path
 
 import trio
 from attrs import frozen
 
 from actors.access.doorkeeper import Doorkeeper
 from actors.channels.wiring import Channels
-from actors.contracts.news import News, WorkBoard
+from actors.contracts.news import DialogueMoved, News, SavedChanged, WorkBoard
 from actors.contracts.platforms import Platforms
 from actors.contracts.source import HasAccount, Source, Subscribes
 from actors.contracts.strategy import Strategy
@@ -24,6 +25,7 @@ from actors.discovery.rounds import Collaborators
 from actors.discovery.strategies import built_in_strategies
 from actors.forgetting.forgetter import Forgetter
 from actors.journal.recorder import Journal
+from actors.library.moving.arriving import Arrival, Arrived
 from actors.library.wiring import Library, Patrons
 from actors.llm.models import Models
 from actors.llm.scrub import scrub
@@ -52,16 +54,18 @@ from actors.sources.platforms import built_in_sources
 from actors.taste.appraiser import Appraiser
 from actors.taste.embedding.embedder import Embedder
 from actors.taste.learner import Learner
+from storage import events, retention
+from storage.backups import swap
 from storage.database import Database
 from storage.home import Home
 from storage.records import Subscription
 from storage.secrets import load_secrets
 from storage.settings import Settings
 from storage.settings_file import load_settings
-from storage.wording import Text
+from storage.wording import Refusal, Text
 from supervision.broadcast import Broadcast
 from supervision.latest import Latest
-from supervision.supervisor import Child, Ration, State, Supervisor
+from supervision.supervisor import Child, GaveUp, Ration, State, Supervisor
 from supervision.supervisor import Strategy as Restarting
 
 # A source's crash can take a whole round to recur, so its ration is counted over longer.
@@ -239,6 +243,18 @@ class Tree:
         for supply in self.supplies.values():
             supply.producer.prompt()
 
+    async def import_export(self, path: Path, name: str) -> Arrived:
+        """It fills the tables of many owners at once, so each is then told to read them again."""
+        arrived = await Arrival(self.around, self.home, path, name).run(self.forgetter.deriving.held)
+        self.journal.advance(await self.around.database.read(events.last_position))
+        self.journal.note_details()
+        await self.rulebook.reread()
+        await self.profiler.current()
+        await self.keeper.restock()
+        for news in (SavedChanged(), DialogueMoved()):
+            self.around.news.publish(news)
+        return arrived
+
     def _troubles(self) -> Troubles:
         on = [self.supplies[name] for name in self.around.shares]
         accounts = (supply.account.problem for supply in on if supply.account)
@@ -300,6 +316,7 @@ async def open_tree(
     extra_strategies: Iterable[Strategy] = (),
 ) -> AsyncIterator[Tree]:
     """The tree of a home that this process owns, ready to be supervised."""
+    swap.finish(home)
     news = Broadcast[News]()
     if not scheduled:
         # A command fails on unreadable files, while the daemon starts degraded.
@@ -311,9 +328,16 @@ async def open_tree(
     chinese = (host for s in platforms.sources.values() if s.in_china for host in (*s.hosts, *s.cover_hosts))
     world.routes.follow(lambda: settings.value.network, chinese)
     with closing(Database(home.database, world.blocking)) as database:
-        async with world.transport:
-            yield Tree(
-                home,
-                Surroundings(world, database, platforms, settings, news, WorkBoard(news), scheduled),
-                extra_strategies,
-            )
+        retention.apply(home, world.now())
+        try:
+            async with world.transport:
+                yield Tree(
+                    home,
+                    Surroundings(world, database, platforms, settings, news, WorkBoard(news), scheduled),
+                    extra_strategies,
+                )
+        except (GaveUp, Refusal):
+            # Whatever failed, this is the cause to tell.
+            database.refuse_if_damaged()
+            raise
+        database.refuse_if_damaged()

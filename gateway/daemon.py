@@ -15,6 +15,7 @@ from actors.contracts.world import real_world
 from actors.tree import Tree, open_tree
 from gateway.api.agent_bridge import add_agent_bridge
 from gateway.api.atom import add_atom
+from gateway.api.backup_download import add_backup_download
 from gateway.api.extension.socket import add_extension_socket
 from gateway.api.guard import add_guard
 from gateway.api.headers import add_headers
@@ -61,6 +62,7 @@ def create_app(tree: Tree, token: str, stopping: trio.Event, *, samples: bool = 
     add_pages(app, tree, samples=samples)
     add_extension_download(app, tree)
     add_archive_files(app, tree)
+    add_backup_download(app, tree)
     return app
 
 

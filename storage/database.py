@@ -1,19 +1,23 @@
 """SQLite with one writer lane and separate readers, all off the event loop."""
 
+import logging
 import sqlite3
 from collections.abc import Awaitable, Callable, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Protocol, TypeVar
 
 import trio
 
-from storage.home import write_private
+from storage import damage
+from storage.home import Home, write_private
 from storage.wording import Cause, Refusal, Text
 from supervision.lane import Lane
 from supervision.latest import Latest, wait_until
 from supervision.right_of_way import in_the_way
 from supervision.supervisor import Started
+
+log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
@@ -23,13 +27,13 @@ READERS = 4
 COMMITS_PER_CHECKPOINT = 10
 # Under steady writing, only the writer can finish the log so that it starts again. It does at this length.
 LONGEST_LOG_PAGES = 4000
+# One large transaction makes it longer. It is then cut back to this.
+LOG_KEPT_BYTES = 32 * 2**20
 STATEMENTS_KEPT = 48
 # Any write empties a reader's cache, so a large one would mostly hold memory.
 READER_CACHE_KB = 256
 TRUNCATION_TRIES = 100
 TRUNCATION_PAUSE_S = 0.2
-# Faults of the disk or of another program, as opposed to our own bugs.
-_OUTSIDE_FAULTS = ("FULL", "IOERR", "READONLY", "BUSY", "CANTOPEN", "NOTADB", "CORRUPT")
 
 
 class RunBlocking(Protocol):
@@ -45,9 +49,11 @@ class Database:
         self._lane = Lane()
         # Since the last checkpoint began.
         self._commits = Latest(0)
-        with self._explaining_faults():
+        # Once this is set, nothing more is written.
+        self.damage: Refusal | None = None
+        with damage.explaining_faults(path):
             if path.exists():
-                _refuse_newer_format(path)
+                _look_over(path)
             else:
                 write_private(path, "")
             self._writer = _connect(path)
@@ -57,8 +63,9 @@ class Database:
             self._writer.execute("PRAGMA secure_delete = ON")
             # Otherwise each statement that adds many rows writes its undo log to a temporary file.
             self._writer.execute("PRAGMA temp_store = MEMORY")
-            if _format_of(self._writer) < FORMAT:
-                _migrate(self._writer)
+            if format_of(self._writer) < FORMAT:
+                migrate(self._writer)
+            self._writer.execute(f"PRAGMA journal_size_limit = {LOG_KEPT_BYTES}")
             self._writer.execute(f"PRAGMA wal_autocheckpoint = {LONGEST_LOG_PAGES}")
             self._checkpointer = _connect(path)
             self._checkpointer.execute("PRAGMA synchronous = FULL")
@@ -83,6 +90,14 @@ class Database:
         finally:
             self._free_readers.send_nowait(reader)
 
+    async def check(self) -> None:
+        """Reads every page."""
+        await self.read(lambda db: damage.check_pages(db, self._path))
+
+    def refuse_if_damaged(self) -> None:
+        if self.damage:
+            raise Refusal(self.damage.text, self.damage.cause, self.damage.code)
+
     async def wipe_free_space(self) -> None:
         """Leave nothing that was deleted in the file or its write-ahead log."""
         # `secure_delete` misses the copies that stay behind when rows move between pages.
@@ -99,6 +114,7 @@ class Database:
 
     async def _outside_transaction(self, work: Callable[[sqlite3.Connection], T]) -> T:
         async with self._lane.turn(urgent=False):
+            self.refuse_if_damaged()
             with self._explaining_faults():
                 return await self._blocking(lambda: work(self._writer))
 
@@ -110,13 +126,21 @@ class Database:
             self._commits.publish(0)
             # The log holds everything safely. A disk that refuses this is reported by the next write that it fails.
             with suppress(Refusal), self._explaining_faults():
+                self.refuse_if_damaged()
                 await self._blocking(lambda: self._checkpointer.execute("PRAGMA wal_checkpoint").fetchall())
 
     def close(self) -> None:
-        for connection in (*self._readers, self._checkpointer, self._writer):
-            connection.close()
+        with ExitStack() as stack:
+            if self.damage:
+                # The last to close would copy the log into the damaged file, unless it can only read.
+                with suppress(sqlite3.DatabaseError):
+                    last = stack.enter_context(closing(damage.read_only(self._path)))
+                    last.execute("PRAGMA user_version").fetchall()
+            for connection in (*self._readers, self._checkpointer, self._writer):
+                connection.close()
 
     def _write(self, change: Callable[[sqlite3.Connection], T]) -> T:
+        self.refuse_if_damaged()
         with in_the_way():
             return self._transact(self._writer, "BEGIN IMMEDIATE", change)
 
@@ -128,16 +152,13 @@ class Database:
     @contextmanager
     def _explaining_faults(self) -> Iterator[None]:
         try:
-            yield
-        except sqlite3.DatabaseError as error:
-            if not getattr(error, "sqlite_errorname", "").removeprefix("SQLITE_").startswith(_OUTSIDE_FAULTS):
-                raise
-            raise Refusal(
-                Text(
-                    f"数据库 {self._path} 无法使用：{error}。", f"The database {self._path} failed: {error}."
-                ),
-                Cause.UNAVAILABLE,
-            ) from error
+            with damage.explaining_faults(self._path):
+                yield
+        except damage.Damaged as found:
+            if self.damage is None:
+                log.error("%s", found)
+                self.damage = found
+            raise
 
 
 def _connect(path: Path) -> sqlite3.Connection:
@@ -158,11 +179,17 @@ def _truncate_log(db: sqlite3.Connection) -> bool:
     return not busy
 
 
-def _format_of(db: sqlite3.Connection) -> int:
+def format_of(db: sqlite3.Connection) -> int:
     return int(db.execute("PRAGMA user_version").fetchone()[0])
 
 
-def _migrate(db: sqlite3.Connection) -> None:
+def is_newer(db: sqlite3.Connection) -> bool:
+    found = format_of(db)
+    applied = db.execute("SELECT count(*) FROM _sqlite_migrations").fetchone()[0] if found == FORMAT else 0
+    return max(found, applied) > FORMAT
+
+
+def migrate(db: sqlite3.Connection) -> None:
     # Seldom needed, and 4 MB once loaded.
     import sqlite_utils
 
@@ -171,17 +198,20 @@ def _migrate(db: sqlite3.Connection) -> None:
     migrations.apply(sqlite_utils.Database(db, execute_plugins=False))
 
 
-def _refuse_newer_format(path: Path) -> None:
-    with closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True)) as db:
-        found = _format_of(db)
-        applied = (
-            db.execute("SELECT count(*) FROM _sqlite_migrations").fetchone()[0] if found == FORMAT else 0
-        )
-    if max(found, applied) > FORMAT:
-        raise Refusal(
-            Text(
-                f"{path} 来自更新的版本，未作任何改动。请先升级 OpenBiliClaw。",
-                f"{path} was written by a newer release and has been left untouched. Update OpenBiliClaw.",
-            ),
-            Cause.UNAVAILABLE,
-        )
+def _look_over(path: Path) -> None:
+    """Before anything can write to it."""
+    damage.check_at_start(path)
+    with closing(damage.read_only(path)) as db:
+        found = format_of(db)
+        if is_newer(db):
+            raise Refusal(
+                Text(
+                    f"{path} 来自更新的版本，未作任何改动。请先升级 OpenBiliClaw。",
+                    f"{path} was written by a newer release and has been left untouched. Update OpenBiliClaw.",
+                ),
+                Cause.UNAVAILABLE,
+            )
+    if 0 < found < FORMAT:
+        from storage.backups.automatic import before_migration
+
+        before_migration(Home(path.parent), found)

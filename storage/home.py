@@ -2,7 +2,10 @@
 
 import os
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import IO
 
 from attrs import frozen
 from platformdirs import user_data_path
@@ -59,6 +62,11 @@ class Home:
         return self.root / "openbiliclaw.log"
 
     @property
+    def start_log(self) -> Path:
+        """What a daemon with no terminal would have printed, such as why it could not start."""
+        return self.root / "start.log"
+
+    @property
     def uploads(self) -> Path:
         return self.root / "uploads"
 
@@ -86,14 +94,47 @@ class Home:
     def runs(self) -> Path:
         return self.root / "traces"
 
+    @property
+    def scratch(self) -> Path:
+        """Copies that a backup, a restore or an export is working on."""
+        return self.root / "scratch"
+
+    def make_scratch(self) -> Path:
+        try:
+            self.scratch.mkdir(mode=0o700, exist_ok=True)
+        except OSError as error:
+            raise cannot_write(self.scratch, error) from error
+        return self.scratch
+
+    @property
+    def backups(self) -> Path:
+        """Only those that we make unasked."""
+        return self.root / "backups"
+
+    def automatic_backup(self, database_format: int) -> Path:
+        return self.backups / f"before-upgrade-{database_format:03}.zip"
+
+    def automatic_backups(self) -> list[Path]:
+        """Newest first."""
+        return sorted(self.backups.glob("before-upgrade-???.zip"), reverse=True)
+
+    def replaced(self, when: str) -> Path:
+        return self.backups / f"before-restore-{when}"
+
 
 def write_private(path: Path, content: str | bytes) -> None:
+    with replacing(path) as file:
+        file.write(content.encode() if isinstance(content, str) else content)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[IO[bytes]]:
     """Replace a file whole or not at all, readable by its owner alone."""
     try:
         descriptor, temporary = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
         try:
-            with os.fdopen(descriptor, "wb") as file:
-                file.write(content.encode() if isinstance(content, str) else content)
+            with os.fdopen(descriptor, "w+b") as file:
+                yield file
                 file.flush()
                 os.fsync(file.fileno())
             Path(temporary).replace(path)
@@ -101,6 +142,18 @@ def write_private(path: Path, content: str | bytes) -> None:
             Path(temporary).unlink(missing_ok=True)
     except OSError as error:
         raise cannot_write(path, error) from error
+
+
+def refuse_inside(home: Home, chosen: Path, suffix: str) -> None:
+    """A file that the user names must not take the place of one of ours, or lie where we clear things away."""
+    path, root = Path(os.path.realpath(chosen)), Path(os.path.realpath(home.root))
+    if path.is_relative_to(root) and (path.parent != root or path.suffix != suffix):
+        raise Refusal(
+            Text(
+                f"{chosen} 在数据文件夹里面，请换个地方。",
+                f"{chosen} is inside the data folder. Choose another place.",
+            )
+        )
 
 
 def cannot_write(path: Path, error: OSError) -> Refusal:

@@ -95,8 +95,12 @@ def save(folder: Path, run: Run) -> None:
         _index(day)
     except OSError as error:
         raise cannot_write(day, error) from error
+    prune(folder, run.at_s)
+
+
+def prune(folder: Path, now_s: float) -> None:
     for its_date, old in _days(folder):
-        if its_date < at.date() - timedelta(days=KEPT_DAYS):
+        if its_date < _local(now_s).date() - timedelta(days=KEPT_DAYS):
             # If a file there is open, the next run tries again.
             shutil.rmtree(old, ignore_errors=True)
 

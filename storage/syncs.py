@@ -11,6 +11,9 @@ from storage.packing import pack, unpack
 from storage.wording import Text
 
 TASKS_KEPT = 100
+NOTE = "syncer"
+# The error code of a sync whose outcome only the ledger can tell.
+UNKNOWN = "outcome_unknown"
 
 
 class Status(StrEnum):

@@ -5,6 +5,9 @@ from sqlite3 import Connection
 
 from attrs import astuple, frozen
 
+# As far back as the usage page can be asked to look.
+KEPT_DAYS = 3650
+
 
 @frozen
 class Spending:
@@ -46,6 +49,7 @@ def add(db: Connection, day: str, job: str, instance: str, spending: Spending) -
             output_tokens = output_tokens + excluded.output_tokens, cost = max(0, cost + excluded.cost)""",
         (day, job, instance, *astuple(spending)),
     )
+    db.execute("DELETE FROM model_usage WHERE day < date(?, ?)", (day, f"-{KEPT_DAYS} days"))
 
 
 def tokens_on(db: Connection, day: str) -> int:

@@ -134,6 +134,10 @@ def receipts_of_twins(db: Connection, write: Write) -> set[str]:
     return {twin.receipt for twin in twins}
 
 
+def every(db: Connection) -> list[Write]:
+    return _where(db, "TRUE ORDER BY number")
+
+
 def unfinished(db: Connection) -> list[Write]:
     return _where(db, "state IN ('prepared', 'sending')")
 

@@ -34,6 +34,7 @@ _ACCESS = {
     "/api/auth/extension-token": Access.PUBLIC,
     "/api/extension/knock": Access.PUBLIC,
     "/api/extension/socket": Access.EXTENSION,
+    "/backup": Access.OWN_PAGE,
     "/login": Access.PUBLIC,
     "/panel": Access.PUBLIC,
     "/offline": Access.PUBLIC,

@@ -10,6 +10,7 @@ from quart import Quart, Response, request
 from werkzeug.exceptions import HTTPException
 
 from actors.tree import Tree
+from gateway.api.caller import caller
 from gateway.api.guard import as_told_to_caller
 from gateway.api.replies import json_reply, language_of, refusal_reply
 from gateway.operations import table
@@ -96,7 +97,8 @@ async def _upload(tree: Tree) -> Response:
                         raise _too_large(MAX_UPLOAD_BYTES)
         except OSError as error:
             raise cannot_write(path, error) from error
-        payload = {"path": str(path), "name": request.args.get("name", "upload")}
+        name = request.args.get("name", "upload")
+        payload = {"path": str(path), "name": name, "from_afar": not caller().can_manage}
         return json_reply(await perform(table.IMPORT, tree, payload, language_of(tree, request)))
     finally:
         # On Windows a reader may still hold it open. The next start clears it.

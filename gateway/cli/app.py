@@ -9,6 +9,7 @@ from gateway.cli import (
     access_app,
     archive_app,
     autostart_app,
+    backup_app,
     bridge_app,
     channel_app,
     chat_app,
@@ -58,6 +59,7 @@ app.add_typer(video_app.video, name="video")
 app.add_typer(archive_app.top_level)
 app.add_typer(archive_app.archives, name="archives")
 app.add_typer(report_app.top_level)
+app.add_typer(backup_app.top_level)
 app.add_typer(bridge_app.top_level)
 app.add_typer(mcp_app.top_level)
 app.add_typer(completion_app.top_level)
@@ -146,8 +148,8 @@ def init(
 @app.command(
     "import",
     help=help_text(
-        "导入书签、浏览器历史、Takeout、Reddit、X、Pocket、链接清单或 OPML。",
-        "Import bookmarks, browser history, Takeout, Reddit, X, Pocket, links or OPML.",
+        "导入书签、浏览器历史、Takeout、Reddit、X、Pocket、链接清单、OPML 或本程序的导出文件。",
+        "Import bookmarks, browser history, Takeout, Reddit, X, Pocket, links, OPML or our own export.",
     ),
 )
 def import_files(context: typer.Context, files: list[Path], as_json: AsJson = False) -> None:
@@ -157,10 +159,21 @@ def import_files(context: typer.Context, files: list[Path], as_json: AsJson = Fa
 
 
 @app.command(help=help_text("把你的全部数据以 JSON Lines 输出。", "Print everything you own, as JSON Lines."))
-def export(context: typer.Context) -> None:
+def export(
+    context: typer.Context,
+    output: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE",
+            help=help_text(
+                "写入文件。在 PowerShell 里请用它代替 >。", "Write a file. Use it instead of > in PowerShell."
+            ),
+        ),
+    ] = None,
+) -> None:
     from gateway.cli import data, session
 
-    session.run(context.obj, False, data.export)
+    session.run(context.obj, False, data.export, output)
 
 
 @app.command(help=help_text("现在就去各个来源找内容。", "Look through your sources now."))

@@ -2,11 +2,13 @@
 
 import sys
 from pathlib import Path
+from typing import IO
 
 from gateway.cli.session import Session
-from gateway.cli.terminal import Outcome
+from gateway.cli.terminal import Outcome, named_path
 from gateway.operations import table
 from gateway.operations.wire import encode
+from storage.home import refuse_inside, replacing
 from storage.wording import Refusal, Text
 
 
@@ -37,10 +39,21 @@ async def import_files(session: Session, files: list[Path]) -> Outcome:
     )
 
 
-async def export(session: Session) -> Outcome:
-    cursor = ""
-    while cursor is not None:
-        page = await session.call(table.EXPORT, cursor=cursor)
-        sys.stdout.buffer.writelines(encode(record) + b"\n" for record in page["records"])
-        cursor = page["next_cursor"]
-    return Outcome({})
+async def export(session: Session, output: Path | None) -> Outcome:
+    if output is None:
+        await _export_to(session, sys.stdout.buffer)
+        return Outcome({})
+    path = named_path(output)
+    refuse_inside(session.terminal.home, path, ".jsonl")
+    with replacing(path) as file:
+        await _export_to(session, file)
+    return Outcome({}, [Text("已导出到 {path}", "Exported to {path}").fill(path=path)])
+
+
+async def _export_to(session: Session, file: IO[bytes]) -> None:
+    page = await session.call_with_progress(table.EXPORT)
+    while True:
+        file.writelines(encode(record) + b"\n" for record in page["records"])
+        if page["next_cursor"] is None:
+            return
+        page = await session.call(table.EXPORT, cursor=page["next_cursor"])

@@ -86,7 +86,12 @@ async def forget(session: Session, selection: Json, really: bool) -> Outcome:
     stays = Text("你自己添加的“{name}”没有动。", "Your own “{name}” is left as it is.")
     kept = [stays.fill(name=name) for name in result["kept"]]
     if really:
-        return Outcome(result, [Text("已删除 {counts}。", "Forgot {counts}.").fill(counts=counts), *kept])
+        theirs = Text(
+            "你自己做的备份和导出文件没有动。", "Backups and exports that you made are left as they are."
+        )
+        return Outcome(
+            result, [Text("已删除 {counts}。", "Forgot {counts}.").fill(counts=counts), *kept, theirs]
+        )
     would = Text(
         "会删除 {counts}。加上 --yes 才会真的删除，删除后无法恢复。",
         "This would forget {counts}. Add --yes to do it; it cannot be undone.",

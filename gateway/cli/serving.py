@@ -14,7 +14,6 @@ from actors.tree import Tree
 from gateway.cli.terminal import Outcome, Terminal, keep_log
 from gateway.daemon import Launch, run_daemon
 from gateway.demo.samples import SAMPLE_SOURCE, fill_with_samples
-from gateway.operations.autostart.installation import start_log
 from storage.home import Home
 from storage.ownership import claim
 from storage.settings import ServerSettings
@@ -27,7 +26,7 @@ def serve(chosen_home: Path | None, host: str | None, port: int | None, *, open_
     # Windows starts it at login with pythonw, which has no streams, so a failure would leave no trace.
     if sys.stderr is None:
         terminal.home.create()
-        sys.stdout = sys.stderr = start_log(terminal.home).open("w", encoding="utf-8", buffering=1)
+        sys.stdout = sys.stderr = terminal.home.start_log.open("w", encoding="utf-8", buffering=1)
     only_opens = open_browser and host is None and port is None
     _run(terminal, Launch(partial(_greet, terminal, open_browser), host, port), or_open=only_opens)
 

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from logging.handlers import RotatingFileHandler
+from pathlib import Path
 from typing import Any, TypeAlias
 
 import typer
@@ -55,6 +56,11 @@ class Terminal:
         except (Refusal, GaveUp) as error:
             why = error.text if isinstance(error, Refusal) else stopped_by(error, self.home)
             self.finish(Outcome({"ok": False, "error": self.said(why)}, failure=why))
+
+
+def named_path(typed: Path) -> Path:
+    """Windows' shells leave ~ as it is, and the daemon has another current folder."""
+    return typed.expanduser().absolute()
 
 
 def stopped_by(error: GaveUp, home: Home) -> Text:

@@ -26,6 +26,7 @@ async def perform(
     with telling_when_busy():
         await tree.settings.notice_edits()
         if operation not in WHILE_DEGRADED:
+            tree.around.database.refuse_if_damaged()
             await tree.hold.released()
         response = await _handler(operation.name)(tree, request)
     assert isinstance(response, operation.response)

@@ -300,6 +300,8 @@ class Interests:
 class ImportRequest:
     path: str
     name: str = ""
+    # It was uploaded from another device.
+    from_afar: bool = False
 
 
 @frozen

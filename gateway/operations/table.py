@@ -4,6 +4,7 @@ from typing import Any
 
 from gateway.operations import access_shapes as x
 from gateway.operations import archive_shapes as f
+from gateway.operations import backup_shapes as ba
 from gateway.operations import browser_shapes as b
 from gateway.operations import channel_shapes as g
 from gateway.operations import chat_shapes as d
@@ -71,6 +72,7 @@ HEALTH = _get("status.health", "/health", s.Nothing, s.Health, access=Access.PUB
 STATUS = _get("status.runtime_status", "/runtime-status", s.Nothing, s.RuntimeStatus)
 BACKGROUND = _get("status.background", "/runtime-status/background", s.Nothing, n.Background)
 ACTORS = _get("status.actors", "/actors", s.Nothing, s.Actors)
+BACKUP = _post("backups.make", "/backup", ba.BackupRequest, ba.BackedUp, Effect.READS, access=Access.OWNER)
 STOP = _post("status.stop", "/stop", s.Nothing, s.Done, access=Access.OWNER)
 RESTART_ACTOR = _post("console.restart", "/actors/restart", a.ActorName, s.Done)
 LOAD = _get("console.load", "/console/load", s.Nothing, a.Load)
@@ -118,6 +120,7 @@ APPLY_UPDATE = _post(
 PROJECT_STATS = _get("project.stats", "/project-stats", s.Nothing, n.ProjectStats, access=Access.PUBLIC)
 # What is answered while the settings are unreadable.
 WHILE_DEGRADED = (
+    BACKUP,
     PING,
     HEALTH,
     STATUS,

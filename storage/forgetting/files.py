@@ -1,5 +1,6 @@
 """The home's other files that can hold what the user did."""
 
+import shutil
 from pathlib import Path
 
 from storage import runs
@@ -10,6 +11,8 @@ from storage.home import Home, cannot_write
 def wipe(home: Home, said: Words) -> None:
     runs.wipe(home.runs)
     try:
+        for folder in filter(Path.exists, (home.backups, home.scratch)):
+            shutil.rmtree(folder)
         for log in home.root.glob(f"{home.log.name}*"):
             _drop_lines(log, said)
         for upload in home.uploads.glob("*"):

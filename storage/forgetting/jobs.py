@@ -8,6 +8,11 @@ from storage import epoch, events
 from storage.forgetting.selection import Selection
 from storage.forgetting.tombstones import Tombstones
 from storage.packing import pack, unpack
+from storage.wording import Cause, Refusal, Text
+
+_UNDER_WAY = Text(
+    "正在删除一些记录，请等它结束后再试。", "Something is being forgotten. Try again when that has finished."
+)
 
 
 @frozen
@@ -41,6 +46,12 @@ def save(db: Connection, job: Job) -> None:
 
 def end(db: Connection, job: Job) -> None:
     db.execute("DELETE FROM forgetting_jobs WHERE id = ?", (job.id,))
+
+
+def refuse_if_unfinished(db: Connection) -> None:
+    """A copy that was made now would keep what is to be forgotten."""
+    if unfinished(db):
+        raise Refusal(_UNDER_WAY, Cause.CONFLICT)
 
 
 def unfinished(db: Connection) -> list[Job]:

@@ -22,7 +22,6 @@ STAYS_LOCAL = Text(
     "This kind of item cannot be saved on its platform, so it stays on this computer.",
 )
 
-_NOTE = "syncer"
 _NOT_SAVED = Text(
     "这个列表里没有 {key}，所以什么也没有同步。", "{key} is not in that list, so nothing was synced."
 )
@@ -70,7 +69,7 @@ class Queueing:
         return self._begin(db, list(filter(is_wanted, entries)))
 
     def is_behind(self, db: Connection) -> bool:
-        followed_to = notes.load(db, _NOTE, _Note).followed_to
+        followed_to = notes.load(db, syncs.NOTE, _Note).followed_to
         if followed_to is None:
             return self._is_automatic
         return not self._is_automatic or bool(saved.since(db, followed_to))
@@ -79,7 +78,7 @@ class Queueing:
         """Takes in what was saved, by any way in, since automatic sync was turned on."""
         if not self.is_behind(db):
             return
-        followed_to = notes.load(db, _NOTE, _Note).followed_to
+        followed_to = notes.load(db, syncs.NOTE, _Note).followed_to
         if followed_to is not None and self._is_automatic:
             entries = saved.since(db, followed_to)
             tried = standing.of_entries(db, [entry.position for entry in entries])
@@ -102,7 +101,7 @@ class Queueing:
         return self._around.settings.value.saved_sync.auto_sync_enabled
 
     def _pass_over(self, db: Connection) -> None:
-        notes.save(db, _NOTE, _Note(events.last_position(db) if self._is_automatic else None))
+        notes.save(db, syncs.NOTE, _Note(events.last_position(db) if self._is_automatic else None))
 
     def _begin(self, db: Connection, entries: Sequence[Saved]) -> Task:
         """An entry that is under way or settled joins with the sync that it has, so asking twice sends once."""

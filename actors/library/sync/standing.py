@@ -7,11 +7,10 @@ from attrs import evolve
 
 from storage import syncs, writes
 from storage.saved import SavedList
-from storage.syncs import Status, Sync
+from storage.syncs import UNKNOWN, Status, Sync
 from storage.wording import Text
 from storage.writes import Hindrance, State, Write
 
-UNKNOWN = "outcome_unknown"
 REMOVED = "removed"
 
 _STATUSES = {

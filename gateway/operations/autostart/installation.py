@@ -45,11 +45,6 @@ _UNWRITABLE_PATH = Text(
 )
 
 
-def start_log(home: Home) -> Path:
-    """What a daemon with no terminal would have printed, such as why it could not start."""
-    return home.root / "start.log"
-
-
 @frozen
 class Installation:
     world: World

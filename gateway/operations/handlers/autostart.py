@@ -7,7 +7,7 @@ from pathlib import Path
 
 from actors.tree import Tree
 from gateway.operations import install_shapes as shapes
-from gateway.operations.autostart.installation import Installation, start_log
+from gateway.operations.autostart.installation import Installation
 from gateway.operations.autostart.launchd import LaunchAgent
 from gateway.operations.autostart.starter import Starter
 from gateway.operations.autostart.systemd import UserUnit
@@ -29,7 +29,7 @@ def _installation(tree: Tree) -> Installation:
     if sys.platform == "win32":
         starter = RunKey(world, importlib.import_module("winreg"))
     elif sys.platform == "darwin":
-        starter = LaunchAgent(world, os.getuid(), start_log(tree.home))
+        starter = LaunchAgent(world, os.getuid(), tree.home.start_log)
     else:
         starter = UserUnit(world)
     return Installation(world, starter, Path(sys.executable), tree.home)

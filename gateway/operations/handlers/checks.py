@@ -10,7 +10,7 @@ from gateway.operations.handlers import channels
 from gateway.operations.handlers.lessons import sharing
 from gateway.operations.handlers.status import actors
 from storage import subscriptions
-from storage.wording import Text
+from storage.wording import Refusal, Text
 from supervision.supervisor import State
 
 
@@ -29,11 +29,11 @@ async def check(tree: Tree, request: shapes.CheckRequest) -> shapes.Checks:
 
 
 async def _database(tree: Tree) -> shapes.Check:
-    verdict = await tree.around.database.read(lambda db: db.execute("PRAGMA quick_check(1)").fetchone()[0])
-    detail = (
-        Text("完好。", "Intact.") if verdict == "ok" else Text(f"已损坏：{verdict}", f"Damaged: {verdict}")
-    )
-    return shapes.Check("database", verdict == "ok", detail)
+    try:
+        await tree.around.database.check()
+    except Refusal as refusal:
+        return shapes.Check("database", False, refusal.text)
+    return shapes.Check("database", True, Text("完好。", "Intact."))
 
 
 async def _actors(tree: Tree) -> shapes.Check:

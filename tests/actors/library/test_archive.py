@@ -40,7 +40,7 @@ async def test_a_page_is_kept_once_and_counts_as_interest_until_it_is_removed(tm
         assert [
             (await app(table.ARCHIVES, query=words))["total"] for words in ("闷蒸 滤纸", "闷蒸 红茶")
         ] == [1, 0]
-        [record], _ = await app.tree.around.database.read(lambda db: export.page(db, "archive", 0))
+        [record] = await app.tree.around.database.read(lambda db: list(export.of_type(db, "archive")))
         assert (record["summary"], PARAGRAPHS[1] in record["body"]) == (task["summary"], True)
         [signal] = await app.signals()
         assert (signal.weight, signal.item.title, signal.item.topic) == (1, TITLE, task["topic"])

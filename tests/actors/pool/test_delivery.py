@@ -354,7 +354,7 @@ async def test_forgetting_reaches_every_delivery_and_export_holds_the_rest(tmp_p
         await app(table.FORGET, matching=word)
         left = await everything(app)
         assert left and word not in str(left)
-        records, _ = await app.tree.around.database.read(lambda db: export.page(db, "delivery", 0))
+        records = await app.tree.around.database.read(lambda db: list(export.of_type(db, "delivery")))
         assert {n for one in records for n in one["recommendations"]} == {card["id"] for card in left}
         assert (await app(table.COLLECT_NOW))["items"]
     assert word.encode() not in (tmp_path / "openbiliclaw.db").read_bytes()

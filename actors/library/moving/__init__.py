@@ -1,0 +1,1 @@
+"""Everything the user owns, out of one home and into another."""
