@@ -1,5 +1,6 @@
 import shlex
 import sys
+import zipfile
 
 import pytest
 from playwright.sync_api import expect
@@ -17,6 +18,22 @@ def row(page, label):
 
 def saved(page, label):
     expect(row(page, label).get_by_role("status")).to_have_text("Saved")
+
+
+def test_a_backup_is_downloaded_or_the_reason_is_shown(tmp_path, open_page):
+    home = Home(tmp_path / "home")
+    with daemon(home.root) as running:
+        page = open_page(f"{running.url}/settings", width=360, height=740)
+        button, said = page.get_by_role("button", name="Download a backup"), page.locator("#backup .verdict")
+        home.scratch.write_bytes(b"in the way")
+        button.click()
+        expect(said).to_contain_text("Cannot write")
+        home.scratch.unlink()
+        with page.expect_download() as download:
+            button.click()
+        expect(said).to_contain_text(download.value.suggested_filename)
+        with zipfile.ZipFile(download.value.path()) as packed:
+            assert packed.testzip() is None and home.database.name in packed.namelist()
 
 
 def test_each_change_is_saved_at_once_or_taken_back(tmp_path, open_page):

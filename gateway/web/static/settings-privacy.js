@@ -52,7 +52,10 @@ export function drawPrivacy({ llm, embedding, discovery, data_dir }, sources) {
   }
   part("[data-kind=download]").hidden = embedding.provider !== "builtin" || Boolean(embedding.folder);
   part("#folder").textContent = data_dir;
-  part("#export").textContent = `openbiliclaw --home ${quoted(data_dir)} export > my-data.jsonl`;
+  const commands = { export: "export --output my-data.jsonl", stop: "stop", restore: "restore FILE" };
+  for (const [id, command] of Object.entries(commands)) {
+    part(`#${id}`).textContent = `openbiliclaw --home ${quoted(data_dir)} ${command}`;
+  }
 }
 
 /** An imported feed list may name hundreds of sites. @param {string[]} names */

@@ -4,6 +4,7 @@ import { call, listen, sentence } from "./api.js";
 import { fill, find, part, showText } from "./dom.js";
 import { controls, patchOf, read, valueAt, write } from "./fields.js";
 import { lookAtAutostart } from "./settings-autostart.js";
+import "./settings-backup.js";
 import { drawPrivacy } from "./settings-privacy.js";
 import { inTurn, isSaving, save } from "./settings-saving.js";
 import "./shell.js";
