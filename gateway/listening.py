@@ -7,8 +7,10 @@ from contextlib import ExitStack
 from functools import partial
 
 import hypercorn.trio
+import hypercorn.trio.run
 import trio
 from hypercorn import Config
+from hypercorn.trio.tcp_server import TCPServer
 from quart_trio import QuartTrio
 
 from actors.access.addresses import is_loopback
@@ -35,6 +37,24 @@ _PORT_TAKEN = Text(
     "Cannot listen on port {port}; another program may be using it. Choose another with --port.",
 )
 _NOT_OURS = Text("{host} 不是这台电脑的地址。", "{host} is not an address of this computer.")
+
+
+class _Connection(TCPServer):
+    """Hypercorn shields its sends from cancellation, so a client that never reads would keep us from stopping."""
+
+    async def run(self) -> None:
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(self._close_when_cancelled)
+            await super().run()
+            nursery.cancel_scope.cancel()
+
+    async def _close_when_cancelled(self) -> None:
+        async with self.stream:
+            await trio.sleep_forever()
+
+
+# It has no setting for this.
+vars(hypercorn.trio.run)["TCPServer"] = _Connection
 
 
 class Server:

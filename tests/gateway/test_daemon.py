@@ -59,7 +59,15 @@ async def test_sigterm_closes_streams_and_exits_cleanly_with_clients_connected(t
     with (
         daemon(tmp_path) as running,
         socket.create_connection(("127.0.0.1", httpx.URL(running.url).port)) as stalled,
+        socket.socket() as deaf,
     ):
+        # Small buffers, so that one long answer which is never read blocks the daemon's send.
+        deaf.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 2048)
+        if sys.platform == "linux":
+            deaf.setsockopt(socket.IPPROTO_TCP, socket.TCP_MAXSEG, 536)
+        deaf.connect(stalled.getpeername())
+        deaf.sendall(b"GET /api/openapi.json HTTP/1.1\r\nHost: localhost\r\n\r\n")
+        assert deaf.recv(12) == b"HTTP/1.1 200"
         stalled.sendall(b"POST /api/events HTTP/1.1\r\nHost: localhost\r\nContent-Length: 99\r\n\r\n{")
         running.http.get("/ping")
         async with open_websocket_url(stream_url(running)) as stream:
