@@ -238,6 +238,25 @@ async def test_work_in_flight_brings_nothing_back(home, autojump_clock, slow):
         assert files_holding(home, SECRET) == []
 
 
+async def test_a_rule_that_is_added_as_a_job_begins_is_acknowledged(home, autojump_clock, monkeypatch):
+    async def forget_once_sweeping():
+        await sweeping.wait()
+        await app.tree.forgetter.forget(Selection(matching=SECRET))
+
+    async def catch_slowly(candidates):
+        monkeypatch.undo()
+        sweeping.set()
+        await trio.sleep_forever()
+
+    async with product(home, settings=LOCAL) as app, trio.open_nursery() as nursery:
+        await live_a_little(app)
+        sweeping = trio.Event()
+        monkeypatch.setattr(app.tree.rulebook, "catch", catch_slowly)
+        nursery.start_soon(forget_once_sweeping)
+        added = await app(table.ADD_RULE, kind="word", value="月季")
+        assert [rule["id"] for rule in (await app(table.RULES))["items"]] == [added["id"]]
+
+
 async def test_cards_served_and_claims_made_during_a_job_go_too(home, autojump_clock):
     async with product(home, settings=LOCAL) as app:
         await live_a_little(app)

@@ -1,6 +1,7 @@
 """Hard rules, and what each has hidden."""
 
 import math
+from contextlib import suppress
 
 from actors.contracts.world import DAY_S
 from actors.tree import Tree
@@ -10,6 +11,7 @@ from gateway.operations.handlers.sources import known_platform
 from storage import rules as stored
 from storage.records import Rule, RuleKind
 from storage.wording import Cause, Refusal, Text
+from supervision.mailbox import ActorGone
 
 _WORDINGS = {
     RuleKind.WORD: Text("不看提到“{value}”的", "Nothing that mentions “{value}”"),
@@ -54,7 +56,9 @@ async def add(tree: Tree, request: shapes.RuleRequest) -> shapes.RuleAdded:
     if rule.kind in _LIMITS and not (rule.value.isdecimal() and 0 < int(rule.value) < 100_000):
         raise Refusal(Text("请填 1 到 99999 之间的整数。", "A limit is a whole number from 1 to 99999."))
     number = await tree.rulebook.add(rule)
-    await tree.maintainer.sweep()
+    # The rule is in force already. A forgetting may stop the maintainer, which sweeps when it starts again.
+    with suppress(ActorGone):
+        await tree.maintainer.sweep()
     return shapes.RuleAdded(number, _wording(tree, rule))
 
 
