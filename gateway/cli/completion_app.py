@@ -1,9 +1,9 @@
 """The `completion` command. It prints a script, since typer's installer lifts PowerShell's execution policy."""
 
+import os
 from typing import Literal
 
 import typer
-from typer.completion import completion_init, get_completion_script  # type: ignore[attr-defined]
 
 from gateway.cli.declaring import help_text
 
@@ -25,6 +25,8 @@ top_level = typer.Typer()
 
 @top_level.command(help=help_text("输出命令补全脚本。", "Print a script for Tab completion."))
 def completion(shell: Literal["bash", "zsh", "fish", "powershell"]) -> None:
+    from typer.completion import get_completion_script  # type: ignore[attr-defined]
+
     if shell == "powershell":
         print(_POWERSHELL)
     else:
@@ -33,4 +35,8 @@ def completion(shell: Literal["bash", "zsh", "fish", "powershell"]) -> None:
 
 def listen_for_tab() -> None:
     """The script runs the program with a variable set, and typer then answers in place of any command."""
-    completion_init()
+    if os.environ.get(_ASKING):
+        # Imported late: typer does not promise these names, and losing them must not stop other commands.
+        from typer.completion import completion_init  # type: ignore[attr-defined]
+
+        completion_init()
