@@ -8,9 +8,9 @@ from sqlite3 import Connection
 from attrs import evolve, frozen
 
 from storage import recommendations
+from storage.local_time import local_day
 from storage.packing import pack
 from storage.records import Recommendation, Verdict
-from storage.usage import local_day
 from storage.wording import Language
 
 KEPT_FOR_S = 30 * 86_400.0

@@ -148,8 +148,7 @@ def _has_lost_its_turn(db: Connection, letter: Letter) -> bool:
 
 
 def _packed(letter: Letter) -> str:
-    # A model's reply may hold half of a surrogate pair, which SQLite refuses.
-    return pack(evolve(letter, id=0, stage=Stage.WAITING)).encode("utf-8", "replace").decode()
+    return pack(evolve(letter, id=0, stage=Stage.WAITING))
 
 
 def _where(db: Connection, condition: str, *values: object) -> list[Letter]:

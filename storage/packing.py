@@ -11,8 +11,13 @@ _converter = make_converter(omit_if_default=True)
 
 
 def pack(record: object) -> str:
-    return json.dumps(_converter.unstructure(record), ensure_ascii=False, separators=(",", ":"))
+    return encodable(json.dumps(_converter.unstructure(record), ensure_ascii=False, separators=(",", ":")))
 
 
 def unpack(packed: str, shape: type[T]) -> T:
     return _converter.structure(json.loads(packed), shape)
+
+
+def encodable(text: str) -> str:
+    """JSON can carry half of a surrogate pair, which UTF-8, and so SQLite, cannot."""
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")

@@ -6,7 +6,7 @@ import re
 import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from datetime import date, datetime, timedelta
+from datetime import date, timedelta
 from itertools import count
 from pathlib import Path
 from typing import Literal, TypeAlias
@@ -15,7 +15,8 @@ from attrs import asdict, frozen
 from cattrs import BaseValidationError
 
 from storage.home import cannot_write, write_private
-from storage.packing import unpack
+from storage.local_time import local_time
+from storage.packing import encodable, unpack
 from storage.records import clean_text
 from storage.traces import Trim
 
@@ -80,7 +81,7 @@ class Run:
 
 def save(folder: Path, run: Run) -> None:
     """Blocks. One caller at a time."""
-    at = _local(run.at_s)
+    at = local_time(run.at_s)
     day = folder / at.date().isoformat()
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -100,7 +101,7 @@ def save(folder: Path, run: Run) -> None:
 
 def prune(folder: Path, now_s: float) -> None:
     for its_date, old in _days(folder):
-        if its_date < _local(now_s).date() - timedelta(days=KEPT_DAYS):
+        if its_date < local_time(now_s).date() - timedelta(days=KEPT_DAYS):
             # If a file there is open, the next run tries again.
             shutil.rmtree(old, ignore_errors=True)
 
@@ -121,10 +122,6 @@ def wipe(folder: Path) -> None:
         raise cannot_write(Path(error.filename or folder), error) from error
 
 
-def _local(at_s: float) -> datetime:
-    return datetime.fromtimestamp(at_s)  # noqa: DTZ006 (the user's own day is meant)
-
-
 def _days(folder: Path) -> Iterator[tuple[date, Path]]:
     for day in folder.glob("????-??-??"):
         with suppress(ValueError):
@@ -136,7 +133,7 @@ def _read(day: Path) -> dict[str, Run | None]:
     for path in sorted(day.glob("[0-9]*.json")):
         try:
             found[path.stem] = run = unpack(path.read_text(encoding="utf-8-sig"), Run)
-            _local(run.at_s)
+            local_time(run.at_s)
         except (OSError, ValueError, TypeError, OverflowError, BaseValidationError):
             found[path.stem] = None
     return found
@@ -144,7 +141,7 @@ def _read(day: Path) -> dict[str, Run | None]:
 
 def _write(path: Path, text: str) -> None:
     # A model's reply may hold half of a surrogate pair.
-    write_private(path, text.encode("utf-8", "replace").decode() + "\n")
+    write_private(path, encodable(text) + "\n")
 
 
 def _index(day: Path) -> None:
@@ -161,7 +158,7 @@ def _summary(name: str, run: Run) -> dict[str, object]:
     return {
         "name": name,
         "turn_id": run.turn_id,
-        "time": f"{_local(run.at_s):%H:%M:%S}",
+        "time": f"{local_time(run.at_s):%H:%M:%S}",
         "outcome": run.outcome,
         "steps": len(run.steps),
         "tokens": run.tokens,
@@ -176,7 +173,7 @@ def _table_row(row: Mapping[str, object]) -> str:
 
 
 def _as_markdown(run: Run) -> Iterator[str]:
-    yield f"# {_local(run.at_s):%Y-%m-%d %H:%M:%S} {run.outcome}"
+    yield f"# {local_time(run.at_s):%Y-%m-%d %H:%M:%S} {run.outcome}"
     yield (
         f"- 对话 Turn: {_inline(run.turn_id)}\n- 会话 Session: {_inline(run.session)}\n"
         f"- 模型调用 Model calls: {run.calls}\n- Tokens: {run.input_tokens} + {run.output_tokens}\n"

@@ -52,14 +52,14 @@ class Trace:
 
 
 def add(db: Connection, trace: Trace) -> int:
-    trace_id = db.execute("INSERT INTO model_traces (trace) VALUES (?)", (_packed(trace),)).lastrowid
+    trace_id = db.execute("INSERT INTO model_traces (trace) VALUES (?)", (pack(trace),)).lastrowid
     assert trace_id is not None
     db.execute("DELETE FROM model_traces WHERE id <= ?", (trace_id - KEPT,))
     return trace_id
 
 
 def replace(db: Connection, trace_id: int, trace: Trace) -> None:
-    db.execute("UPDATE model_traces SET trace = ? WHERE id = ?", (_packed(trace), trace_id))
+    db.execute("UPDATE model_traces SET trace = ? WHERE id = ?", (pack(trace), trace_id))
 
 
 def latest(db: Connection, limit: int = KEPT) -> dict[int, Trace]:
@@ -71,8 +71,3 @@ def latest(db: Connection, limit: int = KEPT) -> dict[int, Trace]:
 def get(db: Connection, trace_id: int) -> Trace | None:
     row = db.execute("SELECT trace FROM model_traces WHERE id = ?", (trace_id,)).fetchone()
     return unpack(row[0], Trace) if row else None
-
-
-def _packed(trace: Trace) -> str:
-    # A reply may hold half of a surrogate pair, which SQLite refuses.
-    return pack(trace).encode("utf-8", "replace").decode()

@@ -289,5 +289,4 @@ def _where(db: Connection, condition: str, *values: object) -> Iterator[Turn]:
 
 
 def _changing(turn: Turn) -> Sequence[str]:
-    # A model's reply may hold half of a surrogate pair, which SQLite refuses.
-    return turn.status, turn.learning, pack(evolve(turn, number=0)).encode("utf-8", "replace").decode()
+    return turn.status, turn.learning, pack(evolve(turn, number=0))

@@ -5,6 +5,8 @@ from sqlite3 import Connection
 
 from attrs import astuple, frozen
 
+from storage.local_time import local_day
+
 # As far back as the usage page can be asked to look.
 KEPT_DAYS = 3650
 
@@ -31,10 +33,6 @@ class DailySpending:
     day: str
     job: str
     spending: Spending
-
-
-def local_day(at_s: float) -> str:
-    return date.fromtimestamp(at_s).isoformat()  # noqa: DTZ012 (the user's own day is meant)
 
 
 def next_midnight_s(at_s: float) -> float:

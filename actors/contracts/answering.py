@@ -3,7 +3,7 @@
 from collections.abc import Awaitable
 from typing import TypeVar
 
-from storage.wording import Refusal
+from storage.wording import Cause, Refusal, Text
 from supervision.mailbox import Reply
 
 T = TypeVar("T")
@@ -15,3 +15,10 @@ async def answer(reply: Reply[T], work: Awaitable[T]) -> None:
         reply(await work)
     except Refusal as refusal:
         reply.fail(refusal)
+
+
+def about_the_request(refusal: Refusal) -> Text:
+    """What to tell the user. A fault of ours is raised again, so that their whole message can be tried again."""
+    if refusal.cause is Cause.UNAVAILABLE:
+        raise refusal
+    return refusal.text

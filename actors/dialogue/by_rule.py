@@ -6,6 +6,7 @@ from typing import assert_never
 
 from attrs import evolve, frozen
 
+from actors.contracts.answering import about_the_request
 from actors.dialogue import memories
 from actors.dialogue.agent import Outfit
 from actors.dialogue.context import Briefer, preview
@@ -23,7 +24,7 @@ from actors.soul.profile import Profile
 from storage import turns
 from storage.records import Item
 from storage.turns import NO_WORDS, Action, Outcome, Turn, Wish
-from storage.wording import Cause, Refusal, Text
+from storage.wording import Refusal, Text
 from supervision.latest import Latest
 
 UNDO_REACHES = 30
@@ -85,7 +86,7 @@ class Clerk:
                     wish = evolve(wish, item=errand.card(int(wish.subject)))
                 await self._settler.decide(turn.turn_id, Decision(wish))
             except Refusal as refusal:
-                problems.append(_about_the_request(refusal))
+                problems.append(about_the_request(refusal))
         return problems
 
     async def follow_links(self, turn: Turn, pasted: Sequence[Pasted], errand: Errand) -> Text:
@@ -96,7 +97,7 @@ class Clerk:
                 item = await self._reach.look_up(link.url, link.title)
                 deed = await self._settler.decide(turn.turn_id, Decision(Wish(link.action, item=item)))
             except Refusal as refusal:
-                lines.append(_about_the_request(refusal))
+                lines.append(about_the_request(refusal))
                 continue
             if link.action is Action.MORE_LIKE and not errand.picks and (position := event_behind(deed)):
                 errand.show((await self._reach.finder.related(item, position)).picks)
@@ -109,7 +110,7 @@ class Clerk:
         try:
             found = await self._reach.finder.search(request.query, request.platform, request.max_minutes)
         except Refusal as refusal:
-            found = Found([], [_about_the_request(refusal)])
+            found = Found([], [about_the_request(refusal)])
         if errand.show(found.picks):
             return Text.lines([*found.problems, _HERE])
         return Text.lines(found.problems or [_NOT_FOUND.fill(query=request.query)])
@@ -163,12 +164,5 @@ class Clerk:
                 await self._settler.decide(turn.turn_id, Decision(deed.wish, new, is_users=True))
                 lines.append((_DONE if new is Outcome.DONE else _UNDONE).fill(what=deed.summary))
             except Refusal as refusal:
-                lines.append(_about_the_request(refusal))
+                lines.append(about_the_request(refusal))
         return Text.lines(lines[::-1]) if lines else None
-
-
-def _about_the_request(refusal: Refusal) -> Text:
-    """A fault of ours is raised again: it fails the turn, which can then be retried."""
-    if refusal.cause is Cause.UNAVAILABLE:
-        raise refusal
-    return refusal.text

@@ -5,7 +5,6 @@ from sqlite3 import Connection
 
 from attrs import frozen
 
-from actors.contracts.days import day_of
 from actors.contracts.surroundings import Surroundings
 from actors.dialogue import fitting, memories, summary, topics
 from actors.dialogue.enclosures import with_enclosures
@@ -25,6 +24,7 @@ from actors.soul.statements import PORTRAIT, stated
 from actors.taste.words import shortened
 from storage import recommendations
 from storage.claims import Kind
+from storage.local_time import local_day
 from storage.records import Item
 from storage.turns import Deed, Outcome, Turn
 from storage.wording import Text
@@ -69,9 +69,9 @@ class Briefer:
             for hit in await self._recall.search(turn.message, 2 * RECALLED, any_word=True)
             if not (hit.kind == "chat" and in_tail & set(hit.cited)) and not reads_like_orders(hit.text.en)
         ][:RECALLED]
-        profile, today = self._profile.value, day_of(self._around.world.now())
+        profile, today = self._profile.value, local_day(self._around.world.now())
         kept = [claim.text.en for claim in memories.most_useful_first(profile.claims)]
-        recalled = [f"{day_of(hit.at_s)} {shortened(hit.text.en, 160)}" for hit in hits]
+        recalled = [f"{local_day(hit.at_s)} {shortened(hit.text.en, 160)}" for hit in hits]
         names = (tool.name for tool in tools)
         lessons = await (tutor or Tutor(self._lessons)).at_first(turn.message, names, here_only=not tutor)
         # All are "stable", so that the user's message is the last turn and a tool's results can follow it.

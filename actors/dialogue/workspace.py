@@ -8,6 +8,7 @@ from pathlib import Path
 
 from storage.decoding import decode
 from storage.home import cannot_read, cannot_write, write_private
+from storage.packing import encodable
 from storage.records import clean_text
 from storage.wording import Cause, Refusal, Text
 
@@ -163,7 +164,7 @@ def _open_without_following(path: str, flags: int) -> int:
 
 def _as_written(path: str, content: str) -> str:
     # Half of a surrogate pair cannot be encoded.
-    text = content.encode("utf-8", "replace").decode().lstrip("\ufeff")
+    text = encodable(content).lstrip("\ufeff")
     return _checked(path, _for_spreadsheets(text) if path.lower().endswith(".csv") else text)
 
 

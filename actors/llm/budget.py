@@ -12,9 +12,10 @@ from attrs import Factory, frozen
 from actors.contracts.surroundings import Surroundings
 from actors.llm.calls import Fault, Job, ModelFailure, Priority, Usage
 from storage import traces, usage
+from storage.local_time import local_day
 from storage.settings import InstanceSettings
 from storage.traces import Trace
-from storage.usage import Spending, local_day
+from storage.usage import Spending
 from storage.wording import Refusal, Text
 from supervision.latest import Latest
 

@@ -2,7 +2,6 @@
 
 from sqlite3 import Connection
 
-from actors.contracts.days import day_of
 from actors.journal.acts import what_was_done
 from actors.memory import hits
 from actors.memory.hits import Hit
@@ -11,6 +10,7 @@ from actors.taste.words import shortened
 from storage import archives, events, links, turns
 from storage.archives import Archive
 from storage.claims import Claim, Kind
+from storage.local_time import local_day
 from storage.records import Entry, Item
 from storage.wording import Text
 
@@ -69,7 +69,7 @@ def _act(entry: Entry, *, with_title: bool) -> Text:
     event = entry.event
     about = (event.item.title if event.item and with_title else "", event.text)
     return Text("{day} {did}{about}", "{day} {did}{about}").fill(
-        day=day_of(entry.effective_s),
+        day=local_day(entry.effective_s),
         did=what_was_done(event),
         about="".join(f" · {part}" for part in about if part),
     )

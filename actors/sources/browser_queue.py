@@ -143,7 +143,7 @@ class BrowserQueue:
             leased = [row for row in browser_tasks.load(db) if token and row.token == token]
             for row in leased:
                 # A page may hold half of a surrogate pair, which SQLite refuses.
-                browser_tasks.finish(db, row.id, pack(visit).encode("utf-8", "replace").decode())
+                browser_tasks.finish(db, row.id, pack(visit))
             return bool(leased)
 
         return await self._change(finish)

@@ -7,6 +7,7 @@ from typing import Any, TypeVar, assert_never
 import trio
 from attrs import frozen
 
+from actors.contracts.answering import about_the_request
 from actors.taste.words import shortened
 from actors.tree import Tree
 from gateway.chat import replies
@@ -18,7 +19,7 @@ from gateway.operations.performing import perform
 from storage import recommendations
 from storage.outbox import Shown, ShownProbe
 from storage.records import Item
-from storage.wording import Cause, Language, Refusal, Text
+from storage.wording import Language, Refusal, Text
 
 T = TypeVar("T")
 
@@ -153,7 +154,7 @@ class Clerk:
             try:
                 begun.append((await begin(thing))["id"])
             except Refusal as refusal:
-                problems.append(_about_the_request(refusal))
+                problems.append(about_the_request(refusal))
         deadline, archivist = trio.current_time() + ARCHIVE_PATIENCE_S, self.tree.library.archivist
 
         async def ended(number: int) -> Text:
@@ -241,12 +242,5 @@ async def _each(work: Callable[[int], Awaitable[Text]], numbers: Sequence[int]) 
         try:
             lines.append(await work(number))
         except Refusal as refusal:
-            lines.append(_about_the_request(refusal))
+            lines.append(about_the_request(refusal))
     return Answer(Text.lines(lines))
-
-
-def _about_the_request(refusal: Refusal) -> Text:
-    """A fault of ours is raised again, so that the whole message is tried again."""
-    if refusal.cause is Cause.UNAVAILABLE:
-        raise refusal
-    return refusal.text

@@ -3,7 +3,8 @@ from time import time
 
 from playwright.sync_api import expect
 
-from actors.library.reports.periods import Period, local_s, local_time
+from actors.library.reports.periods import Period, local_s
+from storage.local_time import local_time
 from tests.browser.test_every_page import LOOKS, MARKUP, faults_of
 from tests.running import daemon, run, run_json
 

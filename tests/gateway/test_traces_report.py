@@ -9,7 +9,7 @@ from attrs import evolve
 from gateway.operations import table
 from storage import runs
 from storage.home import Home
-from storage.usage import local_day
+from storage.local_time import local_day
 from storage.wording import Refusal
 from tests.in_process import product
 from tests.running import run

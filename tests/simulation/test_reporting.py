@@ -11,9 +11,10 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from actors.contracts.world import HOUR_S
-from actors.library.reports.periods import Period, local_time, period_keyed
+from actors.library.reports.periods import Period, period_keyed
 from actors.library.reports.reporter import LOOK_EVERY_S, SETTLING_S
 from gateway.operations import table
+from storage.local_time import local_time
 from storage.wording import Refusal
 from tests.actors.library.reports.reporting import Clock, did, files, report, titles, took_back
 from tests.actors.library.reports.test_report_schedule import scheduled

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from actors.contracts.platforms import web_url
 from actors.contracts.source import Changed
 from actors.sources.json_fields import Fields, parsed
+from storage.packing import encodable
 from storage.records import clean_text
 
 MOST_SEGMENTS = 200
@@ -42,8 +43,7 @@ def segments_of(message: object) -> list[Segment]:
 
 
 def typed(data: Fields, most_chars: int) -> str:
-    # JSON can carry half of a surrogate pair, which cannot be stored.
-    return data.text("text")[:most_chars].encode(errors="replace").decode()
+    return encodable(data.text("text")[:most_chars])
 
 
 def name_of(person: Fields) -> str:

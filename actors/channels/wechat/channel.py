@@ -17,7 +17,6 @@ from actors.channels.wechat.wire import (
     Rejected,
     Wire,
     id_in,
-    storable,
 )
 from actors.contracts.surroundings import Surroundings
 from actors.contracts.writing import Declined, Leaving
@@ -25,6 +24,7 @@ from actors.settings.keeper import SettingsKeeper
 from actors.sources.fetching import NoConnection
 from actors.sources.json_fields import Fields
 from storage.inbox import Attachment
+from storage.packing import encodable
 from storage.turns import Enclosure
 from storage.wording import Cause, Refusal, Text
 from storage.writes import Hindrance
@@ -76,7 +76,7 @@ class WeChat:
         desk.connected()
         next_poll_s = trio.current_time()
         while True:
-            arrivals, new_cursor = arrivals_in(answer), storable(answer.text("get_updates_buf")) or cursor
+            arrivals, new_cursor = arrivals_in(answer), encodable(answer.text("get_updates_buf")) or cursor
             if arrivals or new_cursor != cursor:
                 await desk.receive(arrivals, new_cursor)
             if not arrivals or new_cursor == cursor:

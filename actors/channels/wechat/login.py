@@ -7,11 +7,12 @@ import trio
 from attrs import Factory, define, evolve, field, frozen
 
 from actors.channels.wechat.credentials import Bot, Credentials
-from actors.channels.wechat.wire import WECHAT, Outage, Wire, id_in, storable
+from actors.channels.wechat.wire import WECHAT, Outage, Wire, id_in
 from actors.contracts.source import Changed, Trouble
 from actors.contracts.world import World
 from actors.sources.fetching import Unreachable
 from actors.sources.json_fields import Fields
+from storage.packing import encodable
 from storage.wording import Cause, Refusal, Text
 
 POLL_S = 9.0
@@ -85,7 +86,7 @@ class Login:
         address, bot = self._wire.login_address, self._credentials.usable
         held = {"local_token_list": [bot.token] if bot else []}
         answer = await self._wire.call(address, "get_bot_qrcode?bot_type=3", held)
-        qrcode, url = id_in(answer, "qrcode"), storable(answer.text("qrcode_img_content"))
+        qrcode, url = id_in(answer, "qrcode"), encodable(answer.text("qrcode_img_content"))
         if not (qrcode and url):
             raise Changed(WECHAT)
         ticket = self._world.new_id()
@@ -101,7 +102,7 @@ class Login:
         with trio.move_on_after(POLL_S):
             async with attempt.turn:
                 if attempt.is_open:
-                    await self._ask(attempt, storable(verify_code).strip())
+                    await self._ask(attempt, encodable(verify_code).strip())
         if ticket not in self._attempts:
             # The user logged out meanwhile.
             return LoginState.EXPIRED

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from hashlib import sha256
 
 from actors.channels.protocol import Arrival
-from actors.channels.wechat.wire import FROM_BOT, id_in, storable
+from actors.channels.wechat.wire import FROM_BOT, id_in
 from actors.sources.json_fields import Fields
 from storage.inbox import Attachment
+from storage.packing import encodable
 from storage.turns import Enclosed
 from storage.wording import Text
 
@@ -55,7 +56,7 @@ def _arrival(message: Fields) -> Arrival | None:
         sender,
         text,
         attachments,
-        reply_token=storable(message.text("context_token")),
+        reply_token=encodable(message.text("context_token")),
         sent_s=(message.count("create_time_ms") or 0) / 1000,
     )
 
@@ -76,7 +77,7 @@ def _part(item: Fields) -> str:
 
 def _words(item: Fields) -> str:
     part = _part(item)
-    return storable(item.part(part).text("text")).strip() if part in ("text_item", "voice_item") else ""
+    return encodable(item.part(part).text("text")).strip() if part in ("text_item", "voice_item") else ""
 
 
 def _attachments(item: Fields) -> Iterator[Attachment]:
@@ -91,6 +92,6 @@ def _attachments(item: Fields) -> Iterator[Attachment]:
 
 def _quote(quoted: Fields) -> Attachment:
     handle = id_in(quoted, "svr_id")
-    if words := _words(quoted.part("message_item")) or storable(quoted.text("title")).strip():
+    if words := _words(quoted.part("message_item")) or encodable(quoted.text("title")).strip():
         return Attachment(Enclosed.QUOTE, handle, words)
     return Attachment(Enclosed.QUOTE, handle, problem=None if handle else NO_QUOTE)

@@ -12,6 +12,7 @@ from actors.contracts.source import Changed, Trouble
 from actors.contracts.surroundings import Surroundings
 from actors.sources.fetching import fetch, origin
 from actors.sources.json_fields import Fields, parsed
+from storage.packing import encodable
 from storage.wording import Text
 
 WECHAT = Text("微信", "WeChat")
@@ -102,14 +103,9 @@ class Wire:
         return self._around.settings.value.channels.wechat.base_url.rstrip("/")
 
 
-def storable(text: str) -> str:
-    """JSON can spell half of a surrogate pair, which neither SQLite nor a request can hold."""
-    return text.encode(errors="replace").decode()
-
-
 def id_in(fields: Fields, name: str) -> str:
     """Zero is how iLink spells a number that was never set."""
-    return "" if fields.id(name) == "0" else storable(fields.id(name))
+    return "" if fields.id(name) == "0" else encodable(fields.id(name))
 
 
 def _answer(body: bytes) -> Fields:

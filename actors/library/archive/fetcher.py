@@ -27,8 +27,8 @@ from actors.sources.polling.failures import SiteFailure
 from actors.sources.polling.reader import PAGE_TYPES
 from storage import items
 from storage.archives import Archive
+from storage.local_time import local_day
 from storage.records import Identity, Item
-from storage.usage import local_day
 from storage.wording import Refusal, Text
 
 DETAILS_TIMEOUT_S = 20.0
@@ -156,7 +156,7 @@ class Fetcher:
 
     def _resting(self, identity: Identity) -> Missed | None:
         link = self._links.get(identity.platform)
-        if link is None or (wait_s := link.standing.value.cool_until_s - self._around.world.now()) <= 0:
+        if link is None or not (wait_s := link.standing.value.cooling_s(self._around.world.now())):
             return None
         return Missed(_RESTING.fill(platform=link.source.label), may_pass=True, wait_s=wait_s)
 

@@ -13,7 +13,7 @@ from storage.archives import Archive
 from storage.decoding import decode
 from storage.forgetting.words import Words
 from storage.home import Home, write_private
-from storage.usage import local_day
+from storage.local_time import local_day
 from storage.wording import Cause, Language, Refusal, Text
 
 MARKDOWN, HTML, SCREENSHOT = "page.md", "page.html", "screenshot.jpg"

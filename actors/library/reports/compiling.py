@@ -9,13 +9,14 @@ from actors.contracts.platforms import Platforms
 from actors.journal.signals import fold
 from actors.library.reports.interests import interests_section
 from actors.library.reports.local_paths import LocalPaths
-from actors.library.reports.periods import Period, local_time
+from actors.library.reports.periods import Period
 from actors.library.reports.report import Line, Report, Section
 from actors.soul.trends import BASELINE_S, ENOUGH
 from actors.taste.stances import stances_in
 from storage import archives, claims, doings
 from storage.claims import Kind
 from storage.doings import Archived, Span
+from storage.local_time import local_time
 from storage.records import Basis, Entry, EventKind, Item, Verdict, clean_text
 from storage.saved import SavedList
 from storage.wording import Text

@@ -82,10 +82,6 @@ class Period:
         return Period(self.first + steps * (WEEK if self.is_week else DAY), self.is_week)
 
 
-def local_time(at_s: float) -> datetime:
-    return datetime.fromtimestamp(at_s)  # noqa: DTZ006 (the user's own clock is meant)
-
-
 def local_s(day: date, clock: time = time.min) -> float:
     return datetime.combine(day, clock).timestamp()
 

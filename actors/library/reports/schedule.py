@@ -2,7 +2,8 @@
 
 from datetime import date, time
 
-from actors.library.reports.periods import DAY, Period, local_s, local_time
+from actors.library.reports.periods import DAY, Period, local_s
+from storage.local_time import local_time
 
 # An account's history can arrive days late, so this many days are looked at again each time.
 REVISED_DAYS = 7

@@ -17,7 +17,8 @@ from actors.llm.providers.options import (
     Options,
     reply_cap,
 )
-from actors.llm.providers.wire import encodable, parsed, pick
+from actors.llm.providers.wire import parsed, pick
+from storage.packing import encodable
 
 _CACHING = "cache_control"
 

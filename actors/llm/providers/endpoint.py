@@ -15,7 +15,8 @@ from actors.llm.providers import sentences
 from actors.llm.providers.complaints import Complaint, complaint_within, diagnose, read_complaint
 from actors.llm.providers.options import Options
 from actors.llm.providers.presets import preset_for
-from actors.llm.providers.wire import encodable, parsed
+from actors.llm.providers.wire import parsed
+from storage.packing import encodable
 from storage.settings import InstanceSettings
 from storage.wording import Text
 

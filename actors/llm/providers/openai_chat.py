@@ -12,7 +12,8 @@ from actors.llm.providers.endpoint import LISTING_DEADLINE_S, Endpoint
 from actors.llm.providers.openai_requests import chat_body
 from actors.llm.providers.options import Options
 from actors.llm.providers.transcript import Ending, Transcript
-from actors.llm.providers.wire import encodable, pick, tokens
+from actors.llm.providers.wire import pick, tokens
+from storage.packing import encodable
 
 _ENDINGS: dict[str, Ending] = {"length": "cut_off", "content_filter": "filtered", "sensitive": "filtered"}
 _DONE = b"[DONE]"

@@ -8,7 +8,7 @@ from actors.llm.providers import sentences
 from actors.llm.providers.endpoint import Endpoint
 from actors.llm.providers.options import ANY_FORMAT, TIGHT_CAP, Options, format_in
 from actors.llm.providers.thinking import answer_so_far, opens_untagged, without_reasoning
-from actors.llm.providers.wire import encodable
+from storage.packing import encodable
 
 Ending = Literal["done", "cut_off", "filtered"]
 

@@ -25,8 +25,3 @@ def tokens(data: object, *path: str) -> int:
     """A count that the budget can trust to be neither negative nor absurd."""
     count = pick(int, data, *path)
     return count if 0 <= count < 10**8 else 0
-
-
-def encodable(text: str) -> str:
-    """JSON can carry half of a surrogate pair, which UTF-8 cannot."""
-    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")

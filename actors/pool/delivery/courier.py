@@ -35,8 +35,8 @@ from actors.pool.shelf import Shelf
 from actors.soul.profile import Profile
 from storage import deliveries, epoch, notes, recommendations
 from storage.deliveries import Kind
+from storage.local_time import local_day
 from storage.records import Item, Verdict
-from storage.usage import local_day
 from storage.wording import Refusal
 from supervision.latest import Latest, values_of, wait_for_change
 from supervision.mailbox import ActorGone, Mailbox, Reply

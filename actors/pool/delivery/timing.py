@@ -1,14 +1,13 @@
 """When anything is due. Times of day are compared as the wall clock reads, so a change of clocks needs no care."""
 
 from collections.abc import Sequence
-from datetime import datetime
 
 from attrs import frozen
 
 from actors.contracts.world import DAY_S, HOUR_S
 from storage.deliveries import Kind, Ledger
+from storage.local_time import local_day, local_time
 from storage.settings import DeliverySettings
-from storage.usage import local_day
 
 DELIGHTS_A_DAY = 2
 DELIGHTS_APART_S = 4 * HOUR_S
@@ -39,7 +38,7 @@ def are_current(chosen: DeliverySettings, made_s: float, now_s: float) -> bool:
 
 def until_next_mark_s(chosen: DeliverySettings, now_s: float) -> float:
     """Until the time for picks or the end of quiet hours, if the clocks do not change first."""
-    now = _local(now_s)
+    now = local_time(now_s)
     marks = (mark.split(":") for mark in (chosen.picks_at, chosen.quiet_until) if mark)
     today = (
         now.replace(hour=int(hour), minute=int(minute), second=0, microsecond=0) for hour, minute in marks
@@ -109,8 +108,4 @@ class Agenda:
 
 
 def _clock(at_s: float) -> str:
-    return f"{_local(at_s):%H:%M}"
-
-
-def _local(at_s: float) -> datetime:
-    return datetime.fromtimestamp(at_s)  # noqa: DTZ006 (the user's own clock is meant)
+    return f"{local_time(at_s):%H:%M}"

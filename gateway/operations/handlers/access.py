@@ -7,6 +7,7 @@ from actors.tree import Tree
 from gateway.operations import access_shapes as shapes
 from gateway.operations.handlers.cards import timestamp
 from gateway.operations.handlers.picks import FEED_SECRET
+from gateway.operations.handlers.qr_codes import qr_picture
 from gateway.operations.shapes import Nothing
 from storage.setting_rules import is_origin
 from storage.settings import ServerSettings
@@ -33,7 +34,6 @@ async def reachable_at(tree: Tree) -> list[str]:
 
 
 async def show(tree: Tree, _: Nothing) -> shapes.Network:
-    import segno
 
     access, listening, server = tree.access, tree.access.listening.value, tree.around.settings.value.server
     port = listening.port if listening else server.port
@@ -44,9 +44,7 @@ async def show(tree: Tree, _: Nothing) -> shapes.Network:
         open=not is_loopback(_host(tree)),
         host_is_fixed=bool(listening and listening.fixed_host),
         problem=listening.problem if listening else None,
-        entrances=[
-            shapes.Entrance(url, segno.make_qr(url).svg_data_uri(scale=6, light="#fff")) for url in urls
-        ],
+        entrances=[shapes.Entrance(url, qr_picture(url)) for url in urls],
         allowed_origins=list(server.allowed_origins),
         sessions=[
             shapes.SessionView(one.id, one.label, timestamp(one.began_s))

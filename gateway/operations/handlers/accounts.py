@@ -1,6 +1,5 @@
 """Logging in to a platform, and reading the account's own lists."""
 
-import segno
 import trio
 
 from actors.contracts.source import HasAccount, Login, QrState, ScansToLogIn
@@ -8,6 +7,7 @@ from actors.sources.link import Link
 from actors.tree import Supply, Tree
 from gateway.operations import source_shapes as shapes
 from gateway.operations.client_shapes import AccountsRead
+from gateway.operations.handlers.qr_codes import qr_picture
 from gateway.operations.handlers.sources import account_view, named_supply, switch, sync_view
 from gateway.operations.shapes import Done, Nothing
 from storage.secrets import Secret
@@ -27,7 +27,7 @@ async def show(tree: Tree, request: shapes.SourceName) -> shapes.AccountView:
 async def start_qr_login(tree: Tree, request: shapes.SourceName) -> shapes.QrLogin:
     link = named_supply(tree, request.name).link
     code = await link.use(ScansToLogIn, lambda client: client.start_qr_login(), asked_by_user=True)
-    return shapes.QrLogin(code.key, code.url, segno.make_qr(code.url).svg_data_uri(scale=5, light="#fff"))
+    return shapes.QrLogin(code.key, code.url, qr_picture(code.url))
 
 
 async def poll_qr_login(tree: Tree, request: shapes.QrPoll) -> shapes.LoginState:

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from functools import partial
 
-import segno
 from attrs import asdict
 
 from actors.channels.admission import CODE_LASTS_S
@@ -12,6 +11,7 @@ from actors.channels.wiring import App
 from actors.tree import Tree
 from gateway.operations import channel_shapes as shapes
 from gateway.operations.config_shapes import MASK
+from gateway.operations.handlers.qr_codes import qr_picture
 from gateway.operations.shapes import Nothing
 from gateway.operations.source_shapes import QrLogin
 from storage import outbox
@@ -74,7 +74,7 @@ async def set_up_speech(tree: Tree, request: shapes.SpeechService) -> shapes.Cha
 
 async def start_wechat_login(tree: Tree, _: Nothing) -> QrLogin:
     code = await tree.channels.wechat.login.start()
-    return QrLogin(code.ticket, code.url, segno.make_qr(code.url).svg_data_uri(scale=5, light="#fff"))
+    return QrLogin(code.ticket, code.url, qr_picture(code.url))
 
 
 async def poll_wechat_login(tree: Tree, request: shapes.LoginPoll) -> shapes.LoginState:

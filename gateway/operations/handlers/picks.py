@@ -10,8 +10,8 @@ from gateway.operations import delivery_shapes as shapes
 from gateway.operations.handlers.cards import rec
 from gateway.operations.shapes import Nothing
 from storage.deliveries import Delivery
+from storage.local_time import local_day
 from storage.secrets import Secret
-from storage.usage import local_day
 from storage.wording import Refusal, Text
 
 FEED_PATH = "/picks.atom"

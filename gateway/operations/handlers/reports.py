@@ -3,11 +3,12 @@
 from attrs import astuple
 
 from actors.library.reports.folder import file_name
-from actors.library.reports.periods import EARLIEST, local_time, period_named
+from actors.library.reports.periods import EARLIEST, period_named
 from actors.library.reports.rendering import as_markdown, as_plain_text
 from actors.library.reports.report import Section
 from actors.tree import Tree
 from gateway.operations import report_shapes as shapes
+from storage.local_time import local_time
 from storage.wording import Text
 
 

@@ -13,8 +13,6 @@ from gateway.operations.handlers.last_errors import known_secrets, without_secre
 from storage.wording import Text
 from supervision.supervisor import ActorStatistics
 
-_REFILLING = (Priority.EXPRESSION, Priority.EVALUATION, Priority.SUPPLY)
-
 
 async def ping(tree: Tree, _: shapes.Nothing) -> shapes.Pong:
     return shapes.Pong(tree.settings.is_degraded, issues(tree))
@@ -60,8 +58,8 @@ async def runtime_status(tree: Tree, _: shapes.Nothing) -> shapes.RuntimeStatus:
 async def background(tree: Tree, _: shapes.Nothing) -> Background:
     gate = tree.models.gate.statistics()
     active, upkeep = [loan.priority for loan in gate.slots if loan], gate.lanes[Priority.MAINTENANCE]
-    refills = sum(priority in _REFILLING for priority in active)
-    waiting = sum(gate.lanes[priority].waiting for priority in _REFILLING)
+    refills = sum(priority.is_refill for priority in active)
+    waiting = sum(gate.lanes[priority].waiting for priority in Priority if priority.is_refill)
     reads = [
         supply.account.last for supply in tree.supplies.values() if supply.account and supply.account.last
     ]

@@ -20,8 +20,8 @@ from gateway.operations.handlers.probes import active_views
 from gateway.operations.shapes import Nothing, RowId
 from storage import claims, events
 from storage.claims import Author, Change, Claim, Kind, State
+from storage.local_time import local_day
 from storage.records import LARGEST_INTEGER
-from storage.usage import local_day
 from storage.wording import Cause, Refusal, Text
 
 NOTES_SHOWN = 8

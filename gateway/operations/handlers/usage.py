@@ -12,6 +12,7 @@ from gateway.operations import usage_shapes as shapes
 from gateway.operations.handlers.cards import timestamp
 from gateway.operations.shapes import RowId
 from storage import traces, usage
+from storage.local_time import local_day
 from storage.wording import Cause, Refusal, Text
 
 JOB_LABELS: dict[str, Text] = {
@@ -39,7 +40,7 @@ _WHY_TRIMMED = {
 
 
 async def by_day(tree: Tree, request: shapes.UsageRequest) -> shapes.Usage:
-    today = usage.local_day(tree.around.world.now())
+    today = local_day(tree.around.world.now())
     since = (date.fromisoformat(today) - timedelta(days=request.days - 1)).isoformat()
     rows = await tree.around.database.read(lambda db: usage.by_day_and_job(db, since))
     used = sum(row.spending.tokens for row in rows if row.day == today)

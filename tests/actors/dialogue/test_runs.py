@@ -10,9 +10,9 @@ from attrs import evolve
 
 from actors.dialogue.run_report import Summary, compare, sum_up
 from storage import runs
+from storage.local_time import local_day
 from storage.runs import Run, Step
 from storage.traces import Trim
-from storage.usage import local_day
 from storage.wording import Refusal
 
 GOOD = Run(

@@ -9,8 +9,8 @@ from actors.journal.signals import fold
 from actors.pool.moment import Moment, Traits, seconds_for
 from actors.pool.rhythm import Pattern, When, patterns_in
 from gateway.operations import table
+from storage.local_time import local_day
 from storage.records import Identity, Item
-from storage.usage import local_day
 from tests.in_process import event, product
 from tests.samples import TOPICS, about, entry, item, videos
 from tests.standins.network import EPOCH_S

@@ -4,9 +4,9 @@ import trio
 from attrs import evolve
 
 from actors.contracts.news import ReportReady
-from actors.library.reports.periods import local_time
 from actors.library.reports.reporter import LOOK_EVERY_S, SETTLING_S, Reporter
 from gateway.operations import table
+from storage.local_time import local_time
 from tests.actors.library.reports.reporting import Clock, did, files, living
 from tests.samples import item
 
