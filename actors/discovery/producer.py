@@ -86,7 +86,7 @@ class Producer:
             except Refusal as refusal:
                 problem = refusal.text
             if problem:
-                cooling_s = self._link.standing.value.cool_until_s - self._around.world.now()
+                cooling_s = self._link.standing.value.cooling_s(self._around.world.now())
                 with trio.move_on_after(min(max(retry_s, cooling_s), REST_S)):
                     await wait_until(lambda: self._prompted.value, self._prompted)
                 retry_s = min(retry_s * 2, REST_S)

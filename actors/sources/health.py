@@ -142,7 +142,7 @@ def health_of(source: Source, standing: Standing, around: Circumstances) -> Heal
         return Health(State.OFF, _OFF.fill(source=source.label))
     if around.has_crashed:
         return Health(State.BROKEN, BROKEN.fill(source=source.label))
-    if now_s < standing.cool_until_s:
+    if standing.cooling_s(now_s):
         return Health(State.LIMITED, cooling_down(source, standing, now_s), standing.cool_until_s)
     if standing.login_expired:
         return Health(State.LOGGED_OUT, login_expired(source))

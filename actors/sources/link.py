@@ -158,7 +158,7 @@ class Link:
     @property
     def problem(self) -> Text | None:
         standing, now_s = self.standing.value, self.world.now()
-        if now_s < standing.cool_until_s:
+        if standing.cooling_s(now_s):
             return cooling_down(self.source, standing, now_s)
         if standing.login_expired:
             return standing.problem or login_expired(self.source)
@@ -245,6 +245,7 @@ class Link:
             requests=self.standing.value.requests_today(now_s) + 1,
             slow_requests=self.standing.value.slow_requests_today(now_s) + slow,
             last_request_s=now_s,
+            cool_until_s=min(self.standing.value.cool_until_s, now_s),
             last_slow_request_s=now_s if slow else standing.last_slow_request_s,
         )
 
@@ -261,7 +262,7 @@ class Link:
         standing, now_s = self.standing.value, self.world.now()
         if not asked_by_user and self.source.name not in self._around.shares:
             return Refusal(Text("{source}已关闭。", "{source} is turned off.").fill(source=self.source.label))
-        return Refusal(cooling_down(self.source, standing, now_s)) if now_s < standing.cool_until_s else None
+        return Refusal(cooling_down(self.source, standing, now_s)) if standing.cooling_s(now_s) else None
 
     def _spent(self, now_s: float, *, slow: bool) -> Refusal | None:
         if self.standing.value.requests_today(now_s) >= self.source.pacing.daily_requests:

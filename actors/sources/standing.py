@@ -62,6 +62,10 @@ class Standing:
     login_number: int = 0
     login_expired: bool = False
 
+    def cooling_s(self, now_s: float) -> float:
+        """What is left of a cool-down. One begun while the clock was far ahead would last until that date."""
+        return max(0.0, self.cool_until_s - now_s) if self.last_request_s - now_s < DAY_S else 0.0
+
     def requests_today(self, now_s: float) -> int:
         return self.requests if self.day == now_s // DAY_S else 0
 

@@ -115,7 +115,7 @@ def _check_ready(tree: Tree, link: Link) -> None:
     # Of several browsers, the last to speak may not be the one that has the site on.
     if not (source.name in offered if connected == 1 else link.has_browser):
         raise _refusal("site_off" if offered else "paused", source)
-    if (now_s := tree.around.world.now()) < link.standing.value.cool_until_s:
+    if link.standing.value.cooling_s(now_s := tree.around.world.now()):
         raise Refusal(cooling_down(source, link.standing.value, now_s), Cause.CONFLICT, code="cooling_down")
 
 
