@@ -99,6 +99,8 @@ class _Coordinator:
         self._waiting: list[Reply[None]] = []
         # Until a model has given one good answer, only one batch at a time is risked on it.
         self._proven = False
+        # What the last look that found nothing to judge went by.
+        self._barren: tuple[object, ...] = ()
 
     async def run(self, started: Started) -> None:
         self._shift.look()
@@ -185,10 +187,14 @@ class _Coordinator:
     async def _next_batch(self) -> list[Pick]:
         around, chosen = self._around, self._around.settings.value.pool
         leased = [candidate.item.key for lease in self._leases.values() for candidate, _ in lease.batch]
-        shelf = self._keeper.shelf.value.from_sources(around.shares)
+        whole = self._keeper.shelf.value
         most = int(min(self._shift.batch_size(BATCH), self._allowance))
-        choosing = partial(next_batch, shelf, leased, most, chosen)
-        return await around.world.blocking(choosing, abandon_on_cancel=True)
+        if (grounds := (whole, around.shares, leased, most, chosen)) == self._barren:
+            return []
+        choosing = partial(next_batch, whole.from_sources(around.shares), leased, most, chosen)
+        batch = await around.world.blocking(choosing, abandon_on_cancel=True)
+        self._barren = () if batch else grounds
+        return batch
 
     def _fails_too_many(self, db: Connection) -> bool:
         failed, served = judged.failed_and_served_since(db, self._around.world.now() - DAY_S)

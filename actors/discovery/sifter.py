@@ -61,6 +61,9 @@ class Sifter:
             kept += await self._sift(part, taste, each, 0 if number <= PARTS_BY_MEANING else None)
         if parts > 1:
             kept = await self._sift(kept, taste, wanted, 0)
+        if not kept and self._keeper.shelf.value.taste is taste:
+            # A source that has run dry looks again all day, and restocking would score the whole pool each time.
+            return found, 0
         return found, await self._keeper.restock(await with_remarks(self._around, kept))
 
     async def _sift(
@@ -70,6 +73,8 @@ class Sifter:
         unusable = await self._around.database.read(lambda db: pool.unusable(db, [c.item for c in offered]))
         unusable |= await self._keeper.rulebook.catch([c for c in offered if c.item.key not in unusable])
         candidates, adjustments = await evaluated(self._around, usable(offered, unusable))
+        if not candidates:
+            return []
         appraised = await self._appraiser.offer(candidates, taste, patience_s)
         if self.unfinished_at is None:
             self.unfinished_at = appraised.unfinished_at

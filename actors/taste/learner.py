@@ -29,6 +29,9 @@ FEEDBACK_WAITS_S = 5.0
 # Weights fade with time, so a quiet journal is fitted again this often.
 FIT_AT_LEAST_EVERY_S = 12 * HOUR_S
 FIT_TIMEOUT_S = 120.0
+# Most rounds add a few items to the background. It is prepared again once they are this share of it, or this many.
+STALE_SHARE = 0.1
+MOST_UNPREPARED = 100
 
 
 @frozen
@@ -88,6 +91,7 @@ class _Fitter:
         self._taste = taste
         self._background: Background | None = None
         self._background_epoch = -1
+        self._unprepared = 0
         self._revision = -1
         self._fitted_s = 0.0
 
@@ -102,10 +106,14 @@ class _Fitter:
 
     async def learn(self, sample: Sequence[Item]) -> Taste:
         database, world = self._around.database, self._around.world
-        added = await database.write(lambda db: background.add(db, sample)) if sample else 0
+        self._unprepared += await database.write(lambda db: background.add(db, sample)) if sample else 0
         now_in = await database.read(epoch.current)
-        if added or now_in != self._background_epoch:
-            self._background, self._background_epoch = None, now_in
+        prepared = len(self._background.keys) if self._background else 0
+        if (
+            self._unprepared > min(STALE_SHARE * prepared, MOST_UNPREPARED)
+            or now_in != self._background_epoch
+        ):
+            self._background, self._background_epoch, self._unprepared = None, now_in, 0
         if self._background is None:
             offered = await database.read(background.load)
             self._background = await world.blocking(partial(Background.of, offered), abandon_on_cancel=True)

@@ -8,7 +8,7 @@ import math
 import re
 from collections.abc import Callable, Sequence
 from enum import StrEnum
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -70,6 +70,8 @@ def wording_of(item: Item) -> str:
     return _wording(item.title)
 
 
+# Every arranging of the pool asks again for its titles, the history's and the last cards'.
+@lru_cache(4096)
 def _wording(title: str) -> str:
     return " ".join(_ORNAMENT.sub(" ", normalise(scrub(title))).split())[:LONGEST_WORDING]
 
