@@ -1,4 +1,8 @@
-"""What must hold in every simulated life. Each function's name is its promise."""
+"""What must hold in every simulated life. Each function's name is its promise.
+
+Those in `ALWAYS` run after every step, and look only at what is new. Those in `THOROUGH` read whole tables, so
+they run every few steps, after each forgetting and at the end.
+"""
 
 import json
 import re
@@ -7,21 +11,52 @@ from collections import Counter
 from itertools import pairwise
 
 import trio
+from attrs import Factory, define
 
-from actors.contracts.world import DAY_S, HOUR_S
-from actors.discovery.producer import REFILL_AT
-from actors.pool.admission import ceiling
-from gateway.operations import table
-from storage.home import Home
-from storage.settings_file import load_settings
+from actors.contracts.world import HOUR_S
+from storage.wording import Cause
 from supervision.mailbox import ActorGone
 from supervision.supervisor import GaveUp
+from tests.simulation.phones import STRANGERS, words_in
+
+THOROUGH_EVERY = 25
+# These repeat the product's limits rather than import them, so that raising one there is noticed.
+MOST_ROWS = {
+    "model_traces": 200,
+    "background": 2000,
+    "uploads": 100,
+    "browser_tasks": 20,
+    "forgetting_jobs": 3,
+    "notes": 100,
+    "deliveries": 120,
+}
+MOST_TASKS = 500
+MOST_FILES = 250
+LARGEST_LOG_BYTES = 40 * 2**20
+
+
+@define
+class Audit:
+    """How far the checks have read, and what they remember of it."""
+
+    checks: int = 0
+    card: int = 0
+    turn: int = 0
+    requests: int = 0
+    last_request_s: float = 0
+    tokens: int = 0
+    served: set = Factory(set)
+    titles: set = Factory(set)
+    # The words that were barred at the last check, and so for every card that is new since.
+    barred: frozenset = frozenset()
+    inbox: set = Factory(set)
+    words_heard: set = Factory(set)
 
 
 def batch_is_new(life, cards, excluded):
     keys = [card["item_key"] for card in cards]
     assert len(keys) == len(set(keys))
-    assert not set(keys) & (life.seen | set(excluded))
+    assert not (again := set(keys) & (life.seen | set(excluded))), again
     nothing_barred_is_shown(life, cards)
 
 
@@ -32,41 +67,79 @@ def delivered_cards_are_new(life, cards):
     assert not set(keys) & {card["item_key"] for card in life.cards}
 
 
-def nothing_barred_is_shown(life, cards):
+def _barred(life):
     disliked = {value for value, edit in life.edits.items() if edit.target == "dislikes"}
-    barred = life.blocked | disliked | life.forgotten_words
-    assert not [card for card in cards for word in barred if word in card["title"]]
+    return frozenset(life.blocked | disliked | life.forgotten_words)
+
+
+def nothing_barred_is_shown(life, cards):
+    assert not (shown := [one["title"] for one in cards for word in _barred(life) if word in one["title"]]), (
+        shown
+    )
+
+
+def nothing_turned_down_is_shown(life, cards):
+    assert not [card for card in cards if life.verdicts.get(card["id"]) in ("dislike", "dismiss")]
+
+
+def what_is_asked_again_gets_through(refusal, is_in_time):
+    assert refusal.cause is Cause.UNAVAILABLE and is_in_time, refusal
+
+
+def _column(db, query, *values):
+    return [value for (value,) in db.execute(query, values)]
+
+
+def _missing(db, table, column, wanted):
+    query = f"SELECT value FROM json_each(?) WHERE value NOT IN (SELECT {column} FROM {table})"
+    return _column(db, query, json.dumps(list(wanted)))
 
 
 def nothing_acknowledged_is_lost(life, db):
-    assert life.acknowledged <= {event_id for (event_id,) in db.execute("SELECT event_id FROM events")}
-    if not db.execute("SELECT epoch FROM forgetting").fetchone()[0]:
-        assert life.seen <= {key for (key,) in db.execute("SELECT item_key FROM seen")}
-    verdicts = dict(db.execute("SELECT id, verdict FROM recommendations"))
-    assert all(card["id"] in verdicts for card in life.cards)
-    assert {number: verdicts[number] for number in life.verdicts} == life.verdicts
+    assert not (lost := _missing(db, "events", "event_id", life.acknowledged)), lost
+    assert not (lost := _missing(db, "seen", "item_key", life.marked)), lost
+    assert not (lost := _missing(db, "recommendations", "id", (card["id"] for card in life.cards))), lost
+
+
+def a_card_has_one_verdict_and_it_is_the_last_given(life, db):
+    verdicts = dict(db.execute("SELECT id, verdict FROM recommendations WHERE verdict IS NOT NULL"))
+    assert not (wrong := {n: one for n, one in life.verdicts.items() if verdicts.get(n) != one}), wrong
 
 
 def nothing_is_invented_or_doubled(life, db):
     counts = dict(db.execute("SELECT kind, count(*) FROM events GROUP BY kind"))
     assert counts.get("reshuffle", 0) <= life.reshuffles
     assert counts.get("feedback", 0) <= life.answers
+    assert _column(db, "SELECT count(*) FROM events WHERE origin = 'client'")[0] <= life.reports
+    assert not life.extension.doubled
 
 
 def the_lists_hold_what_was_saved_and_each_entry_rests_on_its_event(life, db):
-    assert set(db.execute("SELECT kind, item_key FROM saved")) == life.saved
+    assert not (odd := set(db.execute("SELECT kind, item_key FROM saved")) ^ life.saved), odd
     resting = db.execute(
         "SELECT 1 FROM saved JOIN events USING (position, item_key) WHERE events.kind = 'favorite'"
     )
     assert len(resting.fetchall()) == len(life.saved)
 
 
-def a_batch_and_its_marks_are_one_transaction(life, db):
-    half_served = db.execute(
-        "SELECT item_key FROM recommendations "
-        "WHERE item_key NOT IN (SELECT item_key FROM seen) OR item_key IN (SELECT item_key FROM pool)"
+def nothing_is_served_twice_or_once_seen_or_barred(life, db):
+    """On any way out, chat apps and deliveries included. A repost counts as its original."""
+    audit = life.audit
+    cards = db.execute(
+        "SELECT id, key, title, key IN (SELECT item_key FROM seen) AND key NOT IN (SELECT item_key FROM pool), "
+        "EXISTS (SELECT 1 FROM events WHERE item_key = key AND position <= journal_position) "
+        "FROM recommendations JOIN items ON key = item_key WHERE id > ? ORDER BY id",
+        (audit.card,),
     )
-    assert half_served.fetchall() == []
+    for audit.card, key, title, is_marked, was_seen in cards.fetchall():
+        assert key not in audit.served and not was_seen, key
+        assert is_marked, key
+        assert title not in audit.titles, title
+        assert not [word for word in audit.barred if word in title], title
+        audit.served.add(key)
+        # The other stand-ins have a few short titles in common, which are no reposts.
+        audit.titles |= {title} if re.search(r"^(\S+ ){3,4}\d+$", title) and not title.isascii() else set()
+    audit.barred = _barred(life)
 
 
 def every_reason_cites_an_event_that_exists(life, db):
@@ -79,27 +152,20 @@ def every_reason_cites_an_event_that_exists(life, db):
         evidence = json.loads(packed)
         for cited in (evidence, *evidence.get("also", ())):
             if cited["basis"] not in ("subscribed", "exploring"):
-                told = subjects[cited["position"]]
-                assert cited["subject"] in told if cited["basis"] == "said" else cited["subject"] == told
+                assert (told := subjects.get(cited["position"])) is not None, cited
+                assert cited["subject"] in told if cited["basis"] == "said" else cited["subject"] == told, (
+                    cited
+                )
 
 
-def no_repost_is_served_beside_its_original(life, db):
-    titles = [
-        title for (title,) in db.execute("SELECT title FROM recommendations JOIN items ON key = item_key")
-    ]
-    assert len(titles) == len(set(titles))
-
-
-def nothing_is_delivered_after_it_was_seen_or_beside_the_feed(life, db):
-    early = db.execute(
-        "SELECT id FROM delivered JOIN recommendations AS card ON id = recommendation_id WHERE page >= 0 OR EXISTS "
-        "(SELECT 1 FROM events WHERE item_key = card.item_key AND position <= journal_position)"
+def nothing_is_delivered_beside_the_feed(life, db):
+    assert not _column(
+        db, "SELECT id FROM delivered JOIN recommendations ON id = recommendation_id WHERE page >= 0"
     )
-    assert early.fetchall() == []
 
 
 def deliveries_keep_to_their_ration_and_to_quiet_hours(life, db):
-    made = db.execute("SELECT kind, made_s FROM deliveries ORDER BY id").fetchall()
+    made = db.execute("SELECT kind, made_s FROM deliveries ORDER BY made_s").fetchall()
     delights = [at_s for kind, at_s in made if kind == "delight"]
     assert all(later - earlier >= 4 * HOUR_S for earlier, later in pairwise(delights))
     days = Counter((kind, time.localtime(at_s)[:3]) for kind, at_s in made if kind != "collection")
@@ -108,62 +174,126 @@ def deliveries_keep_to_their_ration_and_to_quiet_hours(life, db):
 
 
 def the_pool_is_bounded(life, db):
-    assert db.execute("SELECT count(*) FROM pool").fetchone()[0] <= ceiling(load_settings(Home(life.folder)))
+    """Twice the target while better finds come in, and as many again that wait for a model."""
+    [pooled] = _column(db, "SELECT count(*) FROM pool")
+    assert pooled <= (2 + life.person.has_model) * life.largest_target, pooled
+    if tree := life.machine.tree:
+        assert tree.keeper.stock.value.available <= life.largest_target
+
+
+def queues_are_bounded(life, db):
+    counts = {name: _column(db, f"SELECT count(*) FROM {name}")[0] for name in MOST_ROWS}
+    assert not (over := {name: count for name, count in counts.items() if count > MOST_ROWS[name]}), over
+    assert (tasks := trio.lowlevel.current_statistics().tasks_living) <= MOST_TASKS, tasks
+
+
+def files_are_bounded(life, db):
+    files = [path for path in life.folder.rglob("*") if path.is_file()]
+    assert len(files) <= MOST_FILES, len(files)
+    assert not (strays := [path.name for path in files if path.name.startswith(".")]), strays
+    assert all(path.stat().st_size <= LARGEST_LOG_BYTES for path in files if path != life.home.database)
+    unused = _column(
+        db,
+        "SELECT key FROM items EXCEPT SELECT item_key FROM pool EXCEPT SELECT item_key FROM recommendations "
+        "EXCEPT SELECT item_key FROM events",
+    )
+    assert not unused, unused
 
 
 def the_platform_is_treated_with_care(life, db):
-    times = [at_s for at_s, _ in life.bilibili.requests]
-    assert all(later - earlier >= 0.999 for earlier, later in pairwise(times))
+    audit = life.audit
+    times = [at_s for at_s, _ in life.bilibili.requests[audit.requests :]]
+    assert all(later - earlier >= 0.999 for earlier, later in pairwise([audit.last_request_s, *times]))
     assert not [at_s for at_s in times if at_s > life.off_since.get("bilibili", at_s)]
-    for (note,) in db.execute("SELECT note FROM notes WHERE owner = 'link:bilibili'"):
-        life.cool_downs.setdefault(json.loads(note).get("cool_until_s", 0), life.world.now())
     assert not [
         at_s for at_s in times for until_s, known_s in life.cool_downs.items() if known_s < at_s < until_s
     ]
+    audit.requests, audit.last_request_s = (
+        len(life.bilibili.requests),
+        max([audit.last_request_s, *times[-1:]]),
+    )
+    for (note,) in db.execute("SELECT note FROM notes WHERE owner = 'link:bilibili'"):
+        until_s, now_s = (
+            json.loads(note).get("cool_until_s", 0) - life.machine.skew_s,
+            life.machine.true_now(),
+        )
+        # One that ends further off was begun under a wrong clock.
+        if until_s - now_s <= 6 * HOUR_S:
+            life.cool_downs.setdefault(until_s, now_s)
 
 
-def models_are_used_within_their_bounds(life, db):
-    has_talked = bool(life.model.asked("agent"))
-    assert life.model.most_in_flight <= 3 + has_talked
-    days = db.execute("SELECT sum(input_tokens + output_tokens) FROM model_usage GROUP BY day").fetchall()
-    assert all(spent <= life.daily_tokens for (spent,) in days)
-    assert sum(call.input_tokens + call.output_tokens for call in life.model.calls) <= sum(n for (n,) in days)
+def the_gate_holds(life, db):
+    assert life.model.most_in_flight <= 4 and life.model.most_in_background <= 3
 
 
-def nothing_private_reaches_a_model(life, db):
-    sent = [*(call.text for call in life.model.calls), *life.vectors.embedded]
-    assert not [text for text in sent if "me@example.org" in text]
+def models_are_used_within_the_budget_and_told_nothing_private(life, db):
+    calls, life.model.ended = life.model.ended, []
+    texts, life.outside.vectors.embedded = life.outside.vectors.embedded, []
+    assert not [text for text in (*(call.text for call in calls), *texts) if "me@example.org" in text]
+    life.audit.tokens += sum(call.input_tokens + call.output_tokens for call in calls)
+    days = _column(db, "SELECT sum(input_tokens + output_tokens) FROM model_usage GROUP BY day")
+    assert max(days, default=0) <= life.person.daily_tokens, max(days)
+    assert life.audit.tokens <= sum(days), "tokens were spent and not counted"
 
 
 def what_a_model_failed_is_not_served_after(life, db):
-    failed = db.execute(
+    """Only on the same reading of the clock."""
+    failed = _column(
+        db,
         "SELECT item_key FROM judged JOIN recommendations USING (item_key) "
-        "WHERE judged.score < 0.6 AND served_s > at_s"
+        "WHERE judged.score < 0.6 AND served_s > at_s",
     )
-    assert failed.fetchall() == []
+    assert not failed or life.tally["clock jumps"], failed
 
 
 def every_claim_cites_events_that_exist(life, db):
-    positions = {position for (position,) in db.execute("SELECT position FROM events")}
+    positions = set(_column(db, "SELECT position FROM events"))
     for (packed,) in db.execute("SELECT claim FROM claims"):
-        assert set() < set(json.loads(packed)["cited"]) <= positions
+        assert set() < set(json.loads(packed)["cited"]) <= positions, packed
 
 
 def nothing_forgotten_is_stored(life, db):
-    assert not life.forgotten_events & {event_id for (event_id,) in db.execute("SELECT event_id FROM events")}
-    tables = [
-        name
-        for (name,) in db.execute("SELECT name FROM sqlite_schema WHERE type = 'table' AND name != 'rules'")
-    ]
-    for name in tables if life.forgotten_words else ():
-        stored = repr(db.execute(f"SELECT * FROM {name}").fetchall())
-        assert not [(name, word) for word in life.forgotten_words if word in stored]
+    assert not (back := life.forgotten_events.intersection(_column(db, "SELECT event_id FROM events"))), back
+    if not life.forgotten_words:
+        return
+    for name in _column(db, "SELECT name FROM sqlite_schema WHERE type = 'table' AND name != 'rules'"):
+        columns = _column(db, "SELECT name FROM pragma_table_info(?) WHERE type = 'TEXT'", name)
+        for word in sorted(life.forgotten_words) if columns else ():
+            holding = " OR ".join(f'instr("{column}", :word)' for column in columns)
+            row = db.execute(f"SELECT * FROM {name} WHERE {holding}", {"word": word}).fetchone()
+            assert row is None, (word, name, row)
+    written = [life.home.profile, *life.home.reports.rglob("*.*"), *life.home.runs.rglob("*.*")]
+    for path in filter(lambda path: path.is_file(), written):
+        assert not [word for word in life.forgotten_words if word.encode() in path.read_bytes()], path.name
 
 
-async def the_profile_cites_live_evidence_and_holds_every_edit(life, app):
-    summary = await app(table.PROFILE, limit=20)
+def no_outside_write_is_doubled_or_falsely_confirmed(life, db):
+    site = life.bilibili
+    arrived = Counter(re.findall(r"note\d+", f"{[one['message'] for one in site.posted]} {site.messages}"))
+    assert not (doubled := [text for text, count in arrived.items() if count > 1]), doubled
+    assert life.receipts <= arrived.keys()
+    for name, phone in life.phones.items():
+        assert STRANGERS[name] not in {one.to for one in phone.sent}
+        # Other texts, such as apologies, may rightly recur.
+        sent = Counter(one.text for one in phone.sent if one.text.startswith("Heard") or "http" in one.text)
+        assert not (doubled := [text for text, count in sent.items() if count > 1]), doubled
+
+
+def each_message_is_taken_once(life, db):
+    audit = life.audit
+    audit.inbox.update(_column(db, "SELECT message_id FROM inbox WHERE channel = 'qq'"))
+    for number, packed in db.execute(
+        "SELECT number, turn FROM turns WHERE number > ?", (audit.turn,)
+    ).fetchall():
+        audit.turn = number
+        for word in words_in(json.loads(packed).get("message", "")):
+            assert word in life.texted and word not in audit.words_heard, word
+            audit.words_heard.add(word)
+
+
+def the_profile_cites_live_evidence_and_holds_every_edit(life, summary):
     cited = [json.loads(found) for found in re.findall(r'"events": (\[[^]]*\])', json.dumps(summary))]
-    positions = {position for (position,) in await app.rows("SELECT position FROM events")}
+    positions = set(_column(life.db, "SELECT position FROM events"))
     assert all(set() < set(some) <= positions for some in cited)
     assert not [word for word in life.forgotten_words if word in str(summary)]
     shown = {
@@ -171,61 +301,48 @@ async def the_profile_cites_live_evidence_and_holds_every_edit(life, app):
         for tree in ("likes", "dislikes")
     }
     for value, edit in life.edits.items():
-        assert (value in shown.get(edit.target, summary["core_traits"])) == (edit.op == "add")
+        assert (value in shown.get(edit.target, summary["core_traits"])) == (edit.op == "add"), edit
         assert edit.target != "dislikes" or value not in shown["likes"]
 
 
 def no_actor_crashed_on_a_bug(life, db):
     for crash in life.crashes:
-        assert ExceptionGroup("", [crash]).split((ActorGone, GaveUp, trio.TooSlowError))[1] is None, repr(
-            crash
-        )
+        if (bug := ExceptionGroup("", [crash]).split((ActorGone, GaveUp, trio.TooSlowError))[1]) is not None:
+            raise AssertionError(repr(crash)) from bug
 
 
 ALWAYS = (
+    no_actor_crashed_on_a_bug,
     nothing_acknowledged_is_lost,
+    a_card_has_one_verdict_and_it_is_the_last_given,
     nothing_is_invented_or_doubled,
     the_lists_hold_what_was_saved_and_each_entry_rests_on_its_event,
-    a_batch_and_its_marks_are_one_transaction,
-    every_reason_cites_an_event_that_exists,
-    no_repost_is_served_beside_its_original,
-    nothing_is_delivered_after_it_was_seen_or_beside_the_feed,
-    deliveries_keep_to_their_ration_and_to_quiet_hours,
+    nothing_is_served_twice_or_once_seen_or_barred,
     the_pool_is_bounded,
+    queues_are_bounded,
     the_platform_is_treated_with_care,
-    models_are_used_within_their_bounds,
-    nothing_private_reaches_a_model,
-    what_a_model_failed_is_not_served_after,
+    the_gate_holds,
+    models_are_used_within_the_budget_and_told_nothing_private,
+    no_outside_write_is_doubled_or_falsely_confirmed,
+    each_message_is_taken_once,
+)
+THOROUGH = (
+    every_reason_cites_an_event_that_exists,
     every_claim_cites_events_that_exist,
     nothing_forgotten_is_stored,
-    no_actor_crashed_on_a_bug,
+    nothing_is_delivered_beside_the_feed,
+    deliveries_keep_to_their_ration_and_to_quiet_hours,
+    what_a_model_failed_is_not_served_after,
+    files_are_bounded,
 )
 
 
-async def check_always(life, app):
-    await app.tree.around.database.read(lambda db: [invariant(life, db) for invariant in ALWAYS])
-    await the_profile_cites_live_evidence_and_holds_every_edit(life, app)
+def check_always(life):
+    life.audit.checks += 1
+    for invariant in ALWAYS if life.audit.checks % THOROUGH_EVERY else (*ALWAYS, *THOROUGH):
+        invariant(life, life.db)
 
 
-async def check_recovered(life, app):
-    """Hours after the last fault, everything runs, the pool is full, memory agrees with the disk, and time is free."""
-    assert {actor["state"] for actor in (await app(table.ACTORS))["items"]} == {"running"}
-    status = await app(table.STATUS)
-    assert (1 - REFILL_AT) * life.target <= status["pool_available_count"] <= life.target
-    unseen = await app.rows("SELECT item_key FROM pool WHERE item_key NOT IN (SELECT item_key FROM seen)")
-    assert (status["pool_available_count"] + status["pool_pending_count"], status["work"]) == (
-        len(unseen),
-        [],
-    )
-    assert await app.tree.recall.unindexed() == 0
-    assert not [word for word in life.forgotten_words if await app.tree.recall.search(word)]
-    assert await app.rows("SELECT subject FROM queries WHERE state = 'running'") == []
-    calls = len(life.model.calls)
-    await trio.sleep(DAY_S)
-    assert len(life.model.calls) == calls
-    cards = await app.cards(10)
-    life.reshuffles += 1
-    life.receive(cards, [])
-    assert len(cards) == 10
-    await trio.sleep(2 * HOUR_S)
-    assert (await app(table.STATUS))["pool_available_count"] >= (1 - REFILL_AT) * life.target
+def check_thoroughly(life):
+    for invariant in (*ALWAYS, *THOROUGH):
+        invariant(life, life.db)

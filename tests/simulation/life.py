@@ -1,152 +1,184 @@
 """One simulated life: the real tree and stand-in platforms on a virtual clock, and what the person was told."""
 
 import logging
-from collections import deque
-from contextlib import contextmanager, suppress
+import os
+import sqlite3
+import time
+from collections import Counter
+from contextlib import closing, contextmanager
+from unittest.mock import patch
 
 import trio
 
 from actors.contracts.news import DelightFound, PicksReady
 from actors.contracts.world import HOUR_S
 from gateway.operations import table
-from storage.wording import Cause, Refusal
-from supervision.supervisor import GaveUp
-from tests.in_process import bilibili_hosts, product
-from tests.samples import TOPICS, videos
-from tests.simulation import invariants
-from tests.simulation.steps import SOURCES, Restart, Switch
-from tests.standins.bilibili import StandInBilibili
+from storage.home import Home
+from storage.wording import Refusal
+from supervision.groups import ungrouped
+from tests.in_process import product
+from tests.samples import videos
+from tests.simulation import invariants, phones, recovery
+from tests.simulation.extension import Extension
+from tests.simulation.machine import Machine
+from tests.simulation.outside import Outside
+from tests.simulation.people import SUBSCRIBED, Person
 from tests.standins.critic import IN_PROCESS
-from tests.standins.embeddings import StandInEmbeddings
-from tests.standins.feeds import StandInSite
-from tests.standins.friend import Friend
-from tests.standins.network import virtual_world
+from tests.standins.network import EPOCH_S, virtual_world
 
 TARGET = 40
-DAILY_TOKENS = 40_000
-LOCAL = f"pool.target = {TARGET}\n"
-WITH_MODELS = (
-    LOCAL
-    + IN_PROCESS.replace("[llm]", f"[llm]\ndaily_tokens = {DAILY_TOKENS}")
-    + """
+VECTORS = """
 [embedding]
 provider = "openai"
 base_url = "https://vectors.example/v1"
 model = "small"
 """
-)
+# Longer than any fault that a step may have to wait out.
+PATIENCE_S = 2 * HOUR_S
 
 
 class Life:
-    def __init__(self, folder, seed, with_models):
-        self.folder, self.target, self.videos = folder, TARGET, videos(250)
-        self.bilibili = StandInBilibili(self.videos, now=lambda: self.world.now())
-        self.bilibili.history = self.videos[-40:]
-        self.blog = StandInSite("A blog")
-        self.settings, self.daily_tokens = WITH_MODELS if with_models else LOCAL, DAILY_TOKENS
-        self.model, self.vectors = Friend(), StandInEmbeddings()
-        self.model.delay_s = 3
-        others = {"blog.example": self.blog, "model.example": self.model, "vectors.example": self.vectors}
-        self.world = virtual_world(bilibili_hosts(self.bilibili) | others, seed)
-        self.background = None
-        self.acknowledged, self.seen, self.cards, self.verdicts = set(), set(), [], {}
+    def __init__(self, folder, seed, with_models=False, person=None):
+        self.person = person = person or Person(has_model=with_models, has_vectors=with_models)
+        self.folder, self.home = folder, Home(folder)
+        self.target = self.largest_target = TARGET
+        self.phones = {name: phones.phone_for(name) for name in person.chat_apps}
+        self.outside = Outside(folder, seed, person, lambda: self.machine.true_now(), phones.echo)
+        self.bilibili, self.model, self.videos = (
+            self.outside.bilibili,
+            self.outside.model,
+            self.outside.videos,
+        )
+        hosts = self.outside.hosts | {phones.HOSTS[name]: phone for name, phone in self.phones.items()}
+        self.machine = Machine(folder, virtual_world(hosts, seed))
+        self.world, self.extension = self.machine.world, Extension(self.outside.pages)
+        # The life's own connection, which works whatever state the daemon is in.
+        self.background = self.db = None
+        self.steps_taken, self.lived_s, self.tally, self.told = 0, 0, Counter(), []
+        # What the person was told, and so what the invariants hold the product to.
+        self.acknowledged, self.seen, self.marked, self.cards, self.verdicts = set(), set(), set(), [], {}
         self.blocked, self.edits, self.saved = set(), {}, set()
         self.forgotten_words, self.forgotten_events = set(), set()
-        self.reshuffles = self.answers = 0
+        self.reshuffles = self.answers = self.reports = 0
         self.delivered, self.announced = set(), []
         self.off_since, self.cool_downs, self.crashes = {}, {}, []
+        self.sent_feedback, self.held_events, self.receipts = [], [], set()
+        # By word: the app and the message's id there.
+        self.texted, self.last_texted = {}, {}
+        self.audit = invariants.Audit()
 
     def receive(self, cards, excluded):
         invariants.batch_is_new(self, cards, excluded)
-        self.cards += cards
-        self.seen |= {card["item_key"] for card in cards}
+        self._take(cards)
 
     def receive_delivered(self, cards):
         """Unlike a batch, these are shown again at every look."""
         invariants.nothing_barred_is_shown(self, cards)
-        assert not [card for card in cards if self.verdicts.get(card["id"]) in ("dislike", "dismiss")]
+        invariants.nothing_turned_down_is_shown(self, cards)
         fresh = [card for card in cards if card["id"] not in self.delivered]
         invariants.delivered_cards_are_new(self, fresh)
         self.delivered |= {card["id"] for card in fresh}
-        self.cards += fresh
-        self.seen |= {card["item_key"] for card in fresh}
+        self._take(fresh)
+
+    def _take(self, cards):
+        self.cards += cards
+        self.note_seen(card["item_key"] for card in cards)
+        self.told += [(card["id"], card["item_key"], card["expression"]) for card in cards]
+
+    def note_seen(self, keys):
+        """`marked` loses what is forgotten, while `seen` loses nothing."""
+        keys = set(keys)
+        self.seen |= keys
+        self.marked |= keys
 
     async def persist(self, attempt):
+        began_s, pause_s = trio.current_time(), 1
         while True:
             try:
                 return await attempt()
             except Refusal as refusal:
-                assert refusal.cause is Cause.UNAVAILABLE, refusal
-                await trio.sleep(1)
+                invariants.what_is_asked_again_gets_through(
+                    refusal, trio.current_time() - began_s < PATIENCE_S
+                )
+                await trio.sleep(pause_s)
+                pause_s = min(2 * pause_s, 60)
 
-    async def live(self, steps):
-        with noting_crashes(self.crashes):
+    async def live(self, steps, recovers=True):
+        with noting_crashes(self.crashes, self.machine), _in_zone(self.person.zone), ungrouped():
             await self._set_up()
-            ahead = deque(steps)
-            while ahead:
-                # A root that gives up ends the process, and the person starts it again.
-                with suppress(GaveUp):
-                    await self._one_run(ahead)
-            await self._reopen()
+            with closing(sqlite3.connect(self.home.database, isolation_level=None)) as self.db:
+                async with trio.open_nursery() as self.background:
+                    browsers = [self.extension.run] * self.person.has_extension
+                    self.background.start_soon(self.machine.run, [self._hear_announcements, *browsers])
+                    await self._take_steps(steps, recovers)
+                    self.background.cancel_scope.cancel()
+                invariants.check_thoroughly(self)
+
+    async def _take_steps(self, steps, recovers):
+        app = self.machine
+        for name, phone in self.phones.items():
+            await phones.pair(app, name, phone)
+        for step in steps:
+            self.steps_taken += 1
+            await app.wait_until_up()
+            try:
+                await step.happen(self, app)
+            except Refusal as refusal:
+                self.tally["refusals"] += 1
+                self.told.append((self.steps_taken, refusal.cause.name))
+            self.lived_s = app.true_now() - EPOCH_S
+            invariants.check_always(self)
+        self.steps_taken += 1
+        if recovers:
+            await recovery.let_faults_end(self, app)
 
     async def _set_up(self):
-        self.blog.publish("黑洞 and other things")
-        async with product(self.folder, world=self.world, settings=self.settings) as app:
-            await app(table.ADD_INTERESTS, interests=["天文", "写信给 me@example.org"])
-            await app(table.SUBSCRIBE, address="https://blog.example/")
-            await app(table.SWITCH_SOURCE, name="bilibili", enabled=True)
-            # The catalogue has items of its own, some that Bilibili also offers, and reposts of others.
-            reposts = [
-                {**video, "id": f"copy-{video['id']}", "author": "搬运工"} for video in self.videos[60:160]
-            ]
-            await app.stock(self.videos[:60] + videos(15, first=9000) + reposts)
+        person = self.person
+        self.outside.blog.publish("黑洞 and other things")
+        self.bilibili.date_history()
+        model = IN_PROCESS.replace("[llm]", f"[llm]\ndaily_tokens = {person.daily_tokens}")
+        settings = f"pool.target = {TARGET}\n" + model * person.has_model + VECTORS * person.has_vectors
+        async with product(self.folder, world=self.world, settings=settings) as app:
+            await app(table.ADD_INTERESTS, interests=[*person.interests, "写信给 me@example.org"])
+            for source in person.sources:
+                if source in SUBSCRIBED:
+                    await app(table.SUBSCRIBE, address=SUBSCRIBED[source], platform=source)
+                elif source != "catalog":
+                    await app(table.SWITCH_SOURCE, name=source, enabled=True)
+            if person.writes:
+                await app(table.COOKIE_LOGIN, name="bilibili", cookie=self.bilibili.cookie)
+                await app(table.PERMIT, outlet="bilibili", action="comment", also=["message"], allowed=True)
+            if "catalog" in person.sources:
+                # The catalogue has items of its own, some that Bilibili also offers, and reposts of others.
+                reposts = [
+                    {**one, "id": f"copy-{one['id']}", "author": "搬运工"} for one in self.videos[40:100]
+                ]
+                await app.subscribe(self.videos[:40] + videos(15, first=9000) + reposts)
+            await app(table.DISCOVER)
 
-    async def _one_run(self, ahead):
-        async with (
-            product(self.folder, world=self.world, scheduled=True) as app,
-            trio.open_nursery() as background,
-        ):
-            self.background = background
-            listening = await background.start(self._hear_announcements, app)
-            while ahead and not isinstance(step := ahead.popleft(), Restart):
-                with suppress(Refusal):
-                    await step.happen(self, app)
-                await invariants.check_always(self, app)
-            if not ahead:
-                await self._let_faults_end(app)
-            listening.cancel()
-
-    async def _hear_announcements(self, app, task_status):
-        with trio.CancelScope() as scope, app.tree.around.news.listen(1000) as heard:
-            task_status.started(scope)
+    async def _hear_announcements(self, tree):
+        with tree.around.news.listen(1000) as heard:
             async for item in heard:
                 if isinstance(item, DelightFound | PicksReady):
                     self.announced.append(self.world.now())
 
-    async def _let_faults_end(self, app):
-        """Recovery must come from the supervisors, with no restart of the whole."""
-        self.bilibili.behave()
-        self.blog.behave()
-        self.model.behave()
-        self.vectors.recover()
-        await trio.sleep(60)
-        for source in SOURCES:
-            await self.persist(lambda source=source: Switch(source, True).happen(self, app))
-        await self.persist(lambda: app(table.ADD_INTERESTS, interests=list(TOPICS)))
-        # Not on the half hour, when resting sources look again.
-        await trio.sleep(5 * HOUR_S + 400)
-        await invariants.check_always(self, app)
-        await invariants.check_recovered(self, app)
 
-    async def _reopen(self):
-        async with product(self.folder, world=self.world) as app:
-            await invariants.check_always(self, app)
+@contextmanager
+def _in_zone(zone):
+    try:
+        with patch.dict(os.environ, TZ=zone):
+            time.tzset()
+            yield
+    finally:
+        time.tzset()
 
 
 @contextmanager
-def noting_crashes(crashes):
+def noting_crashes(crashes, machine=None):
     def note(record):
-        crashes.append(record.exc_info[1])
+        # What a process does after its power is cut never happened.
+        if not (machine and machine.is_dead):
+            crashes.append(record.exc_info[1])
         return False
 
     supervisor_log = logging.getLogger("supervision.supervisor")

@@ -1,15 +1,23 @@
-"""What can happen in a simulated life. Add a step here, and what must then hold to `invariants`."""
+"""What a person does in a simulated life. Add a step here, and what must then hold to `invariants`."""
+
+from contextlib import suppress
 
 import trio
 from attrs import frozen
 from hypothesis import strategies as st
 
 from gateway.operations import table
+from storage.wording import Cause, Refusal
+from storage.wording import Text as Words
 from tests.in_process import event
 from tests.running import write_bookmarks
 from tests.samples import TOPICS, about
+from tests.simulation import invariants
+from tests.simulation.phones import STRANGERS
+from tests.simulation.troubles import BilibiliFails, BlogChanges, EmbedderFails, Kill, ModelFails, Restart
 from tests.standins.bilibili import FAULTS
 
+FORGETTABLE = ("火锅", "绣球", "彗星")
 SOURCES = ("bilibili", "feeds", "catalog")
 ACTORS = (
     *(
@@ -51,25 +59,42 @@ class Wait:
 
 
 @frozen
+class NewDay:
+    """Every site has something new, and the person has watched a video on their phone."""
+
+    async def happen(self, life, app):
+        life.outside.publish()
+        harmless = (one for one in life.videos if not any(word in one["title"] for word in FORGETTABLE))
+        life.bilibili.history[:] = [next(harmless), *life.bilibili.history[:39]]
+        life.bilibili.date_history()
+
+
+@frozen
 class Watch:
-    """The person watches things elsewhere, among them some that are waiting in the pool."""
+    """The extension reports things watched elsewhere, among them some that are waiting in the pool.
+
+    It sends until it is answered. It may also send them "twice", or send half "late", behind the next ones.
+    """
 
     topic: str
     kind: str
+    mishap: str = ""
 
     async def happen(self, life, app):
-        pooled = {key.partition(":")[2] for (key,) in await app.rows("SELECT item_key FROM pool")}
+        pooled = {key.partition(":")[2] for (key,) in life.db.execute("SELECT item_key FROM pool")}
+        videos = sorted(about(self.topic, life.videos), key=lambda video: video["id"] not in pooled)[:4]
+        now = {"timestamp": int(life.world.now() * 1000)}
+        fresh = [event(self.kind, video, f"{life.steps_taken} {video['id']}") | now for video in videos]
+        life.reports += len(fresh)
+        kept = 2 * (self.mishap == "late")
+        sent, life.held_events = [*fresh[kept:], *life.held_events], fresh[:kept]
         # To open a forgotten thing anew would rightly bring its words back.
-        unforgotten = [
-            v
-            for v in about(self.topic, life.videos)
-            if not any(w in v["title"] for w in life.forgotten_words)
-        ]
-        videos = sorted(unforgotten, key=lambda video: video["id"] not in pooled)[:4]
-        sent = [event(self.kind, video) for video in videos]
-        for receipt in (await app(table.EVENTS, events=sent))["receipts"]:
-            life.acknowledged.add(f"client:{sent[receipt['index']]['event_id']}")
-            life.seen.add(f"bilibili:{videos[receipt['index']]['id']}")
+        sent = [one for one in sent if not any(word in one["title"] for word in life.forgotten_words)]
+        for batch in (sent, sent[::-1])[: 1 + (self.mishap == "twice")] if sent else ():
+            answer = await life.persist(lambda batch=batch: app(table.EVENTS, events=batch))
+            taken = [batch[receipt["index"]] for receipt in answer["receipts"]]
+            life.acknowledged |= {f"client:{one['event_id']}" for one in taken}
+            life.note_seen(f"bilibili:{one['url'].rpartition('/')[2]}" for one in taken)
 
 
 @frozen
@@ -80,7 +105,7 @@ class Import:
         videos = about(self.topic, life.videos)[:12]
         path = write_bookmarks(life.folder / "bookmarks.html", videos)
         if not (await app(table.IMPORT, path=str(path)))["skipped"]:
-            life.seen |= {f"bilibili:{video['id']}" for video in videos}
+            life.note_seen(f"bilibili:{video['id']}" for video in videos)
 
 
 @frozen
@@ -97,7 +122,7 @@ class Reshuffle:
     count: int
 
     async def happen(self, life, app):
-        excluded = [key for (key,) in await app.rows("SELECT item_key FROM pool LIMIT 5")]
+        excluded = [key for (key,) in life.db.execute("SELECT item_key FROM pool LIMIT 5")]
         life.reshuffles += 1
         cards = await app.cards(self.count, excluded_bvids=excluded)
         life.receive(cards, excluded)
@@ -123,6 +148,82 @@ class Answer:
             await life.persist(lambda: app(table.FEEDBACK, **request))
             life.acknowledged.add(f"request:{request_id}")
             life.verdicts[card["id"]] = None if self.verdict == "retraction" else self.verdict
+            life.sent_feedback.append(request)
+
+
+@frozen
+class AnswerAgain:
+    """Feedback that was acknowledged long ago arrives once more, after whatever has replaced it."""
+
+    answers_back: int
+
+    async def happen(self, life, app):
+        if life.sent_feedback:
+            await app(table.FEEDBACK, **life.sent_feedback[-1 - self.answers_back % len(life.sent_feedback)])
+
+
+@frozen
+class Look:
+    """At the profile."""
+
+    async def happen(self, life, app):
+        summary = await app(table.PROFILE, limit=20)
+        invariants.the_profile_cites_live_evidence_and_holds_every_edit(life, summary)
+
+
+@frozen
+class Text:
+    """A message from the phone. Without one of its own, it is numbered, so that it can be followed."""
+
+    app: str
+    mishap: str = ""
+    message: str = ""
+
+    async def happen(self, life, app):
+        phone = life.phones[self.app]
+        word = f"word{len(life.texted)}"
+        number = str(phone.say(self.message or word))
+        if not self.message:
+            life.texted[word] = (self.app, number)
+        life.last_texted.setdefault(self.app, []).append(int(number))
+        if self.mishap in ("repeat", "reordered"):
+            recent = life.last_texted[self.app][-2 if self.mishap == "reordered" else -1 :]
+            for one in reversed(recent):
+                phone.redeliver(one)
+        elif self.mishap == "stranger":
+            phone.say("word999999", sender=STRANGERS[self.app])
+        elif self.mishap == "lost answer":
+            phone.lose_next_answer()
+        elif self.mishap == "dropped":
+            phone.fail_polls(2) if self.app == "wechat" else phone.drop()
+        await trio.sleep(15)
+
+
+@frozen
+class Write:
+    """A comment or a message in the person's name. They insist, under a new id too, unless told that it went."""
+
+    action: str
+    mishap: str | int | None = None
+
+    async def happen(self, life, app):
+        if "bilibili" in life.off_since:
+            return
+        life.bilibili.mishaps[:] = [self.mishap]
+        text = f"note{life.steps_taken}"
+        operation, to = (table.COMMENT, {"video": life.videos[0]["id"]})
+        if self.action == "message":
+            operation, to = table.MESSAGE, {"to": "77", "outlet": "bilibili"}
+        for request_id in (text, f"{text} again"):
+            state = None
+            for _ in range(2):
+                with suppress(Refusal):
+                    state = (await app(operation, request_id=request_id, text=text, **to))["state"]
+            life.told.append((text, state))
+            if state == "sent":
+                life.receipts.add(text)
+            if state in ("sent", None):
+                return
 
 
 @frozen
@@ -145,7 +246,9 @@ class Stay:
     hours: int
 
     async def happen(self, life, app):
-        await app.stay(3600 * self.hours)
+        for _ in range(6 * self.hours):
+            await app.wait_until_up()
+            await app.stay(600)
 
 
 @frozen
@@ -172,7 +275,9 @@ class Say:
     async def happen(self, life, app):
         # To say a forgotten word anew would rightly bring it back.
         if not any(word in self.message for word in life.forgotten_words):
-            life.receive((await app(table.SAY, message=self.message))["turn"]["payload"]["items"], [])
+            turn = (await app(table.SAY, message=self.message))["turn"]
+            life.told.append(turn["reply"])
+            life.receive(turn["payload"]["items"], [])
 
 
 @frozen
@@ -184,7 +289,7 @@ class Switch:
         life.off_since.pop(self.source, None)
         await app(table.SWITCH_SOURCE, name=self.source, enabled=self.on)
         if not self.on:
-            life.off_since[self.source] = life.world.now()
+            life.off_since[self.source] = app.true_now()
 
 
 @frozen
@@ -215,6 +320,7 @@ class Edit:
     async def happen(self, life, app):
         await life.persist(lambda: app(table.EDIT_PROFILE, target=self.target, op=self.op, value=self.value))
         life.edits[self.value] = self
+        await Look().happen(life, app)
 
 
 @frozen
@@ -233,7 +339,7 @@ class AnswerWhatWaits:
 
 @frozen
 class Forget:
-    """What was acknowledged may go from the moment of asking, and must have gone once that is answered."""
+    """What it covers may go from the moment of asking, and must have gone once that is answered. Nothing else may."""
 
     word: str = ""
     source: str = ""
@@ -241,19 +347,33 @@ class Forget:
     async def happen(self, life, app):
         if self.source and self.source not in (await app(table.ORIGINS))["counts"]:
             return
-        # Or a first login afterwards would find the history newly watched, which rightly brings its words back.
-        life.bilibili.date_history()
-        life.acknowledged, life.cards, life.verdicts = set(), [], {}
+        covered = life.db.execute(
+            "SELECT event_id, item_key FROM events LEFT JOIN items ON key = item_key WHERE origin = :source "
+            "OR (:word != '' AND instr(events.text || details || coalesce(title || items.text || tags, ''), :word)) "
+            "UNION SELECT NULL, key FROM items WHERE :word != '' AND instr(title || text || tags, :word)",
+            {"source": self.source, "word": self.word},
+        ).fetchall()
+        events, items = ({row[column] for row in covered} - {None} for column in (0, 1))
+        life.acknowledged -= events
+        life.marked -= items
+        # A card also goes with the event that its reason cites.
+        life.cards, life.verdicts, life.sent_feedback = [], {}, []
         life.edits = {
             value: edit for value, edit in life.edits.items() if not self.word or self.word not in value
         }
-        before = await app.rows(f"SELECT event_id FROM events WHERE origin = '{self.source}'")
-        await life.persist(lambda: app(table.FORGET, matching=self.word, source=self.source))
-        spared = await app.rows("SELECT key, title || text || tags FROM items")
-        spared = {key for key, words in spared if not (self.word and self.word in words)}
-        life.saved = {(kind, key) for kind, key in life.saved if key in spared}
-        life.forgotten_events |= {event_id for (event_id,) in before}
+        await life.persist(lambda: self._ask(life, app))
+        life.saved = {(kind, key) for kind, key in life.saved if not (self.word and key in items)}
+        life.forgotten_events |= events
         life.forgotten_words |= {self.word} - {""}
+        invariants.check_thoroughly(life)
+        await Look().happen(life, app)
+
+    async def _ask(self, life, app):
+        # A source whose forgetting was finished after a crash is no longer known.
+        if self.word or self.source in (await app(table.ORIGINS))["counts"]:
+            await app(table.FORGET, matching=self.word, source=self.source)
+        elif life.db.execute("SELECT 1 FROM forgetting_jobs").fetchall():
+            raise Refusal(Words("", "It is still being forgotten."), Cause.UNAVAILABLE)
 
 
 @frozen
@@ -261,63 +381,6 @@ class LogIn:
     async def happen(self, life, app):
         life.off_since.pop("bilibili", None)
         await app(table.COOKIE_LOGIN, name="bilibili", cookie=life.bilibili.cookie)
-
-
-@frozen
-class BilibiliFails:
-    fault: str
-    times: int
-
-    async def happen(self, life, app):
-        life.bilibili.misbehave(self.fault, self.times)
-
-
-@frozen
-class ModelFails:
-    fault: str | int
-    times: int
-
-    async def happen(self, life, app):
-        life.model.misbehave(self.fault, self.times)
-
-
-@frozen
-class EmbedderFails:
-    fault: str
-
-    async def happen(self, life, app):
-        life.vectors.misbehave(self.fault, 3)
-
-
-@frozen
-class BlogChanges:
-    fault: str | None
-
-    async def happen(self, life, app):
-        life.blog.publish(f"天文 post {life.world.new_id()}")
-        if self.fault:
-            life.blog.misbehave(self.fault)
-
-
-@frozen
-class Kill:
-    """An actor dies some checkpoints into whatever happens next."""
-
-    actor: str
-    checkpoints: int
-
-    async def happen(self, life, app):
-        life.background.start_soon(self._strike, app.tree.supervisor)
-
-    async def _strike(self, supervisor):
-        for _ in range(self.checkpoints):
-            await trio.lowlevel.checkpoint()
-        supervisor.kill(self.actor)
-
-
-@frozen
-class Restart:
-    """The whole tree stops wherever it is, and starts again from the home folder."""
 
 
 topics = st.sampled_from(list(TOPICS))
@@ -342,7 +405,7 @@ person = st.one_of(
     ),
     st.builds(Edit, st.just("core.core_traits"), st.sampled_from(["add", "remove"]), st.just("curious")),
     st.builds(AnswerWhatWaits, st.booleans()),
-    st.builds(Forget, word=st.sampled_from(["火锅", "绣球", "彗星"])),
+    st.builds(Forget, word=st.sampled_from(FORGETTABLE)),
     st.builds(Forget, source=st.sampled_from(["bookmarks", "client"])),
     st.builds(Adventure, st.integers(0, 5)),
     st.builds(Block, st.sampled_from(TOPICS["天文"].split()[:3])),
@@ -358,5 +421,5 @@ trouble = st.one_of(
 )
 waits = st.builds(Wait, st.sampled_from([0, 1, 8, 60, 2400, 40_000]))
 # Each scene is some trouble, something the person does in the midst of it, a look at the feed and a pause.
-scenes = st.tuples(trouble, person, st.builds(Reshuffle, st.integers(1, 12)), waits)
+scenes = st.tuples(trouble, person, st.builds(Reshuffle, st.integers(1, 12)), st.builds(Look), waits)
 lives = st.lists(scenes, min_size=3, max_size=8).map(lambda some: [step for scene in some for step in scene])

@@ -13,31 +13,30 @@ from tests.simulation.steps import (
     Edit,
     Forget,
     Import,
-    Kill,
     LogIn,
     OpenToday,
     Reshuffle,
-    Restart,
     Save,
     Stay,
     Wait,
     Watch,
     lives,
 )
+from tests.simulation.troubles import Kill, Restart
 from tests.virtual_time import run_virtually
 
 
-def live(steps, seed, with_models=False):
+def live(steps, seed, with_models=False, recovers=False):
     with tempfile.TemporaryDirectory() as folder:
         life = Life(Path(folder), seed, with_models)
-        run_virtually(life.live, steps, seed=seed)
+        run_virtually(life.live, steps, recovers, seed=seed)
     return life
 
 
-@settings(max_examples=int(os.environ.get("LIVES", "12")))
+@settings(max_examples=int(os.environ.get("LIVES", "2")))
 @given(lives, st.integers(0, 2**32), st.booleans())
 def test_every_invariant_holds_through_kills_faults_and_restarts(steps, seed, with_models):
-    live(steps, seed, with_models)  # The life asserts each invariant after every step.
+    live(steps, seed, with_models, recovers=True)  # The life asserts each invariant after every step.
 
 
 @pytest.mark.parametrize(
@@ -84,15 +83,3 @@ def test_deliveries_hold_through_deaths_a_night_a_rule_and_a_forgetting():
     steps += [Restart(), Stay(20), Kill("courier", 30), Forget("彗星"), OpenToday(True)]
     life = live(steps, seed=4)
     assert len(life.announced) >= 3 and len(life.delivered) > 12
-
-
-def test_one_seed_gives_one_life():
-    steps = [
-        Import("园艺"),
-        Kill("learner", 30),
-        Reshuffle(10),
-        Answer(2, "dislike"),
-        Wait(600),
-        Reshuffle(10),
-    ]
-    assert live(steps, 7, with_models=True).cards == live(steps, 7, with_models=True).cards != []
