@@ -12,12 +12,13 @@ from gateway.operations import table
 from storage import database, retention, usage
 from storage.database import Database
 from storage.home import Home
+from storage.local_time import local_day
 from tests.standins.network import EPOCH_S, run_inline
 from tests.storage.lived_in import export_of, opened, rows_of
 
 
 def days_ago(days):
-    return usage.local_day(EPOCH_S - days * DAY_S)
+    return local_day(EPOCH_S - days * DAY_S)
 
 
 def test_the_manual_names_every_table_and_everything_in_the_home(lived_in_once):

@@ -33,7 +33,7 @@ def test_a_file_is_written_read_replaced_and_deleted(workspace):
     workspace.write("笔记/a.md", "一\r\n二")
     assert workspace.read("./笔记/a.md") == "一\r\n二"
     workspace.write("笔记/a.md", "half \ud83d")
-    assert (workspace.listing(), workspace.read("笔记/a.md")) == (["笔记/a.md"], "half ?")
+    assert (workspace.listing(), workspace.read("笔记/a.md")) == (["笔记/a.md"], "half \ufffd")
     workspace.delete("笔记/a.md")
     workspace.delete("笔记/a.md")
     with pytest.raises(Refusal, match="There is no"):

@@ -89,7 +89,7 @@ async def test_a_timeout_is_an_empty_result_and_a_failure_ends_the_connection(ri
 async def test_a_bad_message_does_not_lose_its_batch(rig, autojump_clock):
     spoilt = b'{"from_user_id": "a", "item_list": [{"text_item": {"text": "\xff\\ud800"}}]}'
     rig.server.misbehave("getupdates", Answer(b'{"msgs": [7, null, {"from_user_id": {}}, %b]}' % spoilt))
-    assert [one.text for one in (await rig.listen_for(1)).arrivals] == ["\ufffd?"]
+    assert [one.text for one in (await rig.listen_for(1)).arrivals] == ["\ufffd\ufffd"]
 
 
 @pytest.mark.parametrize("found_by", ["listen", "send"])
