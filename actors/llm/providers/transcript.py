@@ -39,7 +39,9 @@ class Transcript:
     async def finish(self, endpoint: Endpoint, options: Options, avoided: frozenset[str]) -> Completion:
         text, usage = without_reasoning(self._text), self.usage
         calls = tuple(
-            ToolCall(call.id or f"call_{at}", call.name, encodable(call.arguments) or "{}")
+            ToolCall(
+                encodable(call.id) or f"call_{at}", encodable(call.name), encodable(call.arguments) or "{}"
+            )
             for at, call in enumerate(self._calls.values())
         )
         if self.ending is None:

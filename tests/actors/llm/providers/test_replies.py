@@ -158,6 +158,12 @@ async def test_an_image_and_half_an_emoji_are_sent(wire):
     assert server.calls[0].prompt == "Look \ufffd"
 
 
+async def test_half_an_emoji_in_a_tool_calls_id_or_name_is_replaced():
+    server, call = StandInModel(), {"id": "c\ud83d", "function": {"name": "find\ud83d"}}
+    server.misbehave(Answer(json.dumps({"choices": [{"message": {"tool_calls": [call]}}]})))
+    assert (await ask(provider(server), request())).tool_calls == (ToolCall("c\ufffd", "find\ufffd", "{}"),)
+
+
 @pytest.mark.parametrize(
     ("wire", "written", "prefix"),
     [
