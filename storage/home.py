@@ -10,6 +10,7 @@ from typing import IO
 from attrs import frozen
 from platformdirs import user_data_path
 
+from storage.patience import patiently
 from storage.wording import Cause, Refusal, Text
 
 
@@ -137,7 +138,7 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
                 yield file
                 file.flush()
                 os.fsync(file.fileno())
-            Path(temporary).replace(path)
+            patiently(lambda: Path(temporary).replace(path))
         finally:
             Path(temporary).unlink(missing_ok=True)
     except OSError as error:
