@@ -6,6 +6,8 @@ from sqlite3 import Connection
 
 # A connection keeps its last statements compiled, at up to a few kilobytes for each of their rows.
 ROWS_PER_STATEMENT = 50
+# Its one value is a JSON array, which may be of any length.
+AMONG = "IN (SELECT value FROM json_each(?))"
 
 
 def insert_rows(db: Connection, insert: str, rows: Sequence[Sequence[object]], on_conflict: str = "") -> None:

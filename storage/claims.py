@@ -9,7 +9,7 @@ from typing import Any
 
 from attrs import evolve, field, frozen
 
-from storage.bulk import insert_rows
+from storage.bulk import AMONG, insert_rows
 from storage.packing import pack, unpack
 from storage.wording import Cause, Refusal, Text
 
@@ -237,7 +237,7 @@ def _heir(db: Connection, claim: Claim) -> Claim | None:
 
 
 def _is_supported(db: Connection, claim: Claim) -> bool:
-    query = "SELECT count(*) FROM events WHERE position IN (SELECT value FROM json_each(?))"
+    query = f"SELECT count(*) FROM events WHERE position {AMONG}"
     return 0 < len(set(claim.cited)) == db.execute(query, (json.dumps(claim.cited),)).fetchone()[0]
 
 

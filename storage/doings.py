@@ -8,6 +8,7 @@ from attrs import frozen
 
 from storage import events
 from storage.archives import Status
+from storage.bulk import AMONG
 from storage.claims import Kind
 from storage.packing import unpack
 from storage.records import Entry, EventKind
@@ -19,8 +20,7 @@ MOST_IN_A_MINUTE = 30
 # A time further ahead than this was stored as the time of its arrival, and says nothing.
 CLOCKS_DIFFER_S = 3600
 
-_AMONG = "IN (SELECT value FROM json_each(?))"
-_WITHIN = f"kind {_AMONG} AND effective_s >= ? AND effective_s < ?"
+_WITHIN = f"kind {AMONG} AND effective_s >= ? AND effective_s < ?"
 _IS_DATED = f"coalesce(at_s <= effective_s + {CLOCKS_DIFFER_S}, FALSE)"
 # The user's own lists and answers are never in bulk, however fast an agent of theirs fills them.
 _OWN_DOING = (
@@ -64,7 +64,7 @@ def has_any(db: Connection, kinds: Sequence[EventKind], span: Span) -> bool:
 
 def answers_since(db: Connection, item_keys: Iterable[str], since_s: float) -> list[Entry]:
     """Feedback on these items, withdrawals included."""
-    condition = f"item_key {_AMONG} AND +kind = 'feedback' AND effective_s >= ?"
+    condition = f"item_key {AMONG} AND +kind = 'feedback' AND effective_s >= ?"
     return list(events.where(db, condition, (json.dumps(list(item_keys)), since_s)))
 
 
@@ -95,7 +95,7 @@ def changes(db: Connection, kinds: Sequence[Kind], span: Span) -> list[Text]:
     """What the log says of changes to claims of these kinds, oldest first and less those that were undone."""
     rows = db.execute(
         "SELECT summary FROM changes WHERE at_s >= ? AND at_s < ? AND listed AND NOT undone AND EXISTS "
-        f"(SELECT 1 FROM claims WHERE (opened_by = changes.id OR closed_by = changes.id) AND +kind {_AMONG}) "
+        f"(SELECT 1 FROM claims WHERE (opened_by = changes.id OR closed_by = changes.id) AND +kind {AMONG}) "
         "ORDER BY id",
         (span.since_s, span.until_s, json.dumps(kinds)),
     )

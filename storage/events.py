@@ -7,12 +7,13 @@ from sqlite3 import Connection
 from typing import Any
 
 from storage import items
-from storage.bulk import insert_rows
+from storage.bulk import AMONG, insert_rows
 from storage.forgetting.tombstones import Tombstones
 from storage.records import Entry, Event, EventKind, Receipt, Unstored, Verdict
 from storage.wording import Cause, Refusal, Text
 from supervision.right_of_way import giving_way
 
+ID_REUSED = Text("这个 request_id 已用于另一个操作。", "This request_id was used for another action.")
 _SELECT = (
     f"SELECT {items.COLUMNS}, position, effective_s, event_id, kind, origin, at_s, events.text, verdict, "
     "details FROM events LEFT JOIN items ON items.key = item_key"
@@ -43,10 +44,7 @@ def append(db: Connection, batch: Sequence[Event], now_s: float) -> list[Receipt
 
 
 def _positions(db: Connection, event_ids: list[str]) -> dict[str, int]:
-    query = (
-        "SELECT json_group_object(event_id, position) FROM events "
-        "WHERE event_id IN (SELECT value FROM json_each(?))"
-    )
+    query = f"SELECT json_group_object(event_id, position) FROM events WHERE event_id {AMONG}"
     return dict(json.loads(db.execute(query, (json.dumps(event_ids),)).fetchone()[0]))
 
 
@@ -56,10 +54,7 @@ def append_request(db: Connection, event: Event, now_s: float) -> Receipt:
     if receipt.duplicate:
         first = _from_row(db.execute(f"{_SELECT} WHERE position = ?", (receipt.position,)).fetchone()).event
         if _action(first) != _action(event):
-            raise Refusal(
-                Text("这个 request_id 已用于另一个操作。", "This request_id was used for another action."),
-                Cause.CONFLICT,
-            )
+            raise Refusal(ID_REUSED, Cause.CONFLICT)
     return receipt
 
 
@@ -72,10 +67,7 @@ def mark_seen(db: Connection, item_keys: Iterable[str], now_s: float) -> None:
 
 
 def seen_among(db: Connection, item_keys: Sequence[str]) -> set[str]:
-    rows = db.execute(
-        "SELECT item_key FROM seen WHERE item_key IN (SELECT value FROM json_each(?))",
-        (json.dumps(item_keys),),
-    )
+    rows = db.execute(f"SELECT item_key FROM seen WHERE item_key {AMONG}", (json.dumps(item_keys),))
     return {key for (key,) in rows}
 
 
@@ -97,15 +89,14 @@ def after(db: Connection, position: int, kinds: Iterable[EventKind], limit: int)
     """The last few events of these kinds that were recorded after a position."""
     rows = db.execute(
         # The plus keeps SQLite on the position range, off the index of kinds.
-        f"{_SELECT} WHERE position > ? AND +kind IN (SELECT value FROM json_each(?)) "
-        "ORDER BY position DESC LIMIT ?",
+        f"{_SELECT} WHERE position > ? AND +kind {AMONG} ORDER BY position DESC LIMIT ?",
         (position, json.dumps(list(kinds)), limit),
     )
     return [_from_row(row) for row in rows]
 
 
 def at(db: Connection, positions: Iterable[int]) -> list[Entry]:
-    query = f"{_SELECT} WHERE position IN (SELECT value FROM json_each(?))"
+    query = f"{_SELECT} WHERE position {AMONG}"
     return [_from_row(row) for row in giving_way(db.execute(query, (json.dumps(list(positions)),)))]
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from sqlite3 import Connection
 from typing import Any
 
-from storage.bulk import insert_rows
+from storage.bulk import AMONG, insert_rows
 from storage.records import Identity, Item
 from storage.reposts import Originals, fingerprint
 from supervision.right_of_way import giving_way
@@ -75,8 +75,7 @@ def every(db: Connection) -> Iterator[Item]:
 def undescribed(db: Connection, keys: Iterable[str]) -> set[str]:
     """Which of these are stored with no more than a history told us."""
     rows = db.execute(
-        "SELECT key FROM items WHERE NOT from_source AND key IN (SELECT value FROM json_each(?))",
-        (json.dumps(list(keys)),),
+        f"SELECT key FROM items WHERE NOT from_source AND key {AMONG}", (json.dumps(list(keys)),)
     )
     return {key for (key,) in rows}
 
@@ -85,7 +84,7 @@ def reposts(db: Connection, some: Sequence[Item], *, seen_only: bool) -> set[str
     """The keys of those that repeat an item that was seen or, unless `seen_only`, one in the pool."""
     marks = {item.key: mark for item in giving_way(some) if (mark := fingerprint(item.title))}
     rows = db.execute(
-        f"SELECT {COLUMNS}, fingerprint FROM items WHERE fingerprint IN (SELECT value FROM json_each(?)) "
+        f"SELECT {COLUMNS}, fingerprint FROM items WHERE fingerprint {AMONG} "
         # With IN, SQLite would start from everything that was ever seen.
         "AND (EXISTS (SELECT 1 FROM seen WHERE item_key = key) "
         "OR (NOT ? AND EXISTS (SELECT 1 FROM pool WHERE item_key = key)))",

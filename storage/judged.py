@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from sqlite3 import Connection
 
 from storage import pool
-from storage.bulk import insert_rows
+from storage.bulk import AMONG, insert_rows
 from storage.records import PASS_MARK
 
 
@@ -24,9 +24,7 @@ def failed(db: Connection) -> dict[str, float]:
 
 
 def pardon(db: Connection, keys: Collection[str]) -> None:
-    db.execute(
-        "DELETE FROM judged WHERE item_key IN (SELECT value FROM json_each(?))", (json.dumps(list(keys)),)
-    )
+    db.execute(f"DELETE FROM judged WHERE item_key {AMONG}", (json.dumps(list(keys)),))
 
 
 def any_passed(db: Connection) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from sqlite3 import Connection
 
 from storage import items
-from storage.bulk import insert_rows
+from storage.bulk import AMONG, insert_rows
 from storage.forgetting.tombstones import Tombstones
 from storage.packing import pack, unpack
 from storage.records import PASS_MARK, Candidate, Copy, Evidence, Item, Route
@@ -86,7 +86,7 @@ def unwanted(db: Connection, sources: Iterable[str]) -> list[str]:
     """Entries that were seen elsewhere, or came from another source than these, or a removed subscription."""
     rows = db.execute(
         "SELECT item_key FROM pool WHERE item_key IN (SELECT item_key FROM seen) "
-        "OR source NOT IN (SELECT value FROM json_each(?)) "
+        f"OR source NOT {AMONG} "
         "OR (subscription_id IS NOT NULL AND subscription_id NOT IN (SELECT id FROM subscriptions))",
         (json.dumps(list(sources)),),
     )

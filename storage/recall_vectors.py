@@ -7,7 +7,7 @@ from sqlite3 import Connection
 from attrs import evolve, frozen
 
 from storage import notes
-from storage.bulk import insert_rows
+from storage.bulk import AMONG, insert_rows
 from storage.recall import ITEM_KEY, POINTER, Pointer, Scope
 from storage.vectors import DELETED_AT_ONCE, Space
 
@@ -98,8 +98,7 @@ def next_batch(db: Connection, at: Standing, most: int, looked_at: int) -> Batch
 def save(db: Connection, space: Space, vectors: Mapping[int, bytes], reaches: int) -> None:
     """A text that has been forgotten meanwhile has no piece any more, and its vector is not kept."""
     held = db.execute(
-        "SELECT DISTINCT digest FROM recall_pieces WHERE digest IN (SELECT value FROM json_each(?))",
-        (json.dumps(list(vectors)),),
+        f"SELECT DISTINCT digest FROM recall_pieces WHERE digest {AMONG}", (json.dumps(list(vectors)),)
     )
     rows = [(None, digest, space.model, space.width, vectors[digest]) for (digest,) in held]
     insert_rows(db, "INSERT OR IGNORE INTO recall_vectors", rows)
@@ -134,7 +133,7 @@ def after(db: Connection, space: Space, number: int, limit: int) -> list[tuple[i
 
 
 def numbered(db: Connection, numbers: Sequence[int]) -> list[tuple[int, bytes]]:
-    query = "SELECT id, vector FROM recall_vectors WHERE id IN (SELECT value FROM json_each(?))"
+    query = f"SELECT id, vector FROM recall_vectors WHERE id {AMONG}"
     return db.execute(query, (json.dumps(numbers),)).fetchall()
 
 
@@ -186,6 +185,4 @@ def in_steps(numbers: Sequence[int]) -> Iterable[Sequence[int]]:
 
 
 def delete(db: Connection, numbers: Sequence[int]) -> None:
-    db.execute(
-        "DELETE FROM recall_vectors WHERE id IN (SELECT value FROM json_each(?))", (json.dumps(numbers),)
-    )
+    db.execute(f"DELETE FROM recall_vectors WHERE id {AMONG}", (json.dumps(numbers),))

@@ -6,7 +6,7 @@ from sqlite3 import Connection
 from typing import Any
 
 from storage import events, items, pool
-from storage.bulk import insert_rows
+from storage.bulk import AMONG, insert_rows
 from storage.packing import pack, unpack
 from storage.records import (
     LARGEST_INTEGER,
@@ -39,7 +39,7 @@ def serve(
         "WHERE name = 'recommendations') FROM recommendations"
     ).fetchone()
     taken = db.execute(
-        "DELETE FROM pool WHERE item_key IN (SELECT value FROM json_each(?)) "
+        f"DELETE FROM pool WHERE item_key {AMONG} "
         "RETURNING item_key, item_key IN (SELECT item_key FROM seen)",
         (json.dumps([candidate.item.key for candidate, _ in picks]),),
     )

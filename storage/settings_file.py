@@ -27,7 +27,7 @@ class Mistake:
     @property
     def told(self) -> Text:
         where = Text(f"第 {self.line} 行：", f"line {self.line}: ") if self.line else ""
-        return Text("{where}{why}", "{where}{why}").fill(where=where, why=self.why)
+        return Text.verbatim("{where}{why}").fill(where=where, why=self.why)
 
 
 class BadSettings(Refusal):
@@ -76,7 +76,7 @@ def settings_from(table: Mapping[str, Any], text: str, home: Home) -> Settings:
         raise BadSettings(
             [
                 Mistake(
-                    Text("{key} {why}", "{key} {why}").fill(key=".".join(path), why=why),
+                    Text.verbatim("{key} {why}").fill(key=".".join(path), why=why),
                     ".".join(path),
                     line_of(path, text)
                     if repr(value_at(written, path)) == repr(value_at(table, path))

@@ -7,6 +7,7 @@ from sqlite3 import Connection
 
 from attrs import evolve, frozen
 
+from storage.bulk import AMONG
 from storage.packing import pack, unpack
 from storage.wording import Text
 
@@ -54,7 +55,6 @@ class Sync:
         return self.status in (Status.PENDING, Status.SYNCING)
 
 
-_AMONG = "IN (SELECT value FROM json_each(?))"
 _OPEN = "(status = 'syncing' OR status = 'pending' AND position IS NOT NULL)"
 
 
@@ -74,12 +74,12 @@ def update(db: Connection, sync: Sync) -> Sync:
 
 def numbered(db: Connection, ids: Sequence[int]) -> list[Sync]:
     """In the same order, less those whose item has been forgotten."""
-    found = {sync.id: sync for sync in _where(db, f"id {_AMONG}", json.dumps(ids))}
+    found = {sync.id: sync for sync in _where(db, f"id {AMONG}", json.dumps(ids))}
     return [found[one] for one in ids if one in found]
 
 
 def of_entries(db: Connection, positions: Sequence[int]) -> list[Sync]:
-    return _where(db, f"position {_AMONG}", json.dumps(positions))
+    return _where(db, f"position {AMONG}", json.dumps(positions))
 
 
 def open_ids(db: Connection, platform: str) -> list[int]:

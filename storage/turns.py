@@ -8,6 +8,7 @@ from typing import Any
 
 from attrs import evolve, frozen
 
+from storage.bulk import AMONG
 from storage.packing import pack, unpack
 from storage.records import Item
 from storage.wording import Cause, Refusal, Text
@@ -244,7 +245,7 @@ def latest(db: Connection, limit: int, *, before: int | None = None, scope: str 
 
 
 def numbered(db: Connection, numbers: Sequence[int]) -> list[Turn]:
-    return list(_where(db, "number IN (SELECT value FROM json_each(?))", json.dumps(numbers)))
+    return list(_where(db, f"number {AMONG}", json.dumps(numbers)))
 
 
 def spoken(db: Connection, before: int, limit: int) -> list[Turn]:

@@ -1,11 +1,11 @@
 """What models have cost, by local day, job and instance. A call counts from before it is sent."""
 
-from datetime import date, datetime, time, timedelta
+from datetime import datetime, time, timedelta
 from sqlite3 import Connection
 
 from attrs import astuple, frozen
 
-from storage.local_time import local_day
+from storage.local_time import local_time
 
 # As far back as the usage page can be asked to look.
 KEPT_DAYS = 3650
@@ -36,7 +36,7 @@ class DailySpending:
 
 
 def next_midnight_s(at_s: float) -> float:
-    return datetime.combine(date.fromisoformat(local_day(at_s)) + timedelta(days=1), time()).timestamp()
+    return datetime.combine(local_time(at_s).date() + timedelta(days=1), time()).timestamp()
 
 
 def add(db: Connection, day: str, job: str, instance: str, spending: Spending) -> None:

@@ -24,7 +24,12 @@ class Text:
     @classmethod
     def lines(cls, texts: "Sequence[Text]") -> "Text":
         """One under another, less those that are empty."""
-        return cls("\n".join(t.zh for t in texts if t.zh), "\n".join(t.en for t in texts if t.en))
+        return cls.joined(texts, "\n", "\n")
+
+    @classmethod
+    def joined(cls, texts: "Sequence[Text]", zh: str, en: str) -> "Text":
+        """With each language's own separator, less those that are empty."""
+        return cls(zh.join(t.zh for t in texts if t.zh), en.join(t.en for t in texts if t.en))
 
     def say(self, language: Language) -> str:
         return self.zh if language == "zh" else self.en

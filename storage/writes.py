@@ -9,6 +9,7 @@ from typing import Any
 
 from attrs import evolve, frozen
 
+from storage.bulk import AMONG
 from storage.forgetting.words import Words, fold
 from storage.packing import pack, unpack
 from storage.wording import Text
@@ -161,7 +162,7 @@ def drop_oldest_settled(db: Connection, before_s: float) -> bool:
 
 
 def forget_items(db: Connection, item_keys: Sequence[str]) -> None:
-    _blank(db, _where(db, "item_key IN (SELECT value FROM json_each(?))", json.dumps(item_keys)))
+    _blank(db, _where(db, f"item_key {AMONG}", json.dumps(item_keys)))
 
 
 def forget_words(db: Connection, said: Words) -> None:

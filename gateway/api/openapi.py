@@ -9,6 +9,7 @@ from attrs.validators import max_len
 
 from actors.contracts.platforms import MAX_URL_LENGTH
 from gateway.api import agent_bridge, login
+from gateway.api.guard import COOKIE
 from gateway.bridge import envelope
 from gateway.operations import limits, shapes, table
 from gateway.operations.operation import Access, Effect, Operation
@@ -28,7 +29,7 @@ _SECURITY_SCHEMES = {
     "cookie": {
         "type": "apiKey",
         "in": "cookie",
-        "name": "obc_session",
+        "name": COOKIE,
         "description": "From logging in. Whatever changes something also needs `X-OBC-Auth` and our own `Origin`.",
     },
     "session": {"type": "http", "scheme": "bearer", "description": "From logging in at a listed origin."},

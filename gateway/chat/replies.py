@@ -66,7 +66,7 @@ class Answer:
 
 
 def paragraphs(texts: Sequence[Text]) -> Text:
-    return Text("\n\n".join(t.zh for t in texts if t.zh), "\n\n".join(t.en for t in texts if t.en))
+    return Text.joined(texts, "\n\n", "\n\n")
 
 
 def cards(heading: Text, views: Sequence[View], footing: Text = NO_WORDS) -> Answer:

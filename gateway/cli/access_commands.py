@@ -1,14 +1,12 @@
 """The `access` commands."""
 
-import io
 import sys
 
-import segno
 import typer
 
 from gateway.cli.declaring import help_text
 from gateway.cli.session import Session
-from gateway.cli.terminal import Json, Outcome
+from gateway.cli.terminal import Json, Outcome, qr_drawing
 from gateway.operations import table
 from storage.secrets import Secret
 from storage.wording import Text
@@ -75,8 +73,7 @@ def _described(network: Json) -> Outcome:
     ]
     lines += [entrance["url"] for entrance in network["entrances"]]
     if network["entrances"] and sys.stdout.isatty():
-        segno.make_qr(network["entrances"][0]["url"]).terminal(drawn := io.StringIO(), compact=True)
-        lines.append(drawn.getvalue())
+        lines.append(qr_drawing(network["entrances"][0]["url"]))
     lines += [Text("已登录：{label}", "Logged in: {label}").fill(**one) for one in network["sessions"]]
     lines += [Text("扩展 {id}：{name}", "Extension {id}: {name}").fill(**key) for key in network["keys"]]
     return Outcome(network, lines, network["problem"])

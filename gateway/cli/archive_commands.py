@@ -3,9 +3,9 @@
 import sys
 from pathlib import Path
 
-from gateway.cli.chat_lines import harmless
+from gateway.cli import phrases
 from gateway.cli.session import Session, in_session
-from gateway.cli.terminal import Json, Outcome, Terminal
+from gateway.cli.terminal import Json, Outcome, Terminal, harmless
 from gateway.operations import table
 from storage.decoding import decode
 from storage.home import Home, cannot_read
@@ -43,8 +43,7 @@ async def listing(session: Session, status: str, query: str, limit: int, offset:
             _heading(task),
             *(f"  {line}" for line in (task["title"] and task["url"], task["note"]) if line),
         ]
-    if (reached := offset + len(result["items"])) < result["total"]:
-        lines.append(Text(f"加上 --offset {reached} 查看更多。", f"Add --offset {reached} for more."))
+    lines += phrases.next_page(result, offset)
     return Outcome(result, lines or [Text("没有这样的存档。", "There are none.")])
 
 
@@ -78,7 +77,7 @@ def paste(chosen_home: Path | None, as_json: bool, number: int, file: Path | Non
 
 
 async def remove(session: Session, number: int) -> Outcome:
-    return Outcome(await session.call(table.REMOVE_ARCHIVE, id=number), [Text("已删除。", "Removed.")])
+    return Outcome(await session.call(table.REMOVE_ARCHIVE, id=number), [phrases.REMOVED])
 
 
 def _text_of(terminal: Terminal, file: Path | None) -> str:

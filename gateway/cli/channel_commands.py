@@ -5,9 +5,8 @@ from collections.abc import Iterator
 import trio
 
 from gateway.cli import channel_login
-from gateway.cli.chat_lines import harmless
 from gateway.cli.session import Session
-from gateway.cli.terminal import Json, Outcome
+from gateway.cli.terminal import Json, Outcome, harmless
 from gateway.operations import table
 from gateway.operations.config_shapes import MASK
 from storage.secrets import Secret

@@ -3,10 +3,11 @@
 import io
 import sys
 
-import segno
 import trio
 
+from gateway.cli import phrases
 from gateway.cli.session import Session
+from gateway.cli.terminal import qr_drawing
 from gateway.operations import table
 from storage.wording import Refusal, Text
 
@@ -21,7 +22,6 @@ _ASKING = {
     ),
     "wrong_code": Text("数字不对，请再输一次：", "Those were not the right digits. Try again:"),
 }
-_EXPIRED = Text("二维码已过期，请重新运行。", "The QR code expired. Run this again.")
 _NO_DIGITS = Text(
     "没有输入手机上的数字，登录已中止。", "The phone's digits were not given, so the login stopped."
 )
@@ -30,13 +30,12 @@ _NO_DIGITS = Text(
 async def log_in(session: Session) -> None:
     """In one session, since with no daemon the attempt lives only as long as that does."""
     for invitation in (_SCAN, *[_RENEWED] * MOST_RENEWALS):
-        code, drawn = await session.call(table.START_WECHAT_LOGIN), io.StringIO()
-        segno.make_qr(code["url"]).terminal(drawn, compact=True)
-        session.terminal.tell(drawn.getvalue())
+        code = await session.call(table.START_WECHAT_LOGIN)
+        session.terminal.tell(qr_drawing(code["url"]))
         session.terminal.tell(invitation)
         if await _follow(session, code["key"]) == "done":
             return
-    raise Refusal(_EXPIRED)
+    raise Refusal(phrases.QR_EXPIRED)
 
 
 async def _follow(session: Session, key: str) -> str:

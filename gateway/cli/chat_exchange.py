@@ -3,9 +3,8 @@
 import json
 
 from gateway.cli import chat_lines
-from gateway.cli.chat_lines import harmless
 from gateway.cli.session import Session
-from gateway.cli.terminal import Json, Outcome, Terminal
+from gateway.cli.terminal import Json, Outcome, Terminal, harmless
 from gateway.operations import table
 
 SURFACE = "cli"

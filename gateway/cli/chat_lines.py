@@ -1,15 +1,12 @@
 """Turns as lines of text."""
 
-import re
 from collections.abc import Sequence
 
-from gateway.cli.terminal import Json, Terminal
+from gateway.cli.terminal import Json, Terminal, harmless
 from storage.wording import Text
 
 PROMPT = "> "
 
-# Every control but the tab and the line end, and the marks that make text read in another order.
-_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _DEEDS = {
     "done": Text("✓ {summary}", "✓ {summary}"),
     "offered": Text("要这样做吗？{summary}（回答“好”或“不”）", "Shall I? {summary} (say “yes” or “no”)"),
@@ -32,11 +29,6 @@ _ADD_A_MODEL = Text(
 )
 _FROM_APP = {"wechat": Text("（来自微信）", "(From WeChat)"), "qq": Text("（来自 QQ）", "(From QQ)")}
 _FAILED = Text("{error}（/retry 可以重试）", "{error} (/retry tries again)")
-
-
-def harmless(text: str) -> str:
-    """What a model or a platform wrote can then not steer the terminal."""
-    return _CONTROLS.sub("", text)
 
 
 def show(terminal: Terminal, lines: Sequence[str | Text]) -> None:

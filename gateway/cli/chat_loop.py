@@ -12,7 +12,7 @@ import trio
 from gateway.cli import chat_lines
 from gateway.cli.chat_exchange import SURFACE, follow
 from gateway.cli.session import Session, in_session
-from gateway.cli.terminal import Json, Outcome, Terminal
+from gateway.cli.terminal import Json, Outcome, Terminal, harmless
 from gateway.operations import table
 from storage.home import Home
 from storage.wording import Cause, Refusal, Text
@@ -52,7 +52,7 @@ def converse(chosen_home: Path | None) -> None:
                     if line:
                         _take_step(terminal, partial(talk.hear, line))
                 except Refusal as refusal:
-                    terminal.tell(chat_lines.harmless(terminal.said(refusal.text)))
+                    terminal.tell(harmless(terminal.said(refusal.text)))
     except (EOFError, KeyboardInterrupt):
         print()
 

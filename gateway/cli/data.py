@@ -26,7 +26,7 @@ async def import_files(session: Session, files: list[Path]) -> Outcome:
         notes += [f"{file.name}: {note}" if len(files) > 1 else note for note in result["notes"]]
         statuses.add(result["status"])
     if not statuses:
-        raise Refusal(Text(" ".join(failures), " ".join(failures)))
+        raise Refusal(Text.verbatim(" ".join(failures)))
     status = (
         "partial" if failures or "partial" in statuses else "complete" if "complete" in statuses else "empty"
     )

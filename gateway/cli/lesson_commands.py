@@ -2,6 +2,7 @@
 
 import re
 
+from gateway.cli import phrases
 from gateway.cli.session import Session
 from gateway.cli.terminal import Json, Outcome
 from gateway.operations import table
@@ -37,7 +38,7 @@ async def report_stale(session: Session, lesson: str) -> Outcome:
 
 
 async def remove(session: Session, number: int) -> Outcome:
-    return Outcome(await session.call(table.REMOVE_LESSON, id=number), [Text("已删除。", "Removed.")])
+    return Outcome(await session.call(table.REMOVE_LESSON, id=number), [phrases.REMOVED])
 
 
 async def sharing(session: Session) -> Outcome:

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 
 import typer
 
+from gateway.cli import phrases
 from gateway.cli.session import Session
 from gateway.cli.terminal import Json, Outcome
 from gateway.operations import table
@@ -36,7 +37,7 @@ async def listing(session: Session) -> Outcome:
     names = list(dict.fromkeys([*llm["chain"], *llm["instances"]]))
     items = [{"name": name, "in_chain": name in llm["chain"], **llm["instances"][name]} for name in names]
     lines = [
-        Text("{place} {name}  {provider}  {model}  {key}", "{place} {name}  {provider}  {model}  {key}").fill(
+        Text.verbatim("{place} {name}  {provider}  {model}  {key}").fill(
             **item,
             place=f"{place}." if item["in_chain"] else "- ",
             key=Text("已存密钥", "key saved") if item["api_key"] else Text("没有密钥", "no key"),
@@ -61,12 +62,7 @@ async def change(session: Session, name: str, chosen: Json, key: Secret | None) 
     had_key = (await _instance(session, name))["api_key"]
     saved = await _save(session, {"llm": {"instances": {name: _given(chosen, key)}}})
     if had_key and not key and not saved.result["config"]["llm"]["instances"][name]["api_key"]:
-        session.terminal.tell(
-            Text(
-                "地址变了，原来的密钥已删除。请用 --key 重新输入。",
-                "The address changed, so the old key was forgotten. Enter one with --key.",
-            )
-        )
+        session.terminal.tell(phrases.KEY_LOST)
     return saved
 
 

@@ -1,5 +1,6 @@
 """The `rules` commands."""
 
+from gateway.cli import phrases
 from gateway.cli.session import Session
 from gateway.cli.terminal import Outcome
 from gateway.operations import table
@@ -20,4 +21,4 @@ async def listing(session: Session, with_hidden: bool) -> Outcome:
 
 
 async def remove(session: Session, number: int) -> Outcome:
-    return Outcome(await session.call(table.REMOVE_RULE, id=number), [Text("已删除。", "Removed.")])
+    return Outcome(await session.call(table.REMOVE_RULE, id=number), [phrases.REMOVED])

@@ -2,6 +2,7 @@
 
 import trio
 
+from gateway.cli import phrases
 from gateway.cli.session import Session
 from gateway.cli.terminal import Json, Outcome, progress_display
 from gateway.operations import table
@@ -25,8 +26,7 @@ async def listing(session: Session, kind: str, limit: int, offset: int) -> Outco
         synced = entry["sync_task_id"] and entry["sync_sentence"]
         first, *rest = filter(None, (entry["title"], address, entry["note"], synced))
         lines += [f"- {first}", *(f"  {line}" for line in rest)]
-    if (reached := offset + len(result["items"])) < result["total"]:
-        lines.append(Text(f"加上 --offset {reached} 查看更多。", f"Add --offset {reached} for more."))
+    lines += phrases.next_page(result, offset)
     return Outcome(result, lines)
 
 

@@ -2,14 +2,14 @@
 
 import json
 import re
-import secrets
 from collections.abc import Iterator
 from pathlib import Path
 
+from gateway.cli import phrases
 from gateway.cli.local_time import local_time
 from gateway.cli.session import Session
 from gateway.cli.terminal import Json, Outcome
-from gateway.cli.write_commands import sent
+from gateway.cli.write_commands import send, sent
 from gateway.operations import table
 from storage.secrets import Secret
 from storage.wording import Text
@@ -17,10 +17,6 @@ from storage.wording import Text
 _ALLOW = Text(
     "  尚未允许，可以运行：openbiliclaw writes allow {outlet} {actions}",
     "  Not allowed until you run: openbiliclaw writes allow {outlet} {actions}",
-)
-_KEY_LOST = Text(
-    "地址变了，原来的密钥已删除。请用 --key 重新输入。",
-    "The address changed, so the old key was forgotten. Enter one with --key.",
 )
 _POLL = Text("查询进度：openbiliclaw social poll {id}", "To follow it: openbiliclaw social poll {id}")
 
@@ -38,7 +34,7 @@ async def set_up(session: Session, part: str, chosen: Json, key: Secret | None) 
     given = {name: value for name, value in flags.items() if value is not None}
     result = await session.call(table.SET_UP_SOCIAL, part=part, settings=given)
     if had_key and not key and not result["has_key"]:
-        session.terminal.tell(_KEY_LOST)
+        session.terminal.tell(phrases.KEY_LOST)
     return Outcome(result, [*_part_lines(result)])
 
 
@@ -59,12 +55,12 @@ async def feed(session: Session, cursor: str, limit: int) -> Outcome:
 
 
 async def publish(session: Session, request_id: str, text: str) -> Outcome:
-    return sent(await session.call(table.PUBLISH, request_id=request_id or secrets.token_hex(6), text=text))
+    return sent(await send(session, table.PUBLISH, request_id, text=text))
 
 
 async def react(session: Session, request_id: str, post_id: str, action: str, text: str) -> Outcome:
     request = {"post_id": post_id, "action": action, "text": text}
-    return sent(await session.call(table.REACT, request_id=request_id or secrets.token_hex(6), **request))
+    return sent(await send(session, table.REACT, request_id, **request))
 
 
 async def add(session: Session, file: Path) -> Outcome:
@@ -75,9 +71,7 @@ async def add(session: Session, file: Path) -> Outcome:
 async def submit(session: Session, request_id: str, named: str) -> Outcome:
     is_stored = re.fullmatch("cover-[0-9a-f]{32}", named)
     audio = named if is_stored else (await add(session, Path(named))).result["id"]
-    return _about_a_job(
-        await session.call(table.SUBMIT_COVER, request_id=request_id or secrets.token_hex(6), audio=audio)
-    )
+    return _about_a_job(await send(session, table.SUBMIT_COVER, request_id, audio=audio))
 
 
 async def poll(session: Session, job: str) -> Outcome:
@@ -88,9 +82,7 @@ async def poll(session: Session, job: str) -> Outcome:
 
 
 async def cancel(session: Session, request_id: str, job: str) -> Outcome:
-    return _about_a_job(
-        await session.call(table.CANCEL_COVER, request_id=request_id or secrets.token_hex(6), job=job)
-    )
+    return _about_a_job(await send(session, table.CANCEL_COVER, request_id, job=job))
 
 
 async def jobs(session: Session) -> Outcome:
@@ -135,4 +127,4 @@ def _job_lines(job: Json) -> Iterator[str]:
 def _audio_line(audio: Json) -> Text:
     kind = Text("翻唱", "cover") if audio["is_cover"] else Text("原曲", "original")
     line = "- {id}  {name}  {kind}  {mib:.1f} MiB"
-    return Text(line, line).fill(id=audio["id"], name=audio["name"], kind=kind, mib=audio["size"] / 2**20)
+    return Text.verbatim(line).fill(id=audio["id"], name=audio["name"], kind=kind, mib=audio["size"] / 2**20)

@@ -1,6 +1,5 @@
 """The `sources` commands."""
 
-import io
 import os
 import sys
 from collections.abc import Iterator
@@ -10,8 +9,9 @@ from pathlib import Path
 import trio
 import typer
 
+from gateway.cli import phrases
 from gateway.cli.session import Session, in_session
-from gateway.cli.terminal import Json, Outcome, Terminal
+from gateway.cli.terminal import Json, Outcome, Terminal, qr_drawing
 from gateway.operations import table
 from storage.home import Home
 from storage.secrets import Secret
@@ -45,7 +45,7 @@ async def add(session: Session, url_or_file: str, platform: str) -> Outcome:
 
 
 async def remove(session: Session, number: int) -> Outcome:
-    return Outcome(await session.call(table.UNSUBSCRIBE, id=number), [Text("已删除。", "Removed.")])
+    return Outcome(await session.call(table.UNSUBSCRIBE, id=number), [phrases.REMOVED])
 
 
 async def switch(session: Session, name: str, on: bool) -> Outcome:
@@ -109,11 +109,8 @@ async def _connect(session: Session, name: str, pasted: Secret | None) -> Outcom
 
 
 async def _scan(session: Session, name: str) -> Json:
-    import segno
-
-    code, drawn = await session.call(table.START_QR_LOGIN, name=name), io.StringIO()
-    segno.make_qr(code["url"]).terminal(drawn, compact=True)
-    session.terminal.tell(drawn.getvalue())
+    code = await session.call(table.START_QR_LOGIN, name=name)
+    session.terminal.tell(qr_drawing(code["url"]))
     session.terminal.tell(
         Text("请用手机 App 扫码，然后在手机上确认。", "Scan this with the phone app, then confirm there.")
     )
@@ -123,7 +120,7 @@ async def _scan(session: Session, name: str) -> Json:
         if state["state"] == "done":
             return state
         if state["state"] == "expired":
-            raise Refusal(Text("二维码已过期，请重新运行。", "The QR code expired. Run this again."))
+            raise Refusal(phrases.QR_EXPIRED)
 
 
 def _as_file(url_or_file: str) -> Path | None:

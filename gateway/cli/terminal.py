@@ -1,6 +1,8 @@
 """What a command prints: results on stdout, and progress and failures on stderr."""
 
+import io
 import logging
+import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
@@ -18,6 +20,9 @@ from storage.wording import Language, Refusal, Text, system_language
 from supervision.supervisor import GaveUp
 
 Json: TypeAlias = dict[str, Any]
+
+# Every control but the tab and the line end, and the marks that make text read in another order.
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 @frozen
@@ -56,6 +61,18 @@ class Terminal:
         except (Refusal, GaveUp) as error:
             why = error.text if isinstance(error, Refusal) else stopped_by(error, self.home)
             self.finish(Outcome({"ok": False, "error": self.said(why)}, failure=why))
+
+
+def harmless(text: str) -> str:
+    """What a model or a platform wrote can then not steer the terminal."""
+    return _CONTROLS.sub("", text)
+
+
+def qr_drawing(url: str) -> str:
+    import segno
+
+    segno.make_qr(url).terminal(drawn := io.StringIO(), compact=True)
+    return drawn.getvalue()
 
 
 def named_path(typed: Path) -> Path:

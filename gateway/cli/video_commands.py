@@ -2,9 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
-from gateway.cli.chat_lines import harmless
 from gateway.cli.session import Session
-from gateway.cli.terminal import Json, Outcome
+from gateway.cli.terminal import Json, Outcome, harmless
 from gateway.operations import table
 from storage.wording import Text
 

@@ -3,11 +3,13 @@
 import secrets
 from typing import get_args
 
+from gateway.cli import phrases
 from gateway.cli.local_time import local_time
 from gateway.cli.session import Session
 from gateway.cli.terminal import Json, Outcome
 from gateway.operations import table
 from gateway.operations.channel_shapes import AppName
+from gateway.operations.operation import Operation
 from storage.wording import Refusal, Text
 
 _CHAT_APPS = get_args(AppName)
@@ -31,8 +33,7 @@ async def listing(session: Session, state: str, limit: int, offset: int) -> Outc
         target = "" if write["outlet"] in _CHAT_APPS else write["target"]
         details = (write["title"] or target, " ".join(write["text"].split()), _outcome(write))
         lines += [f"  {line}" for line in details if line]
-    if (reached := offset + len(result["items"])) < result["total"]:
-        lines.append(Text(f"加上 --offset {reached} 查看更多。", f"Add --offset {reached} for more."))
+    lines += phrases.next_page(result, offset)
     return Outcome(result, lines)
 
 
@@ -64,12 +65,17 @@ async def comment(
     session: Session, request_id: str, video: str, text: str, thread: str, reply_to: str
 ) -> Outcome:
     request = {"video": video, "text": text, "thread": thread, "reply_to": reply_to}
-    return sent(await session.call(table.COMMENT, request_id=request_id or secrets.token_hex(6), **request))
+    return sent(await send(session, table.COMMENT, request_id, **request))
 
 
 async def message(session: Session, request_id: str, to: str, text: str, video: str) -> Outcome:
     request = {"to": to, "text": text, "video": video}
-    return sent(await session.call(table.MESSAGE, request_id=request_id or secrets.token_hex(6), **request))
+    return sent(await send(session, table.MESSAGE, request_id, **request))
+
+
+async def send(session: Session, operation: Operation, request_id: str, **request: object) -> Json:
+    """With no id from the user, it is a new write."""
+    return await session.call(operation, request_id=request_id or secrets.token_hex(6), **request)
 
 
 def sent(write: Json) -> Outcome:

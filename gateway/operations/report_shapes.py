@@ -7,11 +7,6 @@ from storage.wording import Text
 
 
 @frozen
-class ListRequest:
-    pass
-
-
-@frozen
 class Listed:
     period: str
     # daily or weekly.

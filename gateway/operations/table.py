@@ -275,7 +275,7 @@ RETRY_ARCHIVE = _post("archives.retry", "/archive/retry", f.RetryRequest, f.Task
 SUPPLY_TEXT = _post("archives.supply_text", "/archive/text", f.TextRequest, f.Task)
 REMOVE_ARCHIVE = _post("archives.remove", "/archive/remove", s.RowId, s.Done, Effect.DELETES)
 
-REPORTS = _get("reports.listing", "/reports", q.ListRequest, q.Reports)
+REPORTS = _get("reports.listing", "/reports", s.Nothing, q.Reports)
 REPORT = _post("reports.write", "/reports", q.ReportRequest, q.Report)
 
 RECALL = _get("memory.search", "/memory/search", m.SearchRequest, m.Found)

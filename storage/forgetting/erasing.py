@@ -7,6 +7,7 @@ from sqlite3 import Connection
 from typing import Any, TypeAlias
 
 from storage import browser_tasks, deliveries, pool, queries, recommendations, uploads, writes
+from storage.bulk import AMONG
 from storage.forgetting.finding import Doomed
 from storage.forgetting.tombstones import Tombstones
 
@@ -14,7 +15,6 @@ Step: TypeAlias = Callable[[Connection], None]
 
 ROWS_PER_STEP = 50
 
-_AMONG = "IN (SELECT value FROM json_each(?))"
 _KEYED_BY_ITEM = (
     "pool",
     "recommendations",
@@ -56,9 +56,9 @@ def _in_steps(erase: Callable[..., None], rows: Sequence[Any]) -> Iterator[Step]
 
 
 def _events(db: Connection, some: Sequence[int], now_s: float) -> None:
-    _claims(db, _column(db, f"SELECT claim_id FROM citations WHERE position {_AMONG}", some))
+    _claims(db, _column(db, f"SELECT claim_id FROM citations WHERE position {AMONG}", some))
     gone = db.execute(
-        f"DELETE FROM events WHERE position {_AMONG} RETURNING event_id, origin, at_s, item_key, verdict",
+        f"DELETE FROM events WHERE position {AMONG} RETURNING event_id, origin, at_s, item_key, verdict",
         (json.dumps(some),),
     ).fetchall()
     Tombstones(db).add_events((row[:3] for row in gone), now_s)
@@ -73,30 +73,30 @@ def _items(db: Connection, some: Sequence[str], now_s: float) -> None:
         "SELECT value FROM json_each(?) WHERE NOT EXISTS (SELECT 1 FROM events WHERE item_key = value)",
         some,
     )
-    Tombstones(db).add_items(_column(db, f"SELECT item_key FROM seen WHERE item_key {_AMONG}", keys), now_s)
+    Tombstones(db).add_items(_column(db, f"SELECT item_key FROM seen WHERE item_key {AMONG}", keys), now_s)
     writes.forget_items(db, keys)
     for table in _KEYED_BY_ITEM:
-        db.execute(f"DELETE FROM {table} WHERE item_key {_AMONG}", (json.dumps(keys),))
-    db.execute(f"DELETE FROM items WHERE key {_AMONG}", (json.dumps(keys),))
+        db.execute(f"DELETE FROM {table} WHERE item_key {AMONG}", (json.dumps(keys),))
+    db.execute(f"DELETE FROM items WHERE key {AMONG}", (json.dumps(keys),))
 
 
 def _claims(db: Connection, some: Sequence[int]) -> None:
     gone = db.execute(
-        f"DELETE FROM claims WHERE id {_AMONG} RETURNING opened_by, closed_by", (json.dumps(some),)
+        f"DELETE FROM claims WHERE id {AMONG} RETURNING opened_by, closed_by", (json.dumps(some),)
     )
     _changes(db, [change for row in gone.fetchall() for change in row if change])
 
 
 def _changes(db: Connection, some: Sequence[int]) -> None:
-    gone = db.execute(f"DELETE FROM changes WHERE id {_AMONG} RETURNING id, undone", (json.dumps(some),))
+    gone = db.execute(f"DELETE FROM changes WHERE id {AMONG} RETURNING id, undone", (json.dumps(some),))
     # Without its change, a claim that was undone would pass for one that once stood.
     undone = [number for number, was_undone in gone.fetchall() if was_undone]
-    db.execute(f"DELETE FROM claims WHERE opened_by {_AMONG}", (json.dumps(undone),))
+    db.execute(f"DELETE FROM claims WHERE opened_by {AMONG}", (json.dumps(undone),))
 
 
 def _cards(db: Connection, some: Sequence[int]) -> None:
     """Their items stay seen, and the user's feedback stays in the journal."""
-    _pooled(db, _column(db, f"DELETE FROM recommendations WHERE id {_AMONG} RETURNING item_key", some))
+    _pooled(db, _column(db, f"DELETE FROM recommendations WHERE id {AMONG} RETURNING item_key", some))
 
 
 def _pooled(db: Connection, some: Sequence[str]) -> None:

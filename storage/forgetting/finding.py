@@ -8,6 +8,7 @@ from sqlite3 import Connection
 from attrs import frozen
 
 from storage import archives, claims, events, items, recommendations, rules, subscriptions
+from storage.bulk import AMONG
 from storage.claims import Claim, Kind
 from storage.forgetting import words
 from storage.forgetting.jobs import Job
@@ -142,7 +143,7 @@ def _matching_items(db: Connection, phrase: Words) -> Iterator[tuple[str, str]]:
 def _unneeded(db: Connection, chosen: _Chosen, titles: dict[str, str]) -> dict[str, str]:
     """Those that no event will refer to."""
     counts = db.execute(
-        "SELECT item_key, count(*) FROM events WHERE item_key IN (SELECT value FROM json_each(?)) GROUP BY 1",
+        f"SELECT item_key, count(*) FROM events WHERE item_key {AMONG} GROUP BY 1",
         (json.dumps(list(titles)),),
     )
     needed = {key for key, count in counts if count > chosen.count_by_item[key]}

@@ -6,6 +6,7 @@ from sqlite3 import Connection
 
 from attrs import frozen
 
+from storage.bulk import AMONG
 from storage.records import OWN_WORD, clean_text
 from storage.wording import Refusal, Text
 
@@ -77,7 +78,7 @@ def condition(selection: Selection) -> tuple[str, list[object]]:
     """All but the text, as SQL over events joined to their items."""
     parts: list[tuple[str, object]] = []
     if selection.events:
-        parts.append(("position IN (SELECT value FROM json_each(?))", json.dumps(selection.events)))
+        parts.append((f"position {AMONG}", json.dumps(selection.events)))
     if selection.since_s is not None:
         parts.append(("effective_s >= ?", selection.since_s))
     if selection.until_s is not None:
@@ -85,5 +86,5 @@ def condition(selection: Selection) -> tuple[str, list[object]]:
     if selection.source:
         parts.append(("? IN (origin, platform)", selection.source))
     if not (selection.events or selection.matching or selection.source in OWN_WORD):
-        parts.append(("origin NOT IN (SELECT value FROM json_each(?))", json.dumps(OWN_WORD)))
+        parts.append((f"origin NOT {AMONG}", json.dumps(OWN_WORD)))
     return " AND ".join(sql for sql, _ in parts) or "TRUE", [value for _, value in parts]

@@ -8,7 +8,7 @@ from sqlite3 import Connection
 
 from attrs import evolve, frozen
 
-from storage.bulk import insert_rows
+from storage.bulk import AMONG, insert_rows
 from storage.forgetting import words
 from storage.forgetting.selection import Selection
 from storage.packing import pack, unpack
@@ -145,8 +145,7 @@ class Tombstones:
     def _look_up(self, kind: str, names: Iterable[str]) -> dict[str, float]:
         named = {self._digest(f"{kind} {name}"): name for name in names}
         rows = self._db.execute(
-            "SELECT digest, until_s FROM tombstones WHERE digest IN (SELECT value FROM json_each(?))",
-            (json.dumps(list(named)),),
+            f"SELECT digest, until_s FROM tombstones WHERE digest {AMONG}", (json.dumps(list(named)),)
         )
         return {named[digest]: until_s for digest, until_s in rows}
 

@@ -159,12 +159,11 @@ def relocate(db: Connection, archive: Archive, identity: Identity, now_s: float)
     before = identity_of(db, archive).key
     aliases = (*archive.task.aliases, before) if before != identity.key else archive.task.aliases
     twin = archives.of_link(db, identity.key, identity.url)
-    is_twin = twin is not None and twin.id != archive.id
     if before != identity.key:
         items.save(db, [Item(identity)])
         events.mark_seen(db, [identity.key], now_s)
         archives.point_event(db, archive, before, identity.key)
-    if twin and is_twin:
+    if twin and twin.id != archive.id:
         archives.delete(db, archive.id)
         return archives.save(db, _noting(twin, aliases=(*twin.task.aliases, *aliases)[-MOST_ALIASES:]))
     public_only = Address(archive.url, archive.task.public_only).leading_to(identity.url).public_only

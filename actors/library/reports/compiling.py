@@ -99,7 +99,7 @@ class Compiler:
             said.append(_BROUGHT_IN.fill(count=brought_in))
         if is_running := now_s < span.until_s:
             said.append(_RUNNING.fill(unit=unit, time=f"{local_time(now_s):%Y-%m-%d %H:%M}"))
-        summary = Text("".join(one.zh for one in said), " ".join(one.en for one in said))
+        summary = Text.joined(said, "", " ")
         title = _TITLES[period.kind].fill(label=period.label)
         return Report(period, title, summary, is_running, sections, basis_of(db, period))
 

@@ -50,7 +50,7 @@ async def video_named(around: Surroundings, readable: Container[str], given: str
         identity = platforms.from_id(piece.partition("?")[0])
         if identity and identity.url and identity.platform in readable:
             return Named(identity, _part_in(piece))
-    labels = Text("、".join(s.label.zh for s in sources), ", ".join(s.label.en for s in sources))
+    labels = Text.joined([source.label for source in sources], "、", ", ")
     raise Refusal(_NO_VIDEO.fill(given=clean_text(given, 60), platforms=labels))
 
 

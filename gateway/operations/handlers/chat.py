@@ -22,6 +22,7 @@ FOLLOW_FOR_S = 2.0
 # Pieces of a reply that come this close together go out together.
 GATHER_S = 0.04
 
+NEEDS_MESSAGE = Text("聊一聊需要填写 message。", "A chat needs a message.")
 _BAD_LENGTH = Text(
     f"消息需要是 1 到 {shapes.LONGEST_MESSAGE} 个字。",
     f"A message is 1 to {shapes.LONGEST_MESSAGE} characters.",

@@ -34,7 +34,6 @@ _HOOKS = (
 _STOOD_OUT = Text(
     "在当时合你口味的内容里，它排在最前面的一成。", "It was in the top tenth of what I had found to suit you."
 )
-_USED = Text("这个 request_id 已用于另一个操作。", "This request_id was used for another action.")
 
 
 def delight_view(delight: Delivery, platforms: Platforms) -> shapes.Delight:
@@ -83,10 +82,10 @@ async def respond(tree: Tree, request: shapes.DelightResponse) -> shapes.Delight
     act_id = f"delight-{hashlib.sha256((request.request_id or world.new_id()).encode()).hexdigest()[:32]}"
     is_chat = request.response == "chat"
     if await tree.around.database.read(partial(_is_taken, act_id, is_chat)):
-        raise Refusal(_USED, Cause.CONFLICT)
+        raise Refusal(events.ID_REUSED, Cause.CONFLICT)
     if is_chat:
         if not request.message.strip():
-            raise Refusal(Text("聊一聊需要填写 message。", "A chat needs a message."))
+            raise Refusal(chat.NEEDS_MESSAGE)
         about = {"subject_id": legacy_handle(card.item.identity), "subject_title": card.item.title}
         said = await chat.say(tree, NewTurn(request.message, act_id, request.session, Scope.DELIGHT, **about))
         tree.around.news.publish(DelightAnswered(card.item.identity, "chat"))

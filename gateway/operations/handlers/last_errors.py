@@ -6,9 +6,9 @@ from urllib.parse import unquote
 
 from actors.llm.scrub import scrub
 from actors.tree import Tree
+from gateway.operations.config_shapes import MASK
 
 LONGEST = 300
-_MASK = "****"
 # A cookie is several secrets in one. Shorter runs than this are mostly its names.
 _PIECE = re.compile(r"[A-Za-z0-9_-]{8,}")
 # A private feed's key may be anywhere in its address but the host.
@@ -32,7 +32,7 @@ def without_secrets(error: str, secrets: Sequence[str]) -> str:
         return error
     error = _ADDRESS.sub(lambda found: found[1] + found[2] + ("/…" if found[3] else ""), error)
     for secret in secrets:
-        error = error.replace(secret, _MASK)
+        error = error.replace(secret, MASK)
     # Cut last, or the start of a secret could go unrecognised.
     error = scrub(error)
     return error if len(error) <= LONGEST else f"{error[:LONGEST]}…"

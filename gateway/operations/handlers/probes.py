@@ -17,7 +17,7 @@ from gateway.operations.handlers.cards import timestamp
 from gateway.operations.shapes import Nothing
 from storage.claims import Claim, Kind, State
 from storage.turns import Scope
-from storage.wording import Refusal, Text
+from storage.wording import Refusal
 
 MOST_PENDING = 6
 _ACTIONS = {State.RETIRED: "defer_exhausted"}
@@ -115,7 +115,7 @@ async def _chat(tree: Tree, probe: Claim | None, request: shapes.ProbeResponse) 
     if probe is None:
         return shapes.ProbeAnswer(False, "", request.domain)
     if not request.message.strip():
-        raise Refusal(Text("聊一聊需要填写 message。", "A chat needs a message."))
+        raise Refusal(chat.NEEDS_MESSAGE)
     scope = Scope.PROBE if probe.kind is Kind.PROBE else Scope.AVOIDANCE
     said = await chat.say(
         tree, NewTurn(request.message, session=request.session, scope=scope, subject_id=request.domain)

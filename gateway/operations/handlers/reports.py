@@ -8,11 +8,12 @@ from actors.library.reports.rendering import as_markdown, as_plain_text
 from actors.library.reports.report import Section
 from actors.tree import Tree
 from gateway.operations import report_shapes as shapes
+from gateway.operations.shapes import Nothing
 from storage.local_time import local_time
 from storage.wording import Text
 
 
-async def listing(tree: Tree, _: shapes.ListRequest) -> shapes.Reports:
+async def listing(tree: Tree, _: Nothing) -> shapes.Reports:
     periods = await tree.library.reporter.written()
     listed = [shapes.Listed(one.key, one.kind, one.label, one.first.isoformat()) for one in periods]
     return shapes.Reports(listed, tree.around.settings.value.library.reports_at)

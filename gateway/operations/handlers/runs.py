@@ -14,7 +14,7 @@ from gateway.operations import run_shapes as shapes
 from gateway.operations.handlers.lessons import view
 from storage import plans, runs
 from storage.lessons import State
-from storage.local_time import local_day
+from storage.local_time import local_time
 from storage.plans import PlanRun
 from storage.wording import Refusal, Text
 
@@ -31,7 +31,7 @@ _BACKWARDS = Text(
 
 async def report(tree: Tree, request: shapes.ReportRequest) -> shapes.Report:
     world = tree.around.world
-    period = _days(request.since, request.until, date.fromisoformat(local_day(world.now())), USUAL_DAYS)
+    period = _days(request.since, request.until, local_time(world.now()).date(), USUAL_DAYS)
     length = (period[1] - period[0]).days + 1
     against = _days(request.against_since, request.against_until, _earlier(period[0], 1), length)
     planned = await tree.around.database.read(plans.load)
@@ -70,7 +70,7 @@ def _loaded(folder: Path, planned: Sequence[PlanRun], days: _Days) -> tuple[list
 
 
 def _is_in(days: _Days, at_s: float) -> bool:
-    return days[0] <= date.fromisoformat(local_day(at_s)) <= days[1]
+    return days[0] <= local_time(at_s).date() <= days[1]
 
 
 def _days(since: str, until: str, usual_last: date, usual_length: int) -> _Days:

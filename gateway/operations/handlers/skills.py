@@ -56,7 +56,7 @@ def _view(skill: Listed) -> shapes.Skill:
         skill.state,
         _STATES[skill.state],
         list(skill.kinds),
-        Text("、".join(kind.zh for kind in kinds), ", ".join(kind.en for kind in kinds)),
+        Text.joined(kinds, "、", ", "),
         skill.problem,
         skill.details,
     )

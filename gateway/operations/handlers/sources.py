@@ -101,7 +101,7 @@ async def _checked(supplies: Sequence[Supply], request: shapes.SubscribeRequest)
         except ActorGone:
             # One that is parked must not keep the others from their addresses.
             reasons.append(supply.broken)
-    raise Refusal(Text("".join(why.zh for why in reasons), " ".join(why.en for why in reasons if why.en)))
+    raise Refusal(Text.joined(reasons, "", " "))
 
 
 def account_view(supply: Supply) -> shapes.AccountView | None:

@@ -7,7 +7,6 @@ from gateway.operations import write_shapes as shapes
 from gateway.operations.handlers.cards import timestamp
 from gateway.operations.shapes import Nothing
 from storage import writes
-from storage.records import Item
 from storage.wording import Refusal, Text
 from storage.writes import Intent, State, Write
 
@@ -72,14 +71,16 @@ async def declare_undelivered(tree: Tree, request: shapes.WriteId) -> shapes.Wri
 
 
 async def comment(tree: Tree, request: shapes.CommentRequest) -> shapes.Write:
-    video = await _video(tree, request.video)
+    video = await tree.library.viewer.item_named(request.video)
     intent = composing.comment(video, request.text, thread=request.thread, reply_to=request.reply_to)
     return await send_asked(tree, request.request_id, video.identity.platform, intent)
 
 
 async def message(tree: Tree, request: shapes.MessageRequest) -> shapes.Write:
     if request.video:
-        intent = composing.share(request.to, await _video(tree, request.video), request.text)
+        intent = composing.share(
+            request.to, await tree.library.viewer.item_named(request.video), request.text
+        )
     else:
         intent = composing.message(request.to, request.text)
     able = [name for name, outlet in tree.library.ledger.outlets.items() if intent.action in outlet.actions]
@@ -122,10 +123,6 @@ async def send_asked(tree: Tree, request_id: str, outlet: str, intent: Intent) -
 async def _write_id(tree: Tree, named: str) -> str:
     """A client whose answer was lost knows only its own request_id."""
     return named if await tree.around.database.read(lambda db: writes.get(db, named)) else _ASKED + named
-
-
-async def _video(tree: Tree, named: str) -> Item:
-    return await tree.library.viewer.item_named(named)
 
 
 def _outlet_named(tree: Tree, name: str) -> str:

@@ -2,7 +2,7 @@
 
 import { call } from "./api.js";
 import { find, part } from "./dom.js";
-import { controls, read, tell, telling, write } from "./fields.js";
+import { controls, read, tell, telling, valueAt, write } from "./fields.js";
 import { onSubmit } from "./shell.js";
 
 const form = part("#inspiration");
@@ -12,10 +12,7 @@ const services = [...part("details", form).querySelectorAll("input")];
 
 /** @param {{discovery: any}} config @param {import("./fields.js").Control[]} [some] */
 export function drawInspiration({ discovery }, some = controls(form)) {
-  for (const control of some) {
-    const value = control.name.split(".").reduce((section, key) => section[key], discovery);
-    write(control, value);
-  }
+  for (const control of some) write(control, valueAt(discovery, control.name));
 }
 
 /** @param {object} discovery @param {HTMLInputElement[]} sent */

@@ -1,10 +1,10 @@
 // The login dialog: a QR code, or whatever the source asks to have pasted.
 
-import { call, sentence } from "./api.js";
+import { call, pause, sentence } from "./api.js";
 import { fill, find, part, showText } from "./dom.js";
 import { onSubmit } from "./shell.js";
 
-const POLL_EVERY_MS = 2000;
+const POLL_EVERY_S = 2;
 const dialog = find("#login", HTMLDialogElement);
 const picture = find("#qr", HTMLImageElement);
 const cookie = find("#cookie", HTMLInputElement);
@@ -43,7 +43,7 @@ async function offerCode() {
       picture.hidden = now === "expired";
       state.textContent = state.dataset[now] ?? "";
       if (now === "expired") break;
-      await new Promise((resolve) => setTimeout(resolve, POLL_EVERY_MS));
+      await pause(POLL_EVERY_S);
       if (wanted()) now = (await call("/accounts/qr/poll", { name: source, key })).state;
     }
     if (now === "done") dialog.close();
