@@ -1,7 +1,6 @@
 """`profile`, `forget` and `learning`."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 
 from gateway.cli.local_time import local_day
 from gateway.cli.session import Session
@@ -36,10 +35,6 @@ async def evidence(session: Session, events: list[int]) -> Outcome:
 
 
 async def edit(session: Session, request: Json) -> Outcome:
-    # The degrees, and only they, take a number.
-    if request["target"].startswith("surface.") and request["op"] == "set":
-        with suppress(ValueError):
-            request["value"] = float(request["value"])
     return Outcome(await session.call(table.EDIT_PROFILE, **request), [_DONE])
 
 
@@ -57,9 +52,13 @@ async def answer_guess(session: Session, name: str, answer: str) -> Outcome:
 
 async def changes(session: Session) -> Outcome:
     listed = (await session.call(table.PROFILE, limit=20))["recent_cognition_updates"]
-    line = "{id:>4}  {created_at:.10}  {source_label}: {summary}{mark}\n      {reasoning}"
+    line = "{id:>4}  {day}  {source_label}: {summary}{mark}\n      {reasoning}"
     lines = [
-        Text(line, line).fill(**one, mark=Text("（已撤销）", " (undone)") if one["undone"] else "")
+        Text.verbatim(line).fill(
+            **one,
+            day=local_day(one["created_at"]),
+            mark=Text("（已撤销）", " (undone)") if one["undone"] else "",
+        )
         for one in listed
     ]
     return Outcome({"items": listed}, lines or [Text("还没有改动。", "Nothing has changed yet.")])

@@ -7,7 +7,7 @@ from gateway.cli.session import Session, in_session
 from gateway.cli.terminal import Outcome, Terminal
 from gateway.operations import table
 from storage.home import Home
-from storage.ownership import WAIT_S, claim
+from storage.ownership import TRY_EVERY_S, WAIT_S, claim
 from storage.wording import Refusal, Text
 
 
@@ -20,6 +20,7 @@ def stop(chosen_home: Path | None, as_json: bool) -> None:
         while _is_running(terminal.home):
             if time.monotonic() > deadline:
                 raise Refusal(Text("后台服务还没有停下。", "The daemon has not stopped yet."))
+            time.sleep(TRY_EVERY_S)
     said = Text("已停止。", "Stopped.") if was_running else Text("它没有在运行。", "It is not running.")
     terminal.finish(Outcome({"ok": True, "was_running": was_running}, [said]))
 
