@@ -9,23 +9,22 @@ from attrs import field, frozen
 from actors.contracts.strategy import Liking, Outlook
 from actors.discovery.grounding import Grounding
 from actors.discovery.planning import (
-    TOKENS_PER_QUERY,
     Draft,
     Plan,
     Probe,
     Written,
-    ask_for_queries,
+    ask_for,
     briefing,
     checked,
+    instructed,
     listed,
     neediest,
     queries_for,
 )
 from actors.discovery.wording import flaw_of, in_language
-from actors.llm import replies
-from actors.llm.calls import Job, ModelFailure, Priority
+from actors.llm.calls import ModelFailure, Priority
 from actors.llm.models import Models
-from actors.llm.packs import Prompt, Section, instructions
+from actors.llm.packs import Section
 from actors.taste.clipping import clipped
 from storage.queries import Origin
 from storage.records import clean_text
@@ -61,16 +60,16 @@ async def draft_inspired(
     probes = [probe if probe.flaw else await grounding.ground(probe) for probe in ideas]
     titles = [form for probe in probes for one in probe.titles for form in (one, clipped(one, TITLE_COLUMNS))]
     sections = [
-        _instructions("planning"),
-        _instructions("curating"),
+        instructed("planning"),
+        instructed("curating"),
         *briefing(due, interests, lessons),
         Section("evidence", "\n".join(_evidence(probes, interests)), EVIDENCE_TOKENS),
     ]
-    written = await ask_for_queries(models, priority, sections, sum(map(queries_for, due)))
+    written = await ask_for(Written, models, priority, sections, sum(map(queries_for, due)))
     drafts = checked(written, due, interests, Origin.INSPIRED, titles)
     if gaps := _gaps(drafts, due, interests):
         with suppress(ModelFailure):
-            written = await ask_for_queries(models, priority, [*sections, _repair(gaps, drafts)], len(gaps))
+            written = await ask_for(Written, models, priority, [*sections, _repair(gaps, drafts)], len(gaps))
             wanted = {(outlook.source.name, number) for outlook, number in gaps}
             name_of = due[0].platforms.canonical_name
             mended = (one for one in written if (name_of(one.platform), one.interest) in wanted)
@@ -81,10 +80,6 @@ async def draft_inspired(
     return Plan(drafts, probes)
 
 
-def _instructions(name: str) -> Section:
-    return Section("instructions", instructions(__package__, name), stable=True)
-
-
 async def _brainstorm(
     models: Models, priority: Priority, interests: Sequence[Liking], *, in_english: bool
 ) -> list[Probe]:
@@ -93,10 +88,8 @@ async def _brainstorm(
     language = Section(
         "language", "Write in English." if in_english else "Write in each interest's language."
     )
-    sections = [_instructions("brainstorming"), listed(interests), language]
-    prompt = Prompt(sections, TOKENS_PER_QUERY * count + 20, replies.items_schema(_Idea))
-    completion = await models.ask(Job.DISCOVERY, priority, prompt)
-    ideas = replies.find_items(completion.text, _Idea, range(2 * count + 1)).values()
+    sections = [instructed("brainstorming"), listed(interests), language]
+    ideas = await ask_for(_Idea, models, priority, sections, count)
     probes: list[Probe] = []
     for turn in range(PROBES_PER_INTEREST):
         for number, liking in enumerate(interests, 1):

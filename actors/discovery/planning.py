@@ -1,6 +1,7 @@
 """One model call that writes queries for every platform that is due, and the checks on what it wrote."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from typing import TypeVar
 
 from attrs import field, frozen
 
@@ -16,6 +17,8 @@ from actors.taste.clipping import clipped
 from storage.queries import Origin
 from storage.records import How, clean_text
 from storage.wording import Text
+
+T = TypeVar("T")
 
 MOST_INTERESTS = 12
 # A platform with a larger share of the pool gets more, up to the second.
@@ -120,12 +123,16 @@ def briefing(due: Sequence[Outlook], interests: Sequence[Liking], lessons: str) 
     ]
 
 
-async def ask_for_queries(
-    models: Models, priority: Priority, sections: Sequence[Section], count: int
-) -> Iterable[Written]:
-    prompt = Prompt(sections, TOKENS_PER_QUERY * count + 20, replies.items_schema(Written))
+def instructed(name: str) -> Section:
+    return Section("instructions", instructions(__package__, name), stable=True)
+
+
+async def ask_for(
+    shape: type[T], models: Models, priority: Priority, sections: Sequence[Section], count: int
+) -> Collection[T]:
+    prompt = Prompt(sections, TOKENS_PER_QUERY * count + 20, replies.items_schema(shape))
     completion = await models.ask(Job.DISCOVERY, priority, prompt)
-    return replies.find_items(completion.text, Written, range(2 * count + 1)).values()
+    return replies.find_items(completion.text, shape, range(2 * count + 1)).values()
 
 
 def checked(
@@ -159,8 +166,6 @@ def checked(
 async def draft_plainly(models: Models, priority: Priority, due: Sequence[Outlook], lessons: str) -> Plan:
     """Raises `ModelFailure`."""
     interests = neediest(due[0])
-    brief = Section("instructions", instructions(__package__, "planning"), stable=True)
-    written = await ask_for_queries(
-        models, priority, [brief, *briefing(due, interests, lessons)], sum(map(queries_for, due))
-    )
+    sections = [instructed("planning"), *briefing(due, interests, lessons)]
+    written = await ask_for(Written, models, priority, sections, sum(map(queries_for, due)))
     return Plan(checked(written, due, interests, Origin.MODEL))

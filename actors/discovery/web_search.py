@@ -1,7 +1,6 @@
 """Exa, You.com and SearXNG, for the titles of what a search of the web finds."""
 
 from collections.abc import Awaitable, Callable, Mapping
-from contextlib import suppress
 from functools import partial
 from typing import TypeAlias
 from urllib.parse import urlencode
@@ -9,7 +8,7 @@ from urllib.parse import urlencode
 from actors.contracts.source import Changed, Trouble
 from actors.contracts.world import World
 from actors.sources.fetching import fetch, origin
-from actors.sources.json_fields import Fields, parsed
+from actors.sources.json_fields import Fields, leniently
 from storage.settings import DiscoverySettings
 from storage.wording import Text
 
@@ -69,7 +68,6 @@ async def _ask(world: World, name: str, url: str, key: Mapping[str, str], body: 
     if fetched.status != 200:
         whys = {402: _LIMITED, 429: _LIMITED} | ({401: _BAD_KEY, 403: _BAD_KEY} if key else {403: _NO_JSON})
         raise Trouble(whys.get(fetched.status, _FAILED).fill(service=LABELS[name], status=fetched.status))
-    with suppress(Changed):
-        if "results" in (found := Fields(parsed(fetched.body))):
-            return found
+    if "results" in (found := leniently(fetched.body)):
+        return found
     raise Changed(Text.verbatim(LABELS[name]))

@@ -17,8 +17,8 @@ from actors.skills.process import Request
 from actors.skills.runner import Call, Runner
 from actors.sources import visits
 from actors.sources.fetching import origin
-from actors.sources.polling.failures import cool_down_s
 from actors.sources.polling.reader import USER_AGENT
+from actors.sources.retry_after import cool_down_s
 from storage import events
 from storage.decoding import decode
 from storage.forgetting.tombstones import Tombstones

@@ -109,7 +109,7 @@ class Synced:
         parts += [_UNFINISHED.fill(**counts)] if self.unfinished else []
         parts += [_CUT_SHORT.fill(count=self.cut_short, **counts)] if self.cut_short else []
         parts += [self.problem] if self.problem else []
-        return Text("".join(part.zh for part in parts), " ".join(part.en for part in parts))
+        return Text.joined(parts, "", " ")
 
 
 _OPENINGS = {

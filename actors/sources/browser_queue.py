@@ -142,7 +142,6 @@ class BrowserQueue:
         def finish(db: Connection) -> bool:
             leased = [row for row in browser_tasks.load(db) if token and row.token == token]
             for row in leased:
-                # A page may hold half of a surrogate pair, which SQLite refuses.
                 browser_tasks.finish(db, row.id, pack(visit))
             return bool(leased)
 

@@ -18,6 +18,7 @@ from storage.wording import Cause, Refusal, Text
 
 TIMEOUT_S = 20.0
 MAX_BYTES = 15 * 1024 * 1024
+REDIRECTS = (301, 302, 303, 307, 308)
 MAX_REDIRECTS = 5
 PROXIED_LOOKUP_S = 3.0
 # Proxy apps that are common in China answer every DNS query from this range.
@@ -71,7 +72,7 @@ async def fetch(
             while len(statuses) <= MAX_REDIRECTS:
                 is_trusted = trusted(origin(str(target)))
                 fetched = await _get(world, target, headers, is_trusted, max_bytes, body, method)
-                if not (redirects and fetched.status in (301, 302, 303, 307, 308)):
+                if not (redirects and fetched.status in REDIRECTS):
                     moved = bool(statuses) and set(statuses) <= {301, 308}
                     return Fetched(fetched.url, fetched.status, fetched.headers, fetched.body, moved)
                 statuses.append(fetched.status)

@@ -15,6 +15,7 @@ from actors.sources.standing import (
     login_expired,
     refilled_at_s,
     spent,
+    turned_off,
 )
 from storage.records import Subscription
 from storage.wording import Text
@@ -60,7 +61,6 @@ _OPERATIONS = {
     HasAccount.__name__: Text("账号记录", "account sync"),
 }
 
-_OFF = Text("{source}已关闭。", "{source} is turned off.")
 _UNTRIED = Text("{source}已打开，还没有用到。", "{source} is on, and has not been needed yet.")
 _NO_SUBSCRIPTIONS = Text("{source}里还没有内容，请先添加。", "Nothing is in {source} yet, so add something.")
 _WORKING = Text("{source}一切正常。", "All is well with {source}.")
@@ -139,7 +139,7 @@ def needs_address(source: Source) -> bool:
 def health_of(source: Source, standing: Standing, around: Circumstances) -> Health:
     now_s = around.now_s
     if not around.is_on:
-        return Health(State.OFF, _OFF.fill(source=source.label))
+        return Health(State.OFF, turned_off(source))
     if around.has_crashed:
         return Health(State.BROKEN, BROKEN.fill(source=source.label))
     if standing.cooling_s(now_s):
@@ -192,7 +192,7 @@ def _less_failures(source: Source, failed: Mapping[str, Attempt], around: Circum
         whys[_SOME_SUBSCRIPTIONS.fill(failing=failing, count=len(around.subscriptions))] = _CHECK_THEM
     if not whys:
         return Health(State.WORKING, _WORKING.fill(source=source.label))
-    parts = Text("、".join(part.zh for part in whys), ", ".join(part.en for part in whys))
+    parts = Text.joined(list(whys), "、", ", ")
     return Health(
         State.PARTIAL, _PARTIAL.fill(source=source.label, parts=parts, why=next(iter(whys.values())))
     )

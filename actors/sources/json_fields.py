@@ -43,6 +43,12 @@ class Fields:
         value = self.raw(name)
         return value if isinstance(value, str) else ""
 
+    def given_text(self, name: str) -> str:
+        """Text that must be there, though it may be empty or null."""
+        if name not in self:
+            raise Changed
+        return self.text(name)
+
     def count(self, name: str) -> int | None:
         """A whole number from zero up. Hidden counters come as -1 or "--"."""
         value = self.raw(name)
@@ -66,6 +72,14 @@ def parsed(body: bytes | str) -> object:
     except (ValueError, RecursionError):
         # The decoder's error holds the body, which may hold a login.
         raise Changed from None
+
+
+def leniently(body: bytes | str) -> Fields:
+    """What is not JSON reads as empty."""
+    try:
+        return Fields(parsed(body))
+    except Changed:
+        return Fields(None)
 
 
 def required(value: T | None) -> T:

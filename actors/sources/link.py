@@ -20,7 +20,7 @@ from actors.settings.keeper import SettingsKeeper
 from actors.sources.browser_queue import BrowserQueue
 from actors.sources.fetching import Form, fetch, origin
 from actors.sources.native_save import Saves
-from actors.sources.standing import Attempt, Fault, Standing, cooling_down, login_expired, spent
+from actors.sources.standing import Attempt, Fault, Standing, cooling_down, login_expired, spent, turned_off
 from actors.sources.visits import COOL_DOWN_S, logged_out
 from storage import notes
 from storage.secrets import Secret
@@ -261,7 +261,7 @@ class Link:
     def _obstacle(self, asked_by_user: bool) -> Refusal | None:
         standing, now_s = self.standing.value, self.world.now()
         if not asked_by_user and self.source.name not in self._around.shares:
-            return Refusal(Text("{source}已关闭。", "{source} is turned off.").fill(source=self.source.label))
+            return Refusal(turned_off(self.source))
         return Refusal(cooling_down(self.source, standing, now_s)) if standing.cooling_s(now_s) else None
 
     def _spent(self, now_s: float, *, slow: bool) -> Refusal | None:
@@ -281,10 +281,10 @@ class Link:
             log.warning("%s is cooling down: %s", self.source.name, blocked)
             await self._update(strikes=strikes, cool_until_s=until_s, problem=blocked.text)
             raise Refusal(cooling_down(self.source, self.standing.value, self.world.now())) from blocked
-        except LoggedOut as logged_out:
+        except LoggedOut as trouble:
             # The browser's own session is no login of ours, and comes back by itself.
             if self.source.login_with is None:
-                await self._note_trouble(job, logged_out)
+                await self._note_trouble(job, trouble)
             else:
                 await self._update(login_expired=True)
             raise

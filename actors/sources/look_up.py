@@ -12,10 +12,10 @@ from attrs import evolve
 from actors.contracts.platforms import WEB, under
 from actors.contracts.source import Describes, Fetched
 from actors.contracts.surroundings import Surroundings
-from actors.sources.fetching import MAX_REDIRECTS, fetch
+from actors.sources.fetching import MAX_REDIRECTS, REDIRECTS, fetch
 from actors.sources.link import Link
+from actors.sources.markup import absolute
 from actors.sources.page_details import page_details
-from actors.sources.platforms.feeds.markup import absolute
 from storage import items
 from storage.records import Identity, Item
 from storage.wording import Cause, Refusal, Text
@@ -120,6 +120,6 @@ async def _get(around: Surroundings, url: str) -> Fetched | None:
 
 
 def _leads_to(around: Surroundings, page: Fetched) -> Identity | None:
-    if page.status not in (301, 302, 303, 307, 308):
+    if page.status not in REDIRECTS:
         return None
     return around.platforms.identify(absolute(page.url, page.headers.get("location", "")))

@@ -3,7 +3,7 @@
 import re
 
 from actors.contracts.source import Fetched
-from actors.sources.platforms.feeds.markup import Markup, absolute
+from actors.sources.markup import Markup, absolute
 from storage.decoding import decode
 from storage.records import Identity, Item
 

@@ -9,7 +9,7 @@ from actors.contracts.platforms import split_web_url, web_url
 from actors.contracts.source import Comment
 from actors.sources.importers.markup import unescape
 from actors.sources.json_fields import Fields
-from actors.sources.platforms.feeds.markup import Markup
+from actors.sources.markup import Markup
 from storage.records import Event, EventKind, Item, clean_text
 
 HEADLINE_LENGTH = 80

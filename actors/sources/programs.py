@@ -5,7 +5,6 @@ import os
 import re
 import sys
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
@@ -14,6 +13,7 @@ from attrs import frozen
 
 from actors.contracts.source import Access, Blocked, Changed, NoBrowser, Trouble
 from actors.contracts.world import DAY_S, HOUR_S
+from actors.sources import processes
 from actors.sources.json_fields import Fields, parsed
 from storage.records import clean_text
 from storage.wording import Text
@@ -118,7 +118,7 @@ class Program:
             self._failed_at_s[command.verb] = world.now()
             raise Blocked(self._say(_TOO_SLOW), COOL_DOWN_S) from None
         finally:
-            await _end(process)
+            await processes.end(process)
         if answer.raw("ok") is not True:
             raise self._trouble(answer.part("error"))
         return answer.raw("data")
@@ -157,12 +157,3 @@ async def _output_of(process: trio.Process) -> bytes:
             raise Changed
     await process.wait()
     return bytes(output)
-
-
-async def _end(process: trio.Process) -> None:
-    with trio.CancelScope(shield=True):
-        with suppress(ProcessLookupError):
-            process.kill()
-        await process.wait()
-        assert process.stdio
-        await process.stdio.aclose()

@@ -122,3 +122,7 @@ def spent(source: Source, now_s: float, *, only_searches: bool = False) -> Text:
 def login_expired(source: Source) -> Text:
     expired = Text("{source}的登录已过期，请重新登录。", "Your {source} login has expired. Log in again.")
     return expired.fill(source=source.label)
+
+
+def turned_off(source: Source) -> Text:
+    return Text("{source}已关闭。", "{source} is turned off.").fill(source=source.label)

@@ -19,7 +19,7 @@ from actors.library.archive.responses import failure_of, is_plain_text
 from actors.sources.fetching import MAX_REDIRECTS, Unreachable, fetch, origin
 from actors.sources.link import Link
 from actors.sources.look_up import described_by_source, is_short_link
-from actors.sources.platforms.feeds.markup import absolute
+from actors.sources.markup import absolute
 from actors.sources.platforms.feeds.parsing import decode_body
 from actors.sources.platforms.pages.rendering import drawn
 from actors.sources.polling.addresses import Address

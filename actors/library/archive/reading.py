@@ -16,7 +16,7 @@ from actors.library.archive.extracted import Extracted
 from actors.library.archive.tidying import tidied
 from actors.library.archive.titles import own_title
 from actors.library.archive.transcribing import transcribed
-from actors.sources.platforms.feeds.markup import absolute
+from actors.sources.markup import absolute
 from actors.sources.platforms.pages.document import HEADINGS, Element, words
 from storage.packing import pack
 from storage.records import clean_text

@@ -3,7 +3,8 @@
 from actors.contracts.source import Fetched
 from actors.library.archive import walls
 from actors.library.archive.outcomes import Missed, Walled
-from actors.sources.polling.failures import about, cool_down_s, is_challenge_page
+from actors.sources.polling.failures import about, is_challenge_page
+from actors.sources.retry_after import cool_down_s
 from storage.records import clean_text
 from storage.wording import Text
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from actors.sources.platforms.feeds.markup import absolute
+from actors.sources.markup import absolute
 from actors.sources.platforms.pages.document import words
 from storage.records import clean_text
 

@@ -16,6 +16,7 @@ from actors.sources.importers.content_pages import content_at
 from actors.sources.importers.event_ids import stable_id
 from actors.sources.importers.formats import not_accepted
 from actors.sources.importers.reading import Reading, Record, Skipped, Unfinished
+from actors.sources.importers.times import LATEST_S
 from storage.home import cannot_write
 from storage.records import Event, EventKind
 from storage.wording import Refusal, Text
@@ -51,7 +52,6 @@ _NEWEST = """
     FROM ({visits}) ORDER BY at_s DESC LIMIT ?"""
 # A view or a virtual table would run whatever its author liked.
 _REAL_TABLES = "SELECT name FROM sqlite_master WHERE type = 'table' AND sql LIKE 'CREATE TABLE%'"
-_LATEST_S = 10**10
 _NO_HISTORY = Text(
     "{name} 是数据库，但不是浏览器的历史记录。", "{name} is a database, but not a browser's history."
 )
@@ -110,8 +110,8 @@ def _record(visit: tuple[Any, ...], platforms: Platforms) -> Record:
     item = NOT_CHOSEN if unchosen else content_at(url or "", title or "", platforms)
     if isinstance(item, Skipped):
         return item
-    at_s = at_s if 0 < (at_s or 0) < _LATEST_S else None
+    at_s = at_s if 0 < (at_s or 0) < LATEST_S else None
     # A tab that is open is not being read, so this is not `watch_seconds`.
-    details = {"open_seconds": round(open_s, 1)} if 0 < (open_s or 0) < _LATEST_S else {}
+    details = {"open_seconds": round(open_s, 1)} if 0 < (open_s or 0) < LATEST_S else {}
     event_id = stable_id(ORIGIN, item.key, str(math.floor(at_s or 0)))
     return Event(event_id, EventKind.VIEW, ORIGIN, at_s, item, details=details)

@@ -4,7 +4,7 @@ import re
 from datetime import UTC, datetime
 
 # The year 2286. Nothing later is a real time in seconds.
-_LATEST_S = 10**10
+LATEST_S = 10**10
 _UNIX = re.compile(r"\d{9,16}(?:\.\d+)?")
 _YEAR_FIRST = re.compile(r"\d{4}\D")
 _LONGEST_DATE = 60
@@ -25,7 +25,7 @@ def from_unix(written: str) -> float | None:
         count = float(written)
     except ValueError:
         return None
-    return next((count / unit for unit in (1, 10**3, 10**6) if 0 < count / unit < _LATEST_S), None)
+    return next((count / unit for unit in (1, 10**3, 10**6) if 0 < count / unit < LATEST_S), None)
 
 
 def from_cell(written: str) -> float | None:

@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from urllib.parse import SplitResult, parse_qs, urlencode
 
 from actors.contracts.platforms import split_web_url
-from actors.contracts.source import Access, Changed, Comment, Pacing, Source
+from actors.contracts.source import Access, Comment, Pacing, Source
 from actors.contracts.world import DAY_S, HOUR_S
 from actors.sources import posts, visits
 from actors.sources.importers.times import from_iso
 from actors.sources.json_fields import Fields, parsed, read_rows, required
-from actors.sources.polling.failures import cool_down_s
 from actors.sources.polling.reader import USER_AGENT
+from actors.sources.retry_after import cool_down_s
 from storage.records import Identity, Item, clean_text
 from storage.wording import Text
 
@@ -78,9 +78,7 @@ def _descendants(rows: list[object]) -> Iterator[object]:
 
 def _comment(row: Fields) -> Comment:
     """A deleted one has no text."""
-    if "text" not in row:
-        raise Changed
-    text = clean_text(posts.text_with_links(row.text("text")), 2000)
+    text = clean_text(posts.text_with_links(row.given_text("text")), 2000)
     return Comment(text, clean_text(row.text("author"), 100), row.count("points") or 0)
 
 

@@ -9,10 +9,10 @@ from actors.contracts.source import Access, Changed, Comment, Fetched, Pacing, S
 from actors.contracts.world import HOUR_S
 from actors.sources import posts, visits
 from actors.sources.json_fields import Fields, as_rows, parsed, read_rows, required
-from actors.sources.platforms.feeds.document import BrokenFeed, Post
-from actors.sources.platforms.feeds.parsing import parse_feed
-from actors.sources.polling.failures import cool_down_s
+from actors.sources.platforms.feeds.document import Post
+from actors.sources.platforms.feeds.parsing import posts_of
 from actors.sources.polling.reader import USER_AGENT
+from actors.sources.retry_after import cool_down_s
 from storage.records import Identity, Item, clean_text
 from storage.wording import Text
 
@@ -58,10 +58,7 @@ def topic(row: Fields) -> Item | None:
 
 def topics_in_feed(body: bytes, node: str) -> list[Item]:
     """`node` is the title of the one node that the feed is of, if it is."""
-    try:
-        entries = required(parse_feed(body)).posts
-    except BrokenFeed:
-        raise Changed from None
+    entries = posts_of(body)
     found = list(filter(None, (_entry(post, node) for post in entries)))
     if entries and not found:
         raise Changed
@@ -89,10 +86,8 @@ def _entry(post: Post, node: str) -> Item | None:
 
 
 def _reply(row: Fields) -> Comment:
-    if "content" not in row:
-        raise Changed
     author = clean_text(row.part("member").text("username"), 100)
-    return Comment(clean_text(row.text("content"), 2000), author, row.count("thanks") or 0)
+    return Comment(clean_text(row.given_text("content"), 2000), author, row.count("thanks") or 0)
 
 
 class V2exClient:

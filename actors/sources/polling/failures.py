@@ -6,8 +6,8 @@ from typing import Any
 
 from actors.contracts.source import Fetched, Trouble
 from actors.contracts.world import DAY_S
-from actors.sources.dates import read_date
 from actors.sources.fetching import redacted
+from actors.sources.retry_after import stated_wait_s
 from storage.wording import Refusal, Text
 
 
@@ -72,22 +72,10 @@ def check_answer(url: str, answer: Fetched, now_s: float) -> None:
     if status == 410:
         raise Gone(about(url, _GONE, status=status))
     if not 200 <= status < 300:
-        wait_s = DAY_S if status in (401, 403) else _retry_after_s(answer, now_s)
+        wait_s = DAY_S if status in (401, 403) else stated_wait_s(answer, now_s)
         failure = RateLimited if status == 429 else SiteFailure
         raise failure(about(url, _BY_STATUS.get(status, _ERROR), status=status), wait_s)
 
 
 def is_challenge_page(body: bytes) -> bool:
     return bool(_CHALLENGE_PAGE.search(body[:2048]))
-
-
-def cool_down_s(answer: Fetched, now_s: float, *, usual_s: float) -> float:
-    """How long a server that limits requests asks to be left alone, between a minute and a day."""
-    reset = answer.headers.get("x-rate-limit-reset", "")
-    asked_s = _retry_after_s(answer, now_s) or (float(reset) - now_s if reset.isdecimal() else 0)
-    return min(max(asked_s, 60), DAY_S) if asked_s > 0 else usual_s
-
-
-def _retry_after_s(answer: Fetched, now_s: float) -> float:
-    stated = answer.headers.get("retry-after", "").strip()
-    return float(stated) if stated.isdecimal() else (read_date(stated) or now_s) - now_s

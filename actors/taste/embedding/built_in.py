@@ -10,6 +10,7 @@ import trio
 
 from actors.contracts.routes import proxy_variables
 from actors.contracts.world import World
+from actors.sources import processes
 from actors.taste.embedding.meanings import Floats
 from actors.taste.embedding.model import LONGEST_TEXT
 from storage.records import clean_text
@@ -96,14 +97,8 @@ class BuiltInModel:
 
     async def rest(self) -> None:
         worker, self._worker = self._worker, None
-        if worker is None:
-            return
-        with trio.CancelScope(shield=True):
-            with suppress(ProcessLookupError):
-                worker.kill()
-            await worker.wait()
-            assert worker.stdio
-            await worker.stdio.aclose()
+        if worker:
+            await processes.end(worker)
 
     async def _running_worker(self) -> trio.Process:
         if self._worker is None:

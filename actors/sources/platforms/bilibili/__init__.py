@@ -2,7 +2,7 @@
 
 from actors.contracts.source import HasFeed, Pacing, Source
 from actors.sources.platforms.bilibili.client import BilibiliClient
-from actors.sources.platforms.bilibili.identity import NAME, from_id, identify
+from actors.sources.platforms.bilibili.identity import LABEL, NAME, from_id, identify
 from actors.sources.platforms.bilibili.parsing import COVER_HOSTS
 from actors.sources.platforms.bilibili.writing import ACTIONS
 from storage.wording import Text
@@ -27,7 +27,7 @@ _RANKINGS = {
 
 SOURCE = Source(
     NAME,
-    Text("哔哩哔哩", "Bilibili"),
+    LABEL,
     summary=Text(
         "用你的兴趣和记录里的常见词搜索视频，不需要登录。",
         "Searches for your interests and for words from your history, with no login needed.",

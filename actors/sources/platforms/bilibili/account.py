@@ -7,11 +7,13 @@ from actors.sources.json_fields import read_rows, required
 from actors.sources.platforms.bilibili import cookies, parsing
 from actors.sources.platforms.bilibili.answers import LOG_IN_AGAIN, NOT_LOGGED_IN, Answer
 from actors.sources.platforms.bilibili.api import Api
+from actors.sources.platforms.bilibili.identity import LABEL
 from actors.sources.platforms.bilibili.login import owner_of
 from actors.sources.platforms.bilibili.wbi import Parameters
+from actors.sources.visits import no_such_list
 from storage.records import Item
 from storage.secrets import Secret
-from storage.wording import Cause, Refusal, Text
+from storage.wording import Refusal, Text
 
 HISTORY = "history"
 FOLDER = "favorites:"
@@ -44,7 +46,7 @@ class Account:
             return await self._followings(page)
         if name.startswith(FOLDER):
             return await self._folder(name.removeprefix(FOLDER), page)
-        raise Refusal(Text("哔哩哔哩没有这个列表。", "Bilibili has no such list."), Cause.MISSING)
+        raise no_such_list(LABEL)
 
     async def feed(self) -> list[Item]:
         answer = await self._call("/x/polymer/web-dynamic/v1/feed/all", {"type": "video"})

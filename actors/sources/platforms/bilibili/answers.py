@@ -2,10 +2,12 @@
 
 from attrs import field, frozen
 
-from actors.contracts.source import Blocked, Changed, Fetched, Trouble
+from actors.contracts.source import Changed, Fetched, Trouble
 from actors.sources.guarded import RiskControl
 from actors.sources.json_fields import Fields, parsed
+from actors.sources.platforms.bilibili.identity import LABEL
 from actors.sources.retry_after import retry_after_s
+from actors.sources.visits import failed, too_fast
 from storage.wording import Text
 
 NOT_LOGGED_IN = -101
@@ -16,12 +18,13 @@ LOG_IN_AGAIN = Text(
     "哔哩哔哩的登录已失效，请重新登录。", "Your Bilibili login has expired. Please log in again."
 )
 
+SUSPENDED = Text("这个哔哩哔哩账号已被封停。", "This Bilibili account is suspended.")
+
 _RISK_CHECK_FAILED = -352
 _BANNED = -102
 _ADDRESS_BLOCKED = Text(
     "哔哩哔哩暂时拦截了来自这个网络的请求。", "Bilibili is blocking requests from this network for now."
 )
-_TOO_FAST = Text("哔哩哔哩提示请求过于频繁。", "Bilibili says that requests are coming too fast.")
 _CHALLENGED = Text("哔哩哔哩的风控要求人机验证。", "Bilibili's risk control is asking for a captcha.")
 
 
@@ -42,7 +45,7 @@ class Answer:
     def data(self) -> object:
         """What a successful answer holds."""
         if self.code == _BANNED:
-            raise Trouble(Text("这个哔哩哔哩账号已被封停。", "This Bilibili account is suspended."))
+            raise Trouble(SUSPENDED)
         if self.code != 0:
             raise Trouble(
                 Text(
@@ -61,12 +64,7 @@ class Answer:
 def read_answer(fetched: Fetched, now_s: float) -> Answer:
     check_not_blocked(fetched.status, fetched, now_s)
     if fetched.status != 200:
-        raise Trouble(
-            Text(
-                f"哔哩哔哩返回了错误（HTTP {fetched.status}）。",
-                f"Bilibili answered with an error (HTTP {fetched.status}).",
-            )
-        )
+        raise failed(LABEL, f"HTTP {fetched.status}")
     body = Fields(parsed(fetched.body))
     code = body.raw("code")
     if type(code) is not int:
@@ -79,7 +77,7 @@ def check_not_blocked(status_or_code: int, fetched: Fetched, now_s: float) -> No
     if status_or_code in (412, -412):
         raise RiskControl(_ADDRESS_BLOCKED, cool_down_s=1800)
     if status_or_code in (429, -509, -799):
-        raise Blocked(_TOO_FAST, retry_after_s(fetched, now_s, least_s=600))
+        raise too_fast(LABEL, retry_after_s(fetched, now_s, least_s=600))
 
 
 def challenge() -> RiskControl:

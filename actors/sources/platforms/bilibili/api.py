@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from actors.contracts.platforms import split_web_url, under, web_url
-from actors.contracts.source import Access
+from actors.contracts.source import Access, Fetched
 from actors.contracts.world import HOUR_S
 from actors.contracts.writing import Leaving
 from actors.sources.json_fields import Fields, parsed, required
@@ -76,11 +76,7 @@ class Api:
     ) -> Answer:
         """Never tried again, since no write takes an idempotency key."""
         headers = {**_BROWSER, "Cookie": await self._cookie(login)}
-        fetched = await self._access.submit(self._url(site, path), headers, form, leaving)
-        answer = read_answer(fetched, self._access.world.now())
-        if answer.challenged:
-            raise challenge()
-        return answer
+        return self._unchallenged(await self._access.submit(self._url(site, path), headers, form, leaving))
 
     def forget_key(self) -> None:
         self._key = ""
@@ -125,7 +121,10 @@ class Api:
         return self._key
 
     async def _call_plainly(self, url: str) -> Answer:
-        answer = read_answer(await self._access.get(url, _BROWSER), self._access.world.now())
+        return self._unchallenged(await self._access.get(url, _BROWSER))
+
+    def _unchallenged(self, fetched: Fetched) -> Answer:
+        answer = read_answer(fetched, self._access.world.now())
         if answer.challenged:
             raise challenge()
         return answer

@@ -4,8 +4,8 @@ from collections.abc import AsyncIterator, Sequence
 
 from attrs import field, frozen
 
-from actors.contracts.source import Changed
-from actors.sources.json_fields import Fields, parsed
+from actors.sources.json_fields import Fields, leniently
+from actors.sources.native_save import OUR_FOLDER
 from actors.sources.platforms.bilibili import comments
 from actors.sources.platforms.bilibili.api import API, MESSAGES, Api
 from actors.sources.platforms.bilibili.identity import aid_of
@@ -15,7 +15,6 @@ from storage.forgetting.words import fold
 from storage.secrets import Secret
 from storage.writes import Intent
 
-FOLDER_TITLE = "OpenBiliClaw"
 # The target of the write that makes that folder.
 NEW_FOLDER = "new folder"
 MOST_PAGES = 5
@@ -37,7 +36,7 @@ class Session:
 
 async def our_folder(session: Session) -> str:
     folders = (await session.read("/x/v3/fav/folder/created/list-all", {"up_mid": session.mid})).parts("list")
-    return next((folder.id("id") for folder in folders if folder.text("title") == FOLDER_TITLE), "")
+    return next((folder.id("id") for folder in folders if folder.text("title") == OUR_FOLDER), "")
 
 
 async def receipts(session: Session, intent: Intent, since_s: float) -> Sequence[str]:
@@ -110,8 +109,5 @@ def _says(shown: str, intent: Intent) -> bool:
 
 
 def _words_of(message: Fields) -> str:
-    try:
-        return Fields(parsed(message.text("content"))).text("content")
-    except Changed:
-        # Not every kind of message is JSON.
-        return ""
+    # Not every kind of message is JSON.
+    return leniently(message.text("content")).text("content")

@@ -4,8 +4,10 @@ import re
 from urllib.parse import SplitResult, parse_qs
 
 from storage.records import Identity
+from storage.wording import Text
 
 NAME = "bilibili"
+LABEL = Text("哔哩哔哩", "Bilibili")
 
 _DIGITS = "FcwAPNKTMug3GV5Lj7EJnHpWsx4tb8haYeviqBz6rkCy12mUSDQX9RdoZf"
 _AID_LIMIT = 2**51

@@ -2,7 +2,13 @@
 
 from actors.contracts.source import LoggedOut, Trouble
 from actors.contracts.writing import Declined
-from actors.sources.platforms.bilibili.answers import LOG_IN_AGAIN, NOT_LOGGED_IN, Answer, challenge
+from actors.sources.platforms.bilibili.answers import (
+    LOG_IN_AGAIN,
+    NOT_LOGGED_IN,
+    SUSPENDED,
+    Answer,
+    challenge,
+)
 from storage.wording import Text
 from storage.writes import Hindrance
 
@@ -16,7 +22,7 @@ _GONE = Text("这个视频已经不存在了。", "That video is no longer there
 _CLOSED = Text("这个视频关闭了评论。", "That video's comments are closed.")
 _TOO_LONG = Text("内容太长了。", "It is too long.")
 _REFUSALS = {
-    -102: Text("这个哔哩哔哩账号已被封停。", "This Bilibili account is suspended."),
+    -102: SUSPENDED,
     -400: Text("哔哩哔哩认为请求有误。", "Bilibili did not accept the request."),
     -403: Text("这个账号没有权限这么做。", "This account is not allowed to do that."),
     -404: _GONE,

@@ -9,10 +9,11 @@ from attrs import frozen
 from actors.contracts.source import Access, LoggedOut
 from actors.contracts.writing import Declined, Leaving, Needs
 from actors.sources.json_fields import Fields, required
+from actors.sources.native_save import OUR_FOLDER
 from actors.sources.platforms.bilibili import cookies, finding_writes
 from actors.sources.platforms.bilibili.answers import LOG_IN_AGAIN, Answer
 from actors.sources.platforms.bilibili.api import API, MESSAGES, Api
-from actors.sources.platforms.bilibili.finding_writes import FOLDER_TITLE, NEW_FOLDER, Session
+from actors.sources.platforms.bilibili.finding_writes import NEW_FOLDER, Session
 from actors.sources.platforms.bilibili.identity import aid_of
 from actors.sources.platforms.bilibili.login import owner_of
 from actors.sources.platforms.bilibili.write_codes import check_accepted
@@ -41,7 +42,7 @@ _OTHER_ACCOUNT = Text(
     "保存的 Cookie 现在属于另一个账号，请重新登录。",
     "The stored cookie is now another account's. Log in again.",
 )
-_NO_FOLDER = Text(f"需要先建好收藏夹“{FOLDER_TITLE}”。", f"The folder “{FOLDER_TITLE}” has to be made first.")
+_NO_FOLDER = Text(f"需要先建好收藏夹“{OUR_FOLDER}”。", f"The folder “{OUR_FOLDER}” has to be made first.")
 _NOT_A_VIDEO = Text("哔哩哔哩上只有视频可以这样操作。", "On Bilibili, that works for videos only.")
 _LONG_COMMENT = Text(
     f"评论最多 {LONGEST_COMMENT} 个字。", f"A comment has at most {LONGEST_COMMENT} characters."
@@ -77,7 +78,7 @@ class BilibiliWriter:
 
         match intent.action:
             case "favorite" if intent.target == NEW_FOLDER:
-                made = await submit("/x/v3/fav/folder/add", {"title": FOLDER_TITLE, "privacy": "1"})
+                made = await submit("/x/v3/fav/folder/add", {"title": OUR_FOLDER, "privacy": "1"})
                 self._made = _Made(account.id, required(made.fields().id("id")), self._access.world.now())
                 return f"folder {self._made.folder}"
             case "favorite":
@@ -100,7 +101,7 @@ class BilibiliWriter:
 
     async def _session(self, account: Account) -> Session:
         """Asked every time. With the network down, a write then fails here, and is not left unknown."""
-        cookie = self._access.login and cookies.from_pasted(self._access.login)
+        cookie = self._api.login
         if not cookie or (owner := await owner_of(self._api, cookie)) is None:
             raise LoggedOut(LOG_IN_AGAIN)
         if str(owner.mid) != account.id:
@@ -113,7 +114,7 @@ class BilibiliWriter:
         made, now_s = self._made, self._access.world.now()
         if made and made.mid == session.mid and 0 <= now_s - made.at_s < LISTED_WITHIN_S:
             return made.folder
-        raise Needs(_NO_FOLDER, Intent("favorite", NEW_FOLDER, title=FOLDER_TITLE))
+        raise Needs(_NO_FOLDER, Intent("favorite", NEW_FOLDER, title=OUR_FOLDER))
 
     def _message_form(self, account: Account, intent: Intent) -> dict[str, str]:
         content, world = json.dumps({"content": intent.text}, ensure_ascii=False), self._access.world

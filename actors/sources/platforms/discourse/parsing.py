@@ -8,7 +8,7 @@ from actors.contracts.source import Changed, Comment
 from actors.sources import posts
 from actors.sources.importers.times import from_iso
 from actors.sources.json_fields import Fields, read_rows, required
-from actors.sources.platforms.feeds.markup import absolute
+from actors.sources.markup import absolute
 from storage.records import Identity, Item, clean_text
 
 LAST_SEARCH_PAGE = 10

@@ -12,25 +12,14 @@ SOURCE = Source(
         "在你已登录的浏览器里搜索视频、读取推荐和热点，需要浏览器扩展。",
         "Searches videos and reads your feed and hot topics in your own logged-in browser. Needs the extension.",
     ),
-    aliases=(
-        "dy",
-        "tiktok",
-        "抖音",
-    ),
+    aliases=("dy", "tiktok", "抖音"),
     captured_from="https://www.douyin.com/",
     savable_ids=r"[0-9]+",
     saves_to={"favorite": Text("抖音收藏", "Douyin's favourites")},
     # Only this page marks which video a control belongs to.
     saving_page="https://www.douyin.com/jingxuan?modal_id={id}",
-    hosts=(
-        "douyin.com",
-        "iesdouyin.com",
-    ),
-    cover_hosts=(
-        "douyinpic.com",
-        "douyinvod.com",
-        "pstatp.com",
-    ),
+    hosts=("douyin.com", "iesdouyin.com"),
+    cover_hosts=("douyinpic.com", "douyinvod.com", "pstatp.com"),
     short_hosts=("v.douyin.com", "jx.douyin.com"),
     in_china=True,
     identify=identify,

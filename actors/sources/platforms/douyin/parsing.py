@@ -4,7 +4,7 @@ import re
 
 from attrs import evolve
 
-from actors.contracts.source import Changed, Comment
+from actors.contracts.source import Comment
 from actors.sources.json_fields import Fields, required
 from actors.sources.platforms.douyin.identity import NAME, from_id
 from actors.sources.posts import counters, first_cover, headline, undated_follow
@@ -50,9 +50,7 @@ def search_result(row: Fields) -> Item | None:
 
 
 def comment(row: Fields) -> Comment:
-    if "text" not in row:
-        raise Changed
-    return Comment(row.text("text"), row.part("user").text("nickname"), row.count("digg_count") or 0)
+    return Comment(row.given_text("text"), row.part("user").text("nickname"), row.count("digg_count") or 0)
 
 
 def follow_event(row: Fields) -> Event:

@@ -6,10 +6,10 @@ from attrs import evolve
 
 from actors.contracts.source import Access, Browsed
 from actors.sources.fetching import origin
-from actors.sources.platforms.feeds.discovery import NOT_A_FEED, Found, NoFeed, discover, feed_in
+from actors.sources.platforms.feeds.discovery import Found, NoFeed, discover, found_in
 from actors.sources.platforms.feeds.items import items_of
 from actors.sources.polling.addresses import Address, first_reached
-from actors.sources.polling.failures import SiteFailure, WrongKind, about
+from actors.sources.polling.failures import WrongKind
 from actors.sources.polling.poller import Poller, Reading
 from actors.sources.polling.reader import Reader
 from actors.sources.polling.schedule import PollState
@@ -43,9 +43,7 @@ class FeedsClient:
         answer = await self._reader.get(address, state.validators)
         if state.has_seen(answer):
             return Reading(address.after(answer), answer, state.having_read(answer))
-        if feed := await feed_in(self._reader, address, answer):
-            return await self._reading(Found(address.after(answer), answer, feed), state)
-        raise SiteFailure(about(address.url, NOT_A_FEED))
+        return await self._reading(await found_in(self._reader, address, answer), state)
 
     async def _reading(self, found: Found, state: PollState) -> Reading:
         access, feed, answer = self._access, found.feed, found.answer

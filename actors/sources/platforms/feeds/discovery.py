@@ -17,7 +17,7 @@ from storage.wording import Text
 SEARCH_TIMEOUT_S = 60.0
 PARSE_TIMEOUT_S = 30.0
 
-NOT_A_FEED = Text("{site} 返回的不是订阅源。", "{site} sent something that is not a feed.")
+_NOT_A_FEED = Text("{site} 返回的不是订阅源。", "{site} sent something that is not a feed.")
 _BROKEN = Text("{site} 的订阅源已损坏或不完整，无法读取。", "The feed at {site} is damaged or cut short.")
 _NONE_FOUND = Text(
     "{site} 不是订阅源，在该网站上也没有找到订阅源。",
@@ -44,14 +44,14 @@ async def discover(reader: Reader, given: Address) -> Found:
         with suppress(SiteFailure):
             return await _read(reader, given.leading_to(ruled))
     answer = await reader.get(given)
-    if feed := await feed_in(reader, given, answer):
+    if feed := await _feed_in(reader, given, answer):
         return Found(given.after(answer), answer, feed)
     with trio.move_on_after(SEARCH_TIMEOUT_S):
         return await _search(reader, given, answer)
     raise NoFeed(about(given.url, _TOO_SLOW))
 
 
-async def feed_in(reader: Reader, address: Address, answer: Fetched) -> Feed | None:
+async def _feed_in(reader: Reader, address: Address, answer: Fetched) -> Feed | None:
     """None if it is no feed at all. Raises SiteFailure."""
     content_type = answer.headers.get("content-type", "")
     try:
@@ -82,7 +82,11 @@ async def _search(reader: Reader, given: Address, page: Fetched) -> Found:
 
 
 async def _read(reader: Reader, address: Address) -> Found:
-    answer = await reader.get(address)
-    if feed := await feed_in(reader, address, answer):
+    return await found_in(reader, address, await reader.get(address))
+
+
+async def found_in(reader: Reader, address: Address, answer: Fetched) -> Found:
+    """Raises SiteFailure, also if it is no feed at all."""
+    if feed := await _feed_in(reader, address, answer):
         return Found(address.after(answer), answer, feed)
-    raise SiteFailure(about(address.url, NOT_A_FEED))
+    raise SiteFailure(about(address.url, _NOT_A_FEED))

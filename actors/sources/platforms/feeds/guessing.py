@@ -5,7 +5,7 @@ from urllib.parse import parse_qs, urlsplit
 
 from actors.contracts.platforms import split_web_url, under, web_url
 from actors.contracts.source import Fetched
-from actors.sources.platforms.feeds.markup import Markup, absolute
+from actors.sources.markup import Markup, absolute
 from actors.sources.platforms.feeds.parsing import decode_body
 
 MOST_LINKS = 4

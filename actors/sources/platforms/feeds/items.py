@@ -6,8 +6,8 @@ from collections import Counter
 
 from actors.contracts.platforms import WEB
 from actors.contracts.source import Identifier
+from actors.sources.markup import absolute
 from actors.sources.platforms.feeds.document import Feed, Post
-from actors.sources.platforms.feeds.markup import absolute
 from actors.sources.polling.addresses import without_secrets
 from storage.records import Identity, Item, clean_text
 

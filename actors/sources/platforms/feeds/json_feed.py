@@ -4,8 +4,8 @@ import json
 from typing import Any
 
 from actors.sources.dates import read_date
+from actors.sources.markup import Markup
 from actors.sources.platforms.feeds.document import LONGEST_BODY, MOST_POSTS, BrokenFeed, Feed, Post
-from actors.sources.platforms.feeds.markup import Markup
 
 
 def read_json_feed(text: str) -> Feed | None:

@@ -6,8 +6,8 @@ import sys
 from typing import Any
 
 from actors.sources.dates import read_date
+from actors.sources.markup import Markup, absolute
 from actors.sources.platforms.feeds.document import LONGEST_BODY, MOST_POSTS, BrokenFeed, Feed, Post
-from actors.sources.platforms.feeds.markup import Markup, absolute
 
 _OPENING = re.compile(
     r"<!--.*?(?:-->|\Z)|(?P<page><!doctype\s+html|<html)|(?P<feed><(?:\w+:)?(?:rss|feed|rdf)[\s>])",

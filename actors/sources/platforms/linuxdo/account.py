@@ -11,6 +11,7 @@ from actors.sources.json_fields import Fields, read_rows, required
 from actors.sources.platforms.discourse.parsing import Forum, is_public
 from actors.sources.platforms.linuxdo.identity import LABEL, NAME, from_id
 from actors.sources.platforms.linuxdo.tab import Tab, fields
+from actors.sources.posts import undated_event
 from storage.records import Event, EventKind, Item
 from storage.wording import Cause, Refusal, Text
 
@@ -67,10 +68,7 @@ def _likes(forum: Forum, answer: Fields, offset: int) -> AccountPage:
 
 
 def _read_topics(forum: Forum, answer: Fields, page: int) -> AccountPage:
-    events = [
-        Event(f"{NAME}:view:{item.identity.content_id}", EventKind.VIEW, NAME, None, item)
-        for item in forum.listed(answer, with_pinned=True)
-    ]
+    events = [undated_event(NAME, EventKind.VIEW, item) for item in forum.listed(answer, with_pinned=True)]
     return AccountPage(events, str(page + 1) if answer.part("topic_list").text("more_topics_url") else None)
 
 

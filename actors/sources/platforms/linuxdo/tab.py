@@ -1,12 +1,10 @@
 """Plain GETs from a tab of the forum, and what their statuses mean."""
 
-from contextlib import suppress
-
 from actors.contracts.browsing import BrowserTask, Captured
 from actors.contracts.source import Access, Changed
 from actors.contracts.world import DAY_S
 from actors.sources import visits
-from actors.sources.json_fields import Fields, parsed
+from actors.sources.json_fields import Fields, leniently, parsed
 from actors.sources.platforms.discourse.parsing import Forum, asked_wait_s, category_names
 from actors.sources.platforms.linuxdo.identity import LABEL, SITE, from_id
 from actors.sources.polling.failures import is_challenge_page
@@ -38,13 +36,13 @@ class Tab:
             raise Changed
         for site in responses[len(paths) :]:
             # Topics are worth having without their categories' names.
-            self._categories = category_names(_leniently(site)) or self._categories
+            self._categories = category_names(leniently(site.body)) or self._categories
             self._categories_read_s = now_s
         return list(responses[: len(paths)])
 
 
 def fields(response: Captured) -> Fields:
-    if response.status == 403 and _leniently(response).text("error_type") == "not_logged_in":
+    if response.status == 403 and leniently(response.body).text("error_type") == "not_logged_in":
         raise visits.logged_out(LABEL)
     visits.check_status(response.status, LABEL)
     return Fields(parsed(response.body))
@@ -54,11 +52,5 @@ def _check_not_blocked(response: Captured) -> None:
     if is_challenge_page(response.body.encode(errors="replace")):
         raise visits.challenged(LABEL)
     if response.status == 429:
-        asked_s = asked_wait_s(_leniently(response)) or visits.COOL_DOWN_S
+        asked_s = asked_wait_s(leniently(response.body)) or visits.COOL_DOWN_S
         raise visits.too_fast(LABEL, min(max(asked_s, SHORTEST_COOL_DOWN_S), DAY_S))
-
-
-def _leniently(response: Captured) -> Fields:
-    with suppress(Changed):
-        return Fields(parsed(response.body))
-    return Fields(None)

@@ -7,7 +7,7 @@ from itertools import islice, takewhile
 from statistics import median
 
 from actors.sources.dates import read_date
-from actors.sources.platforms.feeds.markup import absolute
+from actors.sources.markup import absolute
 from actors.sources.platforms.pages.document import HEADINGS, Document, Element, Entry, Link, words
 
 FEWEST_ENTRIES = 3

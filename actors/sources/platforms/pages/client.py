@@ -121,9 +121,7 @@ class PagesClient:
 
     def _why_no_list(self, address: Address, *, lacks_model: bool) -> Text:
         hints = [_TRY_MODEL] * lacks_model + [_TRY_RENDERING] * (not self._access.may_use_program)
-        return about(
-            address.url, _NO_LIST, hints=Text("".join(h.zh for h in hints), "".join(h.en for h in hints))
-        )
+        return about(address.url, _NO_LIST, hints=Text.joined(hints, "", ""))
 
     def _items(self, entries: Sequence["Entry"], site: str) -> list[Item]:
         now_s = self._access.world.now()

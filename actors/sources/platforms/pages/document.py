@@ -8,7 +8,7 @@ from typing import TypeAlias
 from attrs import frozen
 from lxml import etree
 
-from actors.sources.platforms.feeds.markup import absolute
+from actors.sources.markup import absolute
 from storage.records import clean_text
 
 Element: TypeAlias = etree._Element

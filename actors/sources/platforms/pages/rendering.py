@@ -14,6 +14,7 @@ from attrs import field, frozen
 from actors.contracts.routes import is_local
 from actors.contracts.source import Access, Fetched
 from actors.contracts.world import World
+from actors.sources import processes
 from actors.sources.fetching import origin
 from actors.sources.polling.addresses import Address, without_password
 from actors.sources.polling.failures import SiteFailure, about
@@ -155,6 +156,4 @@ async def _close(worker: trio.Process) -> None:
         await worker.stdio.aclose()
         with trio.move_on_after(CLOSING_S):
             await worker.wait()
-        with suppress(ProcessLookupError):
-            worker.kill()
-        await worker.wait()
+        await processes.end(worker)

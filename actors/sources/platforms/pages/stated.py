@@ -7,7 +7,7 @@ from actors.contracts.source import Changed
 from actors.sources import posts
 from actors.sources.importers.times import from_iso
 from actors.sources.json_fields import Fields, parsed
-from actors.sources.platforms.feeds.markup import absolute
+from actors.sources.markup import absolute
 from actors.sources.platforms.pages.document import Document, Entry
 
 _HOLDERS = ("@graph", "mainEntity", "itemListElement", "blogPost", "hasPart")

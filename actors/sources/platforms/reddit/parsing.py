@@ -9,7 +9,7 @@ from attrs import frozen
 from actors.contracts.source import Changed, Comment
 from actors.sources.json_fields import Fields, as_rows, read_rows, required
 from actors.sources.platforms.reddit.identity import FULL_NAME, NAME, from_id, of_comment
-from actors.sources.posts import best_first, first_cover, headline
+from actors.sources.posts import best_first, first_cover, headline, undated_event
 from storage.records import Event, EventKind, Item, clean_text
 
 _LONGEST_TEXT = 4000
@@ -86,7 +86,7 @@ def comments(thread: object) -> list[Comment]:
 def item_event(kind: EventKind, row: Fields) -> Event | None:
     """Reddit does not say when the user acted."""
     item = thing(row)
-    return Event(f"{NAME}:{kind}:{item.identity.content_id}", kind, NAME, None, item) if item else None
+    return undated_event(NAME, kind, item) if item else None
 
 
 def follow_event(row: Fields) -> Event | None:

@@ -6,9 +6,8 @@ from urllib.parse import urlencode
 
 from actors.contracts.source import Access, Changed, Fetched
 from actors.contracts.world import DAY_S
-from actors.sources.json_fields import required
-from actors.sources.platforms.feeds.document import BrokenFeed, Post
-from actors.sources.platforms.feeds.parsing import parse_feed
+from actors.sources.platforms.feeds.document import Post
+from actors.sources.platforms.feeds.parsing import posts_of
 from actors.sources.platforms.reddit.answers import check
 from actors.sources.platforms.reddit.identity import SITE, from_id
 from actors.sources.posts import first_cover
@@ -28,12 +27,8 @@ async def read_feed(
 
 
 def posts_in(body: bytes) -> list[Item]:
-    try:
-        entries = required(parse_feed(body)).posts
-    except BrokenFeed:
-        raise Changed from None
     # A search may also find communities.
-    posts = [entry for entry in entries if not entry.id.startswith("t5_")]
+    posts = [entry for entry in posts_of(body) if not entry.id.startswith("t5_")]
     items = [item for post in posts if (item := _item(post))]
     if posts and not items:
         raise Changed

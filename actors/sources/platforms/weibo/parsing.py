@@ -63,10 +63,10 @@ def post(row: Fields) -> Item | None:
 
 
 def comment(row: Fields) -> Comment:
-    if "text" not in row:
-        raise Changed
     # A hashtag is a link too, to a search.
-    text = text_with_links(row.text("text"), lambda address: "" if "weibo.cn/search?" in address else address)
+    text = text_with_links(
+        row.given_text("text"), lambda address: "" if "weibo.cn/search?" in address else address
+    )
     return Comment(text, row.part("user").text("screen_name"), rounded_count(row, "like_count") or 0)
 
 

@@ -7,7 +7,8 @@ from actors.sources.platforms.x import parsing
 from actors.sources.platforms.x.answers import OWN_PROFILE, data_of, own_handle
 from actors.sources.platforms.x.identity import HANDLE, NAME, SITE
 from actors.sources.platforms.x.timeline import POSTS, USERS, read_timeline
-from storage.records import Event, EventKind
+from actors.sources.posts import undated_event
+from storage.records import EventKind
 from storage.secrets import Secret
 from storage.wording import Cause, Refusal, Text
 
@@ -48,8 +49,5 @@ async def read_list(access: Access, name: str) -> AccountPage:
     if kind is EventKind.FOLLOW:
         events = read_rows(timeline.rows, parsing.follow_event)
     else:
-        events = [
-            Event(f"{NAME}:{kind}:{item.identity.content_id}", kind, NAME, None, item)
-            for item in read_rows(timeline.rows, parsing.post)
-        ]
+        events = [undated_event(NAME, kind, item) for item in read_rows(timeline.rows, parsing.post)]
     return AccountPage(events, None, is_cut_short=timeline.goes_on)

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Collection
-from contextlib import suppress
 from urllib.parse import urlsplit
 
 from attrs import evolve
@@ -10,7 +9,7 @@ from attrs import evolve
 from actors.contracts.browsing import Captured, Visit
 from actors.contracts.source import Blocked, Changed, Trouble
 from actors.contracts.world import DAY_S
-from actors.sources.json_fields import Fields, parsed, required
+from actors.sources.json_fields import leniently, required
 from actors.sources.platforms.x.identity import HANDLE, LABEL
 from actors.sources.visits import failed, logged_out, read_responses, too_fast
 from storage.wording import Text
@@ -62,9 +61,7 @@ def _path(url: str) -> str:
 
 
 def _data(response: Captured) -> object:
-    body = Fields(None)
-    with suppress(Changed):
-        body = Fields(parsed(response.body))
+    body = leniently(response.body)
     status, errors = response.status, body.parts("errors")
     codes = {error.count("code") for error in errors}
     is_page = response.body.lstrip().startswith("<")

@@ -1,13 +1,11 @@
 """One visit to a page of Zhihu: the responses that it loaded, its first screen, and the signs to stop."""
 
-from contextlib import suppress
-
 from attrs import frozen
 
 from actors.contracts.browsing import Captured, Visit
-from actors.contracts.source import Changed, Trouble
+from actors.contracts.source import Trouble
 from actors.sources import visits
-from actors.sources.json_fields import Fields, parsed
+from actors.sources.json_fields import Fields, leniently, parsed
 from actors.sources.platforms.zhihu.identity import LABEL
 from storage.wording import Text
 
@@ -49,9 +47,7 @@ def read_page(visit: Visit, *paths: str) -> Page:
 
 
 def _answer(response: Captured) -> Fields:
-    code = None
-    with suppress(Changed):
-        code = Fields(parsed(response.body)).part("error").count("code") if response.status == 403 else None
+    code = leniently(response.body).part("error").count("code") if response.status == 403 else None
     if code in _CHALLENGES:
         raise visits.challenged(LABEL)
     if code == _UNSIGNED:

@@ -6,7 +6,7 @@ from urllib.parse import parse_qs
 from attrs import evolve
 
 from actors.contracts.platforms import split_web_url
-from actors.contracts.source import Changed, Comment
+from actors.contracts.source import Comment
 from actors.sources.importers.markup import unescape
 from actors.sources.json_fields import Fields, required
 from actors.sources.platforms.zhihu.identity import KINDS, NAME, from_id, identify, question_in
@@ -82,9 +82,7 @@ def hot_question(row: Fields) -> Item | None:
 
 
 def comment(row: Fields) -> Comment:
-    if "content" not in row:
-        raise Changed
-    text = text_with_links(row.text("content"), _unwrapped)
+    text = text_with_links(row.given_text("content"), _unwrapped)
     return Comment(text, row.part("author").text("name"), row.count("like_count") or 0)
 
 
