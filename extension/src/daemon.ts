@@ -13,6 +13,11 @@ export class Refused extends Error {
   ) {
     super(detail || code);
   }
+
+  /** There was no answer, rather than a no. */
+  get isAway(): boolean {
+    return ["offline", "unpaired"].includes(this.code);
+  }
 }
 
 /** A device key was typed in. Any other is of the extension's own making. */

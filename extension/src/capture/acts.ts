@@ -1,7 +1,7 @@
 // Likes, saves, follows and comments: only from a write that followed real input, and that the site said it did.
 
 import type { Act, Capture } from "./adapter";
-import { ANSWERED, detailOf, exchangeOf, field, isAnswered, LEFT, writeAt } from "./exchange";
+import { ANSWERED, actsIn, detailOf, field, isAnswered, LEFT } from "./exchange";
 import type { Input, Press } from "./input";
 import { type CapturedSite, type Item, itemOnCard } from "./items";
 import type { Journey } from "./journey";
@@ -41,12 +41,9 @@ export function watchActs(site: CapturedSite, input: Input, journey: Journey, si
     const told = detailOf(event);
     if (!isAnswered(told)) return;
     const occasion = awaited.get(told.id);
-    const write = writeAt(site, told.method, told.url);
     awaited.delete(told.id);
-    if (!occasion || !write || told.status < 200 || told.status >= 300) return;
-    const exchange = exchangeOf(told, write, occasion.openItem?.id);
-    if (!site.capture.succeeded(exchange)) return;
-    for (const act of [write.read(exchange) ?? []].flat()) {
+    if (!occasion) return;
+    for (const act of actsIn(site, told, occasion.openItem?.id)) {
       const key = JSON.stringify(act);
       if (occasion.led.has(key) || occasion.led.size >= ACTS_PER_PRESS) continue;
       occasion.led.add(key);

@@ -1,7 +1,7 @@
 // What the tap tells the kernel. It passes through the page, so it is read as a stranger's word.
 
 import { covers, type Site } from "../site";
-import type { Exchange, Write } from "./adapter";
+import type { Act, Exchange, Write } from "./adapter";
 
 /** The names of two DOM events, whose details are JSON: `{id}` as a write leaves, and `Answered` after it. */
 export const LEFT = "openbiliclaw-write-left";
@@ -32,7 +32,15 @@ export function isAnswered(told: unknown): told is Answered {
   return areText && typeof field(told, "status") === "number";
 }
 
-export function exchangeOf(told: Omit<Answered, "id">, write: Write, openItem: string | undefined): Exchange {
+/** What the site said that it did, if this is one of the adapter's writes and it succeeded. */
+export function actsIn(site: Site, told: Omit<Answered, "id">, openItem?: string): Act[] {
+  const write = writeAt(site, told.method, told.url);
+  if (!write || told.status < 200 || told.status >= 300) return [];
+  const exchange = exchangeOf(told, write, openItem);
+  return site.capture?.succeeded(exchange) ? [write.read(exchange) ?? []].flat() : [];
+}
+
+function exchangeOf(told: Omit<Answered, "id">, write: Write, openItem: string | undefined): Exchange {
   const url = new URL(told.url);
   const body = parsed(told.body) ?? Object.fromEntries(new URLSearchParams(told.body));
   const reply = parsed(told.reply);

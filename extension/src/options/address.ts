@@ -45,7 +45,7 @@ async function moveTo(address: string | null, key: string | undefined): Promise<
   if (!address) return t(`地址要写成 ${example} 这样。`, `Write the address like ${example}.`);
   const isRemote = !isThisComputer(address);
   if (isRemote && !key) return t("另一台电脑需要设备密钥。", "Another computer needs a device key.");
-  if (isRemote && !(await chrome.permissions.request(leaveFor(address)))) {
+  if (isRemote && !(await chrome.permissions.request(permissionFor(address)))) {
     return t("浏览器没有允许扩展访问这个地址。", "The browser did not let the extension reach that address.");
   }
   const before = await pairing();
@@ -55,14 +55,14 @@ async function moveTo(address: string | null, key: string | undefined): Promise<
   } finally {
     const kept = new URL((await pairing()).address).hostname;
     const unused = [address, before.address].filter((one) => !isThisComputer(one) && new URL(one).hostname !== kept);
-    await Promise.all(unused.map((one) => chrome.permissions.remove(leaveFor(one))));
+    await Promise.all(unused.map((one) => chrome.permissions.remove(permissionFor(one))));
   }
   await reconnect();
   return null;
 }
 
 /** Firefox's patterns cannot name a port. */
-function leaveFor(address: string): chrome.permissions.Permissions {
+function permissionFor(address: string): chrome.permissions.Permissions {
   const { protocol, hostname } = new URL(address);
   return { origins: [`${protocol}//${hostname}/*`] };
 }

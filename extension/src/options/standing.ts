@@ -4,8 +4,8 @@ import { pairing } from "../daemon";
 import { el, showText } from "../pages/dom";
 import { drawLink } from "../pages/link-state";
 import { loadStatus, onStatusChanged } from "../status";
+import { store } from "../store";
 import { t } from "../wording";
-import { waiting } from "../worker/outbox";
 
 // The outbox tells nobody when it changes.
 const COUNT_EVERY_MS = 2000;
@@ -26,7 +26,7 @@ export function drawStanding(): HTMLElement {
   }
 
   async function count(): Promise<void> {
-    const events = await waiting();
+    const events = await (await store()).count("outbox");
     const none = t("没有等待发送的记录。", "No events are waiting to be sent.");
     showText(backlog, events ? t(`${events} 条记录等待发送。`, `Events waiting to be sent: ${events}.`) : none);
   }

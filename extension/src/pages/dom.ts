@@ -46,7 +46,7 @@ export async function act(control: HTMLElement, told: HTMLElement, action: () =>
   } catch (error) {
     if (!(error instanceof Refused)) throw error;
     const away = t("OpenBiliClaw 没有回答。请确认它在运行。", "OpenBiliClaw did not answer. Check that it is running.");
-    showText(told, ["offline", "unpaired"].includes(error.code) ? away : error.message);
+    showText(told, error.isAway ? away : error.message);
   } finally {
     control.ariaBusy = null;
   }

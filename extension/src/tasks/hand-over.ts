@@ -13,7 +13,6 @@ import { forget, recall, remember } from "./ledger";
 const RETRY_AFTER_MS = 30 * 60_000;
 // A login sets several cookies, one after another.
 const SETTLED_MS = 1000;
-const AWAY = ["offline", "unpaired"];
 const PROBLEMS = {
   away: { zh: "连上 OpenBiliClaw 后会自动继续。", en: "This carries on once OpenBiliClaw is connected." },
   notAllowed: {
@@ -65,7 +64,7 @@ async function publishOutcomes(): Promise<void> {
       else await forget(`handOver:${site.name}`);
     } catch (error) {
       if (!(error instanceof Refused)) throw error;
-      outcomes[site.name] = { problem: AWAY.includes(error.code) ? PROBLEMS.away[language] : error.message };
+      outcomes[site.name] = { problem: error.isAway ? PROBLEMS.away[language] : error.message };
     }
   }
   await chrome.storage.session.set({ handOver: outcomes });
@@ -95,7 +94,7 @@ async function handOver(site: Site, language: "zh" | "en"): Promise<Outcome> {
     await remember(`handOver:${site.name}`, { digest, account: account_name });
     return { account: account_name };
   } catch (error) {
-    if (!(error instanceof Refused) || AWAY.includes(error.code)) throw error;
+    if (!(error instanceof Refused) || error.isAway) throw error;
     await remember(`handOver:${site.name}`, { ...before, digest, refusal: { problem: error.message, at: Date.now() } });
     return { problem: error.message };
   }

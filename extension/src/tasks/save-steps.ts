@@ -1,7 +1,7 @@
 // What a save does in its page. Each step finds the item and its control afresh, since the page may have moved on.
 
 import type { Act } from "../capture/adapter";
-import { exchangeOf, writeAt } from "../capture/exchange";
+import { actsIn } from "../capture/exchange";
 import type { Site } from "../site";
 import { shown } from "../walls";
 import type { Save } from "../wire";
@@ -10,19 +10,14 @@ import type { Line } from "./line";
 /** It is "closed" while the control's menu or dialog is still to be opened. */
 export type SaveState = "saved" | "unsaved" | "closed" | "no_folder" | "guest" | "unclear";
 
-export function saveSteps({ saving, ...site }: Site, line: Line) {
-  const { capture } = site;
+export function saveSteps(site: Site, line: Line) {
+  const { capture, saving } = site;
   /** What the site has said that it did, since the first look. */
   const done: Act[] = [];
   let isOpened = false;
   let isPressed = false;
 
-  line.hear("write", (told) => {
-    const write = writeAt(site, told.method, told.url);
-    if (!write || told.status < 200 || told.status >= 300) return;
-    const exchange = exchangeOf(told, write, undefined);
-    if (capture?.succeeded(exchange)) done.push(...[write.read(exchange) ?? []].flat());
-  });
+  line.hear("write", (told) => done.push(...actsIn(site, told)));
 
   function find({ content_id, to }: Save): { state: SaveState; element?: HTMLElement } {
     if (!saving) return { state: "unclear" };

@@ -40,8 +40,6 @@ async function keep(events: WireEvent[], held?: Waiting["held"]): Promise<void> 
   await flush();
 }
 
-export const waiting = async () => (await store()).count("outbox");
-
 export function keepSending(): void {
   const sendNext = () => {
     sentAt = 0;
