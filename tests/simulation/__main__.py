@@ -1,5 +1,7 @@
 """`python -m tests.simulation`. The digest must not depend on the caller's environment, so this sets its own."""
 
+import gc
+import logging
 import os
 import sys
 from pathlib import Path
@@ -22,4 +24,8 @@ if sys.flags.optimize or any(os.environ.get(name) != value for name, value in _F
 import tests.guard.sitecustomize  # noqa: E402, F401
 from tests.simulation.command import main  # noqa: E402
 
+# Every injected fault is logged as a warning.
+logging.getLogger().addHandler(logging.NullHandler())
+# The modules are most of the heap, and would be walked at every full collection.
+gc.freeze()
 sys.exit(main(sys.argv[1:]))

@@ -23,7 +23,7 @@ from tests.simulation.story import story
 from tests.virtual_time import run_virtually
 
 # Every commit waits for the disk, which is no part of what is simulated.
-_IN_MEMORY = "/dev/shm" if os.access("/dev/shm", os.W_OK) else None
+IN_MEMORY = "/dev/shm" if os.access("/dev/shm", os.W_OK) else None
 # Left out: what is salted or drawn by `secrets`, and scores, whose last digits depend on the processor.
 _DIGESTED = (
     "SELECT position, kind, origin, effective_s, item_key, verdict FROM events",
@@ -95,7 +95,7 @@ class Outcome:
 
 def run(case):
     began_s = time.process_time()
-    with tempfile.TemporaryDirectory(dir=_IN_MEMORY) as folder:
+    with tempfile.TemporaryDirectory(dir=IN_MEMORY) as folder:
         life = Life(Path(folder), case.seed, person=PEOPLE[case.person])
         violations, awake_s = run_virtually(_live, life, case, seed=case.seed)
         with closing(sqlite3.connect(life.home.database)) as db:

@@ -1,10 +1,8 @@
 """The simulation's command line."""
 
 import argparse
-import gc
 import hashlib
 import json
-import logging
 import re
 import sys
 from collections import Counter
@@ -29,10 +27,6 @@ def main(arguments):
             parser.error(f"{chosen.replay} is not a case: {error!r}")
     else:
         cases = (Case.drawn(seed, chosen.days, chosen.person) for seed in chosen.seeds or [chosen.seed])
-    # Every injected fault is logged as a warning.
-    logging.getLogger().addHandler(logging.NullHandler())
-    # The modules are most of the heap, and would be walked at every full collection.
-    gc.freeze()
     with PLANTED[chosen.plant].patch() if chosen.plant else nullcontext():
         reports = [_report(case, chosen) for case in cases]
     whole = _summed(reports) if chosen.seeds else reports[0]

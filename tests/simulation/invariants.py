@@ -49,6 +49,7 @@ class Audit:
     titles: set = Factory(set)
     # The words that were barred at the last check, and so for every card that is new since.
     barred: frozenset = frozenset()
+    failed: set = Factory(set)
     inbox: set = Factory(set)
     words_heard: set = Factory(set)
 
@@ -237,13 +238,16 @@ def models_are_used_within_the_budget_and_told_nothing_private(life, db):
 
 
 def what_a_model_failed_is_not_served_after(life, db):
-    """Only on the same reading of the clock."""
-    failed = _column(
-        db,
-        "SELECT item_key FROM judged JOIN recommendations USING (item_key) "
-        "WHERE judged.score < 0.6 AND served_s > at_s",
-    )
-    assert not failed or life.tally["clock jumps"], failed
+    """A card may be served while the model still has it, and fail afterwards."""
+    audit = life.audit
+    failed = dict(db.execute("SELECT item_key, at_s FROM judged WHERE score < 0.6"))
+    served = dict(db.execute("SELECT item_key, served_s FROM recommendations WHERE id > ?", (audit.card,)))
+    assert not (
+        wrong := [
+            key for key in served if key in failed and (key in audit.failed or served[key] > failed[key])
+        ]
+    ), wrong
+    audit.failed = set(failed)
 
 
 def every_claim_cites_events_that_exist(life, db):
@@ -317,6 +321,8 @@ ALWAYS = (
     a_card_has_one_verdict_and_it_is_the_last_given,
     nothing_is_invented_or_doubled,
     the_lists_hold_what_was_saved_and_each_entry_rests_on_its_event,
+    # Before the next, which moves past the new cards.
+    what_a_model_failed_is_not_served_after,
     nothing_is_served_twice_or_once_seen_or_barred,
     the_pool_is_bounded,
     queues_are_bounded,
@@ -332,7 +338,6 @@ THOROUGH = (
     nothing_forgotten_is_stored,
     nothing_is_delivered_beside_the_feed,
     deliveries_keep_to_their_ration_and_to_quiet_hours,
-    what_a_model_failed_is_not_served_after,
     files_are_bounded,
 )
 

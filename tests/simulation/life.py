@@ -39,7 +39,9 @@ PATIENCE_S = 2 * HOUR_S
 
 class Life:
     def __init__(self, folder, seed, with_models=False, person=None):
-        self.person = person = person or Person(has_model=with_models, has_vectors=with_models)
+        self.person = person = person or Person(
+            has_model=with_models, has_vectors=with_models, ends_idle=with_models
+        )
         self.folder, self.home = folder, Home(folder)
         self.target = self.largest_target = TARGET
         self.phones = {name: phones.phone_for(name) for name in person.chat_apps}

@@ -22,6 +22,8 @@ class Person:
     # The chances that a day has a sitting, and that the computer then stays on until the next morning.
     comes: float = 0.9
     leaves_on: float = 0.0
+    # Whether the life ends with a whole day of being left alone, in which no model may be called.
+    ends_idle: bool = False
 
     @property
     def has_extension(self):

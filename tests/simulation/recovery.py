@@ -36,6 +36,8 @@ async def let_faults_end(life, app):
     await _within(
         5 * HOUR_S, life, app, everything_runs, the_pool_is_full, every_message_is_answered, all_is_settled
     )
+    if life.person.ends_idle:
+        await idle_time_is_free(life)
     await Look().happen(life, app)
     shown = len(life.cards)
     await Reshuffle(10).happen(life, app)
@@ -56,6 +58,13 @@ async def _within(limit_s, life, app, *promises):
                 raise
         else:
             return
+
+
+async def idle_time_is_free(life):
+    await trio.sleep(5 * HOUR_S)
+    calls = len(life.model.calls)
+    await trio.sleep(DAY_S)
+    assert len(life.model.calls) == calls
 
 
 async def everything_runs(life, app):

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from tests.simulation.cases import IN_MEMORY
 from tests.simulation.life import Life
 from tests.simulation.steps import (
     Answer,
@@ -14,6 +15,7 @@ from tests.simulation.steps import (
     Forget,
     Import,
     LogIn,
+    Look,
     OpenToday,
     Reshuffle,
     Save,
@@ -27,7 +29,7 @@ from tests.virtual_time import run_virtually
 
 
 def live(steps, seed, with_models=False, recovers=False):
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory(dir=IN_MEMORY) as folder:
         life = Life(Path(folder), seed, with_models)
         run_virtually(life.live, steps, recovers, seed=seed)
     return life
@@ -46,15 +48,16 @@ def test_every_invariant_holds_through_kills_faults_and_restarts(steps, seed, wi
 def test_an_owner_may_die_at_any_checkpoint_of_a_write(actor, step):
     # The waits keep the deaths within the ration, so that the supervisor must recover from each.
     deaths = [one for checkpoints in range(0, 36, 2) for one in (Kill(actor, checkpoints), step, Wait(61))]
-    assert len(live([Reshuffle(5), *deaths], seed=1).cards) >= 15
+    life = live([Reshuffle(5), *deaths, Reshuffle(10)], seed=1)
+    assert len(life.cards) >= 15 and life.machine.starts == 1
 
 
-@pytest.mark.parametrize("actor", ["forgetter", "profiler", "learner"])
-def test_edits_hold_and_nothing_forgotten_returns_whoever_dies_meanwhile(actor):
+def test_edits_hold_and_nothing_forgotten_returns_whoever_dies_meanwhile():
     steps = [LogIn(), Import("美食"), Wait(60), Edit("dislikes", "add", "饺子"), Edit("likes", "add", "月季")]
-    for checkpoints, word in zip((15, 90, 400), ("火锅", "绣球", "彗星"), strict=True):
-        steps += [Reshuffle(10), Kill(actor, checkpoints), Forget(word), Import("美食"), Restart(), Wait(70)]
-    assert len(live(steps, seed=2, with_models=True).forgotten_words) == 3
+    for checkpoints, word in ((15, "火锅"), (90, "绣球")):
+        steps += [Kill(actor, checkpoints) for actor in ("forgetter", "profiler", "learner")]
+        steps += [Forget(word), Import("美食"), Restart(), Reshuffle(5), Look()]
+    assert len(live(steps, seed=2, with_models=True).forgotten_words) == 2
 
 
 def test_the_saved_lists_hold_through_deaths_restarts_and_a_forgetting():

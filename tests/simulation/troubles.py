@@ -73,7 +73,6 @@ class SetClock:
         if self.skew_s != app.skew_s:
             invariants.check_always(life)
             app.skew_s = self.skew_s
-            life.tally["clock jumps"] += 1
             # Gaps and cool-downs are measured by that clock, so a jump may shorten the current ones.
             life.cool_downs.clear()
             life.audit.last_request_s = 0
