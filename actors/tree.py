@@ -16,8 +16,9 @@ from actors.contracts.source import HasAccount, Source, Subscribes
 from actors.contracts.strategy import Strategy
 from actors.contracts.surroundings import Surroundings
 from actors.contracts.world import World
+from actors.dialogue.hands import Aftermath
 from actors.dialogue.skill_tools import added_kits
-from actors.dialogue.wiring import Aftermath, Dialogue, Neighbours
+from actors.dialogue.wiring import Dialogue, Neighbours
 from actors.discovery.evaluator import Evaluator
 from actors.discovery.planner import Planner
 from actors.discovery.producer import Producer
@@ -70,7 +71,7 @@ from supervision.supervisor import Strategy as Restarting
 
 # A source's crash can take a whole round to recur, so its ration is counted over longer.
 SOURCE_RATION = Ration(restarts=4, within_s=600.0, first_delay_s=1.0, longest_delay_s=30.0)
-SOURCE_PARKED_S = 15 * 60.0
+PARKED_S = 15 * 60.0
 
 
 @frozen
@@ -176,7 +177,7 @@ class Tree:
         self.dialogue.more_kits = partial(added_kits, self.skills.roster)
         self.channels = Channels(around, self.settings, self.models, self.library.ledger, deriving)
         self.forgetter.holders.append(self.channels)
-        sources = [supply.supervisor.as_child(SOURCE_PARKED_S) for supply in self.supplies.values()]
+        sources = [supply.supervisor.as_child(PARKED_S) for supply in self.supplies.values()]
         self._sources = Supervisor("sources", sources, ration=Ration(restarts=0))
         self.supervisor = Supervisor(
             "core",
@@ -188,23 +189,23 @@ class Tree:
                 Child("journal", self.journal.run, self.journal.mailbox),
                 Child("learner", self.learner.run, self.learner.mailbox),
                 Child("profiler", self.profiler.run, self.profiler.mailbox),
-                embedding(Child("embedder", self.embedder.run, self.embedder.mailbox, SOURCE_PARKED_S)),
+                embedding(Child("embedder", self.embedder.run, self.embedder.mailbox, PARKED_S)),
                 Child("rulebook", self.rulebook.run, self.rulebook.mailbox),
                 # Before the pool is kept, which would drop the finds of a source that it did not know.
                 *self.skills.roster.children(),
                 Child("keeper", self.keeper.run, self.keeper.mailbox),
                 Child("forgetter", self.forgetter.run, self.forgetter.mailbox, park_s=60.0),
-                deriving(Child("maintainer", self.maintainer.run, self.maintainer.mailbox, SOURCE_PARKED_S)),
-                deriving(Child("evaluator", self.evaluator.run, self.evaluator.mailbox, SOURCE_PARKED_S)),
-                deriving(Child("writer", self.writer.run, self.writer.mailbox, SOURCE_PARKED_S)),
-                deriving(Child("courier", self.courier.run, self.courier.mailbox, SOURCE_PARKED_S)),
-                deriving(Child("tender", self.tender.run, self.tender.mailbox, SOURCE_PARKED_S)),
-                deriving(Child("reflector", self.reflector.run, self.reflector.mailbox, SOURCE_PARKED_S)),
+                deriving(Child("maintainer", self.maintainer.run, self.maintainer.mailbox, PARKED_S)),
+                deriving(Child("evaluator", self.evaluator.run, self.evaluator.mailbox, PARKED_S)),
+                deriving(Child("writer", self.writer.run, self.writer.mailbox, PARKED_S)),
+                deriving(Child("courier", self.courier.run, self.courier.mailbox, PARKED_S)),
+                deriving(Child("tender", self.tender.run, self.tender.mailbox, PARKED_S)),
+                deriving(Child("reflector", self.reflector.run, self.reflector.mailbox, PARKED_S)),
                 *map(deriving, (*self.recall.children(), *self.lessons.children())),
-                deriving(Child("planner", self.planner.run, self.planner.mailbox, SOURCE_PARKED_S)),
-                Child("set-up", self.set_up.run, self.set_up.mailbox, park_s=SOURCE_PARKED_S),
+                deriving(Child("planner", self.planner.run, self.planner.mailbox, PARKED_S)),
+                Child("set-up", self.set_up.run, self.set_up.mailbox, park_s=PARKED_S),
                 Child("importer", self.importer.run, self.importer.mailbox, park_s=60.0),
-                Child("browser", self.browser.run, self.browser.mailbox, SOURCE_PARKED_S),
+                Child("browser", self.browser.run, self.browser.mailbox, PARKED_S),
                 self._sources.as_child(),
                 *self.library.sending(),
                 *map(deriving, (*self.library.deriving(), *self.dialogue.children())),
@@ -228,7 +229,7 @@ class Tree:
         supply = self._supply(source)
         self.supplies = {**self.supplies, source.name: supply}
         self.around.platforms.register([*self.around.platforms.sources.values(), source])
-        self._sources.add(supply.supervisor.as_child(SOURCE_PARKED_S))
+        self._sources.add(supply.supervisor.as_child(PARKED_S))
 
     async def _remove_source(self, name: str) -> None:
         self.around.platforms.register([s for s in self.around.platforms.sources.values() if s.name != name])

@@ -28,6 +28,16 @@ class Latest(Generic[T]):
             self.publish(value)
 
 
+class Tally(Latest[int]):
+    """How often something has happened, for those who wait for it to happen again."""
+
+    def __init__(self, start: int = 0) -> None:
+        super().__init__(start)
+
+    def advance(self) -> None:
+        self.publish(self.value + 1)
+
+
 def values_of(*snapshots: Latest[Any]) -> tuple[Any, ...]:
     return tuple(snapshot.value for snapshot in snapshots)
 

@@ -5,7 +5,6 @@ from sqlite3 import Connection
 from attrs import evolve
 
 from actors.dialogue import topics
-from actors.dialogue.learning import PROBE_KINDS
 from actors.dialogue.settlement import BUSY
 from storage import claims, turns
 from storage.turns import NO_WORDS, Anchor, Scope, Status, Turn
@@ -79,7 +78,7 @@ def _check_room(db: Connection) -> None:
 def _anchor_for(db: Connection, turn: Turn, worker_busy: bool) -> Anchor | None:
     if turn.reply_to:
         return anchor_on(db, turn.reply_to, turn.created_s, worker_busy=worker_busy)
-    if turn.scope in PROBE_KINDS:
+    if turn.scope in topics.PROBE_KINDS:
         return Anchor(turn.scope, turn.subject_id or turn.subject_title)
     anchor = current_anchor(db, turn.created_s) if turn.message else None
     # A message about one thing is no answer to another.

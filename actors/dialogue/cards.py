@@ -34,8 +34,8 @@ class Settled:
 
 def open_card(pen: Pen, ref: str, session: str, *, unasked: bool) -> Turn | None:
     """One that is still the last thing said is not said again. Returns nothing if it is too soon to raise it."""
-    claim, agenda = _claims(pen.db).get(ref), load_agenda(pen.db)
-    if claim is None or not topics.is_open(claim):
+    claim, agenda = _open_claim(pen, ref), load_agenda(pen.db)
+    if claim is None:
         raise Refusal(GONE, Cause.MISSING, "confirmation_not_found")
     if unasked and (agenda.anchor_at(pen.now_s) or not agenda.may_raise(ref, pen.now_s)):
         return None
@@ -148,10 +148,7 @@ def _anchor(pen: Pen, claim: Claim) -> None:
         deferred_s={other: at_s for other, at_s in agenda.deferred_s.items() if other != ref},
     )
     notes.save(pen.db, topics.NOTE, anchored)
-    if claim.kind is Kind.CONFUSION:
-        _move(pen, ref, CardState.CLARIFYING)
-    else:
-        _move(pen, ref, CardState.PENDING)
+    _move(pen, ref, CardState.CLARIFYING if claim.kind is Kind.CONFUSION else CardState.PENDING)
 
 
 def _card_turn(pen: Pen, claim: Claim, session: str) -> Turn:

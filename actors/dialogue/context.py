@@ -8,7 +8,6 @@ from attrs import frozen
 from actors.contracts.surroundings import Surroundings
 from actors.dialogue import fitting, memories, summary, topics
 from actors.dialogue.enclosures import with_enclosures
-from actors.dialogue.learning import PROBE_KINDS
 from actors.dialogue.tutor import SECTION, SECTION_TOKENS, Tutor
 from actors.llm.calls import Message, Tool
 from actors.llm.models import Models
@@ -128,12 +127,10 @@ def _situation(turn: Turn, profile: Profile) -> list[str]:
     lines = (
         [f"This is about the card: {turn.subject_title}"] if turn.subject_title and not turn.anchor else []
     )
-    if turn.anchor and turn.anchor.kind in PROBE_KINDS:
-        if probe := probes.find_probe(profile.of_kind(PROBE_KINDS[turn.anchor.kind]), turn.anchor.ref):
-            would = "enjoy" if probe.kind is Kind.PROBE else "rather not see"
-            lines.append(
-                f"You guessed that they would {would}: {probe.text.en}. {probes.reason_of(probe).en}"
-            )
+    if turn.anchor and turn.anchor.kind in topics.PROBE_KINDS:
+        if probe := topics.probe_behind(profile, turn.anchor):
+            would, why = topics.would(probe), probes.reason_of(probe).en
+            lines.append(f"You guessed that they would {would}: {probe.text.en}. {why}")
     elif turn.anchor and (claim := topics.by_ref(profile.claims).get(turn.anchor.ref)):
         asked = confusions.question_about(claim).en if claim.kind is Kind.CONFUSION else "Is that right?"
         lines.append(

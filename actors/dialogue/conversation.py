@@ -17,7 +17,7 @@ from actors.llm.calls import Job
 from storage import turns
 from storage.turns import Status, Turn
 from storage.wording import Refusal
-from supervision.latest import Latest, wait_for_change, wait_until
+from supervision.latest import Tally, wait_for_change, wait_until
 from supervision.mailbox import Mailbox, Reply
 from supervision.supervisor import Started
 
@@ -36,8 +36,8 @@ class Conversation:
         self.mailbox = Mailbox[_Admit](32)
         self._outfit, self._replier = outfit, replier
         self._around, self._stage = outfit.around, outfit.stage
-        self._admitted = Latest(0)
-        self._answered = Latest(0)
+        self._admitted = Tally()
+        self._answered = Tally()
 
     async def admit(self, turn: Turn) -> Turn:
         busy = self._outfit.settler.is_busy
@@ -69,9 +69,9 @@ class Conversation:
                 await answer(message.reply, self._admit(message.change))
 
     async def _admit(self, change: Callable[[Connection], Turn]) -> Turn:
-        self._admitted.publish(self._admitted.value + 1)
+        self._admitted.advance()
         turn = await self._around.database.write(change, urgent=True)
-        self._admitted.publish(self._admitted.value + 1)
+        self._admitted.advance()
         self._stage.moved()
         return turn
 
@@ -83,7 +83,7 @@ class Conversation:
             try:
                 while waiting := await self._around.database.read(turns.pending):
                     await self._replier.reply_to(waiting[0])
-                    self._answered.publish(self._answered.value + 1)
+                    self._answered.advance()
                     self._outfit.settler.notice_completed()
             except Refusal:
                 wait_s = RETRY_S

@@ -13,7 +13,7 @@ from actors.soul.edits import Pen
 from storage import turns
 from storage.turns import NO_WORDS, Deed, Outcome
 from storage.wording import Refusal
-from supervision.latest import Latest, wait_for_change
+from supervision.latest import Tally, wait_for_change
 from supervision.mailbox import ActorGone
 
 # After a longer interruption, the user is asked again.
@@ -26,12 +26,12 @@ class Dispatch:
         self, around: Surroundings, ledger: Ledger, write: Callable[[Callable[[Pen], None]], Awaitable[None]]
     ) -> None:
         self._around, self._ledger, self._write = around, ledger, write
-        self._accepted = Latest(0)
+        self._accepted = Tally()
         # A command sends only what was accepted while it ran.
         self._since_s = -math.inf if around.scheduled else around.world.now()
 
     def look_again(self) -> None:
-        self._accepted.publish(self._accepted.value + 1)
+        self._accepted.advance()
 
     async def run(self) -> None:
         """From the table, so that no acceptance depends on a message that a crash could lose."""

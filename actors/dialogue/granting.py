@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import TypeAlias, assert_never
 
 from actors.dialogue import memories
-from actors.dialogue.requests import topic_named
+from actors.dialogue.request_words import topic_named
 from actors.soul import edits
 from actors.soul.edits import Edit, Pen
 from actors.soul.profile import Profile

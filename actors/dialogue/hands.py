@@ -13,6 +13,7 @@ from actors.dialogue import granting, outgoing
 from actors.dialogue.dispatch import Dispatch
 from actors.dialogue.jobs import Decision
 from actors.dialogue.stage import Stage
+from actors.dialogue.warrant import FILES
 from actors.dialogue.workspace import Workspace
 from actors.library.wiring import Library
 from actors.pool.rulebook import Rulebook
@@ -27,7 +28,6 @@ from supervision.latest import wait_for_change
 
 T = TypeVar("T")
 
-FILES = (Action.CREATE_FILE, Action.WRITE_FILE)
 _SAVES = (Action.FAVORITE, Action.WATCH_LATER)
 _MEMORIES = (Action.REMEMBER, Action.USEFUL, Action.FORGET)
 

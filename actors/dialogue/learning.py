@@ -20,7 +20,7 @@ from actors.soul.confusions import Attribution
 from actors.soul.edits import Pen
 from actors.soul.thoughts import Thought, Weighing
 from storage import claims, turns
-from storage.claims import Claim, Kind
+from storage.claims import Claim
 from storage.records import Basis
 from storage.turns import Action, Anchor, Learning, Scope, Turn
 from storage.wording import Cause, Refusal
@@ -29,7 +29,6 @@ MOST_REPLAYS = 5
 # A turn that the model keeps failing on, or that keeps crashing the worker, is left to reflection.
 MOST_READINGS = 3
 
-PROBE_KINDS = {Scope.PROBE: Kind.PROBE, Scope.AVOIDANCE: Kind.AVOIDANCE}
 # Saving and writing need the agent, to say what.
 _LEARNED = (
     Action.MORE,
@@ -108,8 +107,8 @@ class Learner:
     async def _settle_anchor(self, turn: Turn, anchor: Anchor) -> None:
         """Only ever the anchor that was frozen with the turn, whatever is being talked about by now."""
         profile = self._hands.profile
-        if anchor.kind in PROBE_KINDS:
-            if probe := probes.find_probe(profile.of_kind(PROBE_KINDS[anchor.kind]), anchor.ref):
+        if anchor.kind in topics.PROBE_KINDS:
+            if probe := topics.probe_behind(profile, anchor):
                 await self._settle_probe(turn, anchor, probe)
             return
         claim = topics.by_ref(profile.claims).get(anchor.ref)
@@ -141,7 +140,7 @@ class Learner:
             await hands.write(partial(cards.abandon, anchor=anchor))
 
     async def _settle_probe(self, turn: Turn, anchor: Anchor, probe: Claim) -> None:
-        would = "enjoy" if probe.kind is Kind.PROBE else "rather not see"
+        would = topics.would(probe)
         option = await self._option(turn, f"a guess that they would {would} {probe.text.en}", _ON_A_GUESS)
         if option in _PROBE_RESPONSES:
             (response, action), hands = _PROBE_RESPONSES[option], self._hands

@@ -10,7 +10,7 @@ import trio
 from attrs import field, frozen
 
 from actors.dialogue.pasted import without_shared_titles
-from actors.dialogue.requests import topic_named
+from actors.dialogue.request_words import topic_named
 from actors.llm import replies
 from actors.llm.calls import Fault, Job, JsonSchema, ModelFailure, Priority
 from actors.llm.models import Models

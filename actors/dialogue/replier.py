@@ -13,7 +13,6 @@ from actors.dialogue import topics, video_requests
 from actors.dialogue.agent import AgentRun, Outfit
 from actors.dialogue.by_rule import HELP, Clerk, Reach
 from actors.dialogue.jobs import Decision
-from actors.dialogue.learning import PROBE_KINDS
 from actors.dialogue.pasted import pasted_in, to_archive
 from actors.dialogue.requests import Command, Find, Request, Show, Wishes, stance_of, understand
 from actors.dialogue.stage import Draft
@@ -208,7 +207,7 @@ class Replier:
         is_noted = turn.anchor is not None or self._around.settings.value.learning
         if errand.picks or (is_noted and is_conversation):
             # Reflection reads it with no conversation around it.
-            about = turn.subject_title or (turn.subject_id if turn.scope in PROBE_KINDS else "")
+            about = turn.subject_title or (turn.subject_id if turn.scope in topics.PROBE_KINDS else "")
             words = f"{about}: {turn.message}" if about else turn.message
             said = Event(
                 f"chat:{self._around.world.new_id()}", EventKind.DIALOGUE, ORIGIN, turn.created_s, None, words

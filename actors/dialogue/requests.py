@@ -17,7 +17,6 @@ from actors.dialogue.request_words import (
     minutes_in,
     number_in,
     plain,
-    topic_named,
     unquoted,
     unwrapped,
     without_afterwords,
@@ -26,8 +25,6 @@ from actors.dialogue.request_words import (
 from actors.sources.platforms import built_in_sources
 from actors.taste.fields import OTHER, field_of_term
 from storage.turns import Action, Wish
-
-__all__ = ["Command", "Find", "Request", "Show", "Wishes", "stance_of", "topic_named", "understand"]
 
 A_FEW = 3
 MOST_SHOWN = 10

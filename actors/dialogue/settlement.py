@@ -14,15 +14,15 @@ from actors.dialogue import cards, jobs
 from actors.dialogue.cards import Settled
 from actors.dialogue.hands import Hands
 from actors.dialogue.jobs import Decision, Job
-from actors.dialogue.learning import PROBE_KINDS, Learner
+from actors.dialogue.learning import Learner
 from actors.dialogue.reading import Reader
-from actors.dialogue.topics import ref_of
-from actors.llm.models import Standing
+from actors.dialogue.topics import PROBE_KINDS, ref_of
+from actors.llm.standing import Standing
 from storage import turns
 from storage.claims import Claim, Kind
 from storage.turns import Deed, Learning, Scope, Turn
 from storage.wording import Cause, Refusal, Text
-from supervision.latest import Latest, values_of, wait_for_change, wait_until
+from supervision.latest import Latest, Tally, values_of, wait_for_change, wait_until
 from supervision.mailbox import ActorGone, Mailbox, Reply
 from supervision.supervisor import Started
 
@@ -53,7 +53,7 @@ class Settler:
         self.mailbox = Mailbox[_Queued](64)
         self._around, self._hands, self._models, self._busy = around, hands, models, busy
         self._learner = Learner(around, hands, reader)
-        self._completed = Latest(0)
+        self._completed = Tally()
 
     @property
     def is_busy(self) -> bool:
@@ -90,7 +90,7 @@ class Settler:
             self.mailbox.offer(_Queued(jobs.ReconcileCards(), Reply()))
 
     def notice_completed(self) -> None:
-        self._completed.publish(self._completed.value + 1)
+        self._completed.advance()
 
     async def catch_up(self) -> None:
         """Learn from every turn that is due, oldest first."""

@@ -1,6 +1,6 @@
 """Skills as the agent's toolkits: four of our own, and those that the user has added."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -10,7 +10,7 @@ from attrs import frozen
 from actors.contracts.skill import BROWSE, COMMENTS, CREATORS, SEARCH, Tool
 from actors.contracts.source import HasComments, ListsUploads, Ranks, Relates
 from actors.contracts.surroundings import Surroundings
-from actors.dialogue.finder import SEARCH_TIMEOUT_S, Finder, Found
+from actors.dialogue.finder import SEARCH_TIMEOUT_S, Finder
 from actors.dialogue.tools import AgentTool, Errand, Toolkit
 from actors.llm.orders import reads_like_orders
 from actors.skills.built_in import is_withheld, manifest_of
@@ -106,17 +106,13 @@ class OwnKits:
         item = errand.card(asked.card)
         link = self._finder.link_for(item.identity.platform, Relates)
         work = partial(link.use, Relates, lambda client: client.related(item.identity))
-        return _show(
-            errand, await self._finder.fetch(link, work, Route(How.RELATED, item.title), errand.message)
-        )
+        return await self._show(errand, link, work, Route(How.RELATED, item.title))
 
     async def _popular(self, errand: Errand, asked: _Platform) -> str:
         link = self._finder.link_for(asked.platform, Ranks)
         section = next(iter(link.source.ranking_sections), "")
         work = partial(link.use, Ranks, lambda client: client.ranking(section))
-        return _show(
-            errand, await self._finder.fetch(link, work, Route(How.RANKING, section), errand.message)
-        )
+        return await self._show(errand, link, work, Route(How.RANKING, section))
 
     async def _uploads(self, errand: Errand, asked: _Card) -> str:
         item = errand.card(asked.card)
@@ -124,9 +120,7 @@ class OwnKits:
         if not item.author_id:
             raise Refusal(Text.verbatim("the card does not say who its creator is on that platform."))
         work = partial(link.use, ListsUploads, lambda client: client.uploads(item.author_id))
-        return _show(
-            errand, await self._finder.fetch(link, work, Route(How.UPLOADS, item.author), errand.message)
-        )
+        return await self._show(errand, link, work, Route(How.UPLOADS, item.author))
 
     async def _comments(self, errand: Errand, asked: _Card) -> str:
         identity = errand.card(asked.card).identity
@@ -137,11 +131,13 @@ class OwnKits:
             f"({one.likes} likes) {shortened(one.text, 200)}" for one in comments[:MOST_COMMENTS]
         )
 
-
-def _show(errand: Errand, found: Found) -> str:
-    if found.problems:
-        raise Refusal(found.problems[0], Cause.UPSTREAM)
-    return errand.show(found.picks)
+    async def _show(
+        self, errand: Errand, link: Link, work: Callable[[], Awaitable[Sequence[Item]]], route: Route
+    ) -> str:
+        found = await self._finder.fetch(link, work, route, errand.message)
+        if found.problems:
+            raise Refusal(found.problems[0], Cause.UPSTREAM)
+        return errand.show(found.picks)
 
 
 def _harmless(lines: Iterable[str]) -> str:

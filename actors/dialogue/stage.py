@@ -6,7 +6,7 @@ from actors.contracts.news import DialogueMoved, News
 from storage.turns import NO_WORDS
 from storage.wording import Text
 from supervision.broadcast import Broadcast
-from supervision.latest import Latest
+from supervision.latest import Tally
 
 
 @frozen
@@ -21,14 +21,14 @@ class Stage:
     def __init__(self, news: Broadcast[News]) -> None:
         self.draft = Draft()
         # Rises with every commit, and with every piece of the draft.
-        self.version = Latest(1)
+        self.version = Tally(1)
         self._news = news
 
     def show(self, draft: Draft) -> None:
         """It is no news, since clients of the stream fetch everything again on each frame."""
         self.draft = draft
-        self.version.publish(self.version.value + 1)
+        self.version.advance()
 
     def moved(self) -> None:
-        self.version.publish(self.version.value + 1)
+        self.version.advance()
         self._news.publish(DialogueMoved())

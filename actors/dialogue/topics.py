@@ -7,6 +7,8 @@ from sqlite3 import Connection
 from attrs import field, frozen
 
 from actors.contracts.world import DAY_S, HOUR_S
+from actors.soul.probes import find_probe
+from actors.soul.profile import Profile
 from actors.soul.statements import LABELS
 from storage import notes
 from storage.claims import Claim, Kind, State
@@ -21,6 +23,7 @@ DEFERRED_FOR_S = 7 * DAY_S
 ANCHOR_LIFE_S = DAY_S
 
 NOTE = "dialogue:agenda"
+PROBE_KINDS = {Scope.PROBE: Kind.PROBE, Scope.AVOIDANCE: Kind.AVOIDANCE}
 _OPEN = {Kind.INSIGHT: State.ACTIVE, Kind.FACET: State.PROPOSED, Kind.CONFUSION: State.ACTIVE}
 
 
@@ -57,6 +60,15 @@ def ref_of(claim: Claim) -> str:
 
 def by_ref(standing: Iterable[Claim]) -> dict[str, Claim]:
     return {ref_of(claim): claim for claim in standing if claim.kind in _OPEN}
+
+
+def probe_behind(profile: Profile, anchor: Anchor) -> Claim | None:
+    return find_probe(profile.of_kind(PROBE_KINDS[anchor.kind]), anchor.ref)
+
+
+def would(probe: Claim) -> str:
+    """What it guesses that they would do, for a prompt."""
+    return "enjoy" if probe.kind is Kind.PROBE else "rather not see"
 
 
 def is_open(claim: Claim) -> bool:

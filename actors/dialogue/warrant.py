@@ -12,7 +12,7 @@ from attrs import evolve
 from actors.taste.words import folded
 from storage.turns import Action, Wish
 
-_FILES = (Action.CREATE_FILE, Action.WRITE_FILE)
+FILES = (Action.CREATE_FILE, Action.WRITE_FILE)
 
 
 def warranted(wish: Wish, asked: Iterable[Wish], message: str) -> Wish | None:
@@ -21,7 +21,7 @@ def warranted(wish: Wish, asked: Iterable[Wish], message: str) -> Wish | None:
         # Even if they asked for it, they have not seen the words.
         return None
     for one in asked:
-        if wish.action in _FILES and one.action in _FILES:
+        if wish.action in FILES and one.action in FILES:
             # Only a file that the user named may be overwritten.
             return wish if _names(message, wish.subject) else evolve(wish, action=Action.CREATE_FILE)
         if wish.action is not one.action:

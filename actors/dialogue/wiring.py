@@ -8,6 +8,7 @@ from attrs import frozen
 from actors.contracts.surroundings import Surroundings
 from actors.dialogue.agent import Outfit
 from actors.dialogue.archive_tools import archive_kit, archive_links
+from actors.dialogue.built_in_tools import built_in_tools
 from actors.dialogue.by_rule import Reach
 from actors.dialogue.context import Briefer
 from actors.dialogue.conversation import Conversation
@@ -21,7 +22,7 @@ from actors.dialogue.skill_tools import OwnKits
 from actors.dialogue.social_tools import social_kit
 from actors.dialogue.stage import Stage
 from actors.dialogue.toolbox import made_of
-from actors.dialogue.tools import Toolkit, built_in_tools
+from actors.dialogue.tools import Toolkit
 from actors.dialogue.video_tools import video_kit
 from actors.dialogue.workspace import Workspace
 from actors.library.wiring import Library
@@ -34,8 +35,6 @@ from actors.soul.profiler import Profiler
 from actors.sources.link import Link
 from storage.home import Home
 from supervision.supervisor import Child
-
-__all__ = ["Aftermath", "Dialogue", "Neighbours"]
 
 PARKED_S = 60.0
 

@@ -129,20 +129,17 @@ class Gate:
 
     async def _keep_slot(self, number: int) -> None:
         while True:
-            await wait_until(self._next_lane, self._bell, self._pool_empty)
-            lane = self._next_lane()
-            assert lane is not None
-            priority = next(priority for priority, one in self._lanes.items() if one is lane)
+            await wait_until(self._next_priority, self._bell, self._pool_empty)
+            priority = self._next_priority()
+            assert priority
             self._lent[number] = (priority, trio.current_time())
             try:
-                await self._lend(lane)
+                await self._lend(self._lanes[priority])
             finally:
                 del self._lent[number]
 
-    def _next_lane(self) -> _Lane | None:
-        moving = (
-            lane for priority, lane in self._lanes.items() if lane.can_move and not self._parks(priority)
-        )
+    def _next_priority(self) -> Priority | None:
+        moving = (one for one, lane in self._lanes.items() if lane.can_move and not self._parks(one))
         return next(moving, None)
 
     def _parks(self, priority: Priority) -> bool:

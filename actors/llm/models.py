@@ -23,7 +23,7 @@ from storage.wording import Text
 from supervision.latest import Latest
 from supervision.supervisor import Child, Started
 
-__all__ = ["Answers", "Models", "Row", "Standing"]
+__all__ = ["Answers", "Models", "Row"]
 
 A = TypeVar("A")
 

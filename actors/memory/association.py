@@ -14,7 +14,6 @@ from storage import links, turns
 from storage.recall import Pointer, Scope
 from supervision.right_of_way import giving_way
 
-DEEPEST = 2
 MOST_NODES = 1000
 MOST_EDGES = 4000
 

@@ -113,7 +113,7 @@ def _of_event(db: Connection, entry: Entry, scope: Scope, terms: Sequence[str]) 
         alike = "kind = ? AND effective_s <= ? AND item_key IS NULL AND events.text = ? COLLATE NOCASE"
         entry = next(events.where(db, alike, [entry.event.kind, scope.as_of_s, entry.event.text]), entry)
     line = Text("{did}“{words}”", "{did} “{words}”").fill(
-        did=what_was_done(entry.event), words=excerpt(entry.event.text, terms)
+        did=what_was_done(entry.event), words=_excerpt(entry.event.text, terms)
     )
     return Hit(f"event:{entry.position}", "event", line, ("user",), entry.effective_s, (entry.position,))
 
@@ -129,7 +129,7 @@ def _of_item(item: Item, matched: Entry, history: Sequence[Entry], terms: Sequen
     if item.author:
         line = Text("{line}，作者 {author}", "{line} by {author}").fill(line=line, author=item.author)
     if note := matched.event.text:
-        line = Text("{line}：{note}", "{line}: {note}").fill(line=line, note=excerpt(note, terms))
+        line = Text("{line}：{note}", "{line}: {note}").fill(line=line, note=_excerpt(note, terms))
     said_by: tuple[Speaker, ...] = ("page", "user") if note else ("page",)
     cited = tuple(sorted({act.position, matched.position}))
     return Hit(
@@ -139,7 +139,8 @@ def _of_item(item: Item, matched: Entry, history: Sequence[Entry], terms: Sequen
 
 def _of_memory(db: Connection, one: Claim) -> Hit | None:
     """Marking it as useful makes another claim, so it holds from its first to the end of its last."""
-    first, *_, last = [*(every := links.versions(db, Kind.MEMORY, one.subject)), every[-1]]
+    versions = links.versions(db, Kind.MEMORY, one.subject)
+    first, last = versions[0], versions[-1]
     if links.was_closed(db, last.id):
         # It is being forgotten.
         return None
@@ -175,10 +176,10 @@ def _of_claim(db: Connection, claim: Claim) -> Hit:
 
 
 def _of_turn(turn: turns.Turn, terms: Sequence[str]) -> Hit:
-    line = Text("你说：“{message}”", "You said: “{message}”").fill(message=excerpt(turn.message, terms))
+    line = Text("你说：“{message}”", "You said: “{message}”").fill(message=_excerpt(turn.message, terms))
     said_by: tuple[Speaker, ...] = ("user",)
     if turn.reply != turns.NO_WORDS and not turn.needs_model:
-        reply = Text(excerpt(turn.reply.zh, terms), excerpt(turn.reply.en, terms))
+        reply = Text(_excerpt(turn.reply.zh, terms), _excerpt(turn.reply.en, terms))
         line = Text("{line} 我回答：“{reply}”", "{line} I replied: “{reply}”").fill(line=line, reply=reply)
         # A model writes in one language, and our own sentences are in both.
         said_by += ("model" if turn.reply.zh == turn.reply.en and not turn.is_command else "rules",)
@@ -189,18 +190,18 @@ def _of_turn(turn: turns.Turn, terms: Sequence[str]) -> Hit:
 def _of_archive(db: Connection, page: Archive, terms: Sequence[str]) -> Hit:
     """The page's own words are quoted, never the summary, which a model may have written."""
     line = Text("存档的网页《{title}》：“{words}”", "Archived the page “{title}”: “{words}”").fill(
-        title=page.title or page.url, words=excerpt(archives.body(db, page.id), terms)
+        title=page.title or page.url, words=_excerpt(archives.body(db, page.id), terms)
     )
     name, cited = f"archive:{page.id}", (page.position,)
     return Hit(name, "archive", line, ("page",), page.added_s, cited, page.url, page.task.author)
 
 
-def excerpt(text: str, terms: Sequence[str], columns: int = EXCERPT_COLUMNS) -> str:
+def _excerpt(text: str, terms: Sequence[str]) -> str:
     """All of a short text, or the part of a long one where the first match is."""
     text = " ".join(text.split())
-    if shortened(text, columns) == text:
+    if shortened(text, EXCERPT_COLUMNS) == text:
         return text
     lowered = text.lower()
     first = min((place for term in terms if (place := lowered.find(term)) >= 0), default=0)
     start = max(0, first - CHARACTERS_BEFORE_MATCH)
-    return ("…" if start else "") + shortened(text[start:], columns)
+    return ("…" if start else "") + shortened(text[start:], EXCERPT_COLUMNS)

@@ -10,7 +10,7 @@ from actors.contracts.news import LibraryChanged
 from actors.contracts.surroundings import Surroundings
 from storage import notes
 from storage.wording import Refusal
-from supervision.latest import Latest, wait_for_change, wait_for_lull
+from supervision.latest import Tally, wait_for_change, wait_for_lull
 
 LINES = 50
 IDS_PER_LINE = 20
@@ -45,7 +45,7 @@ class Logbook:
     def __init__(self, around: Surroundings) -> None:
         self._around = around
         self._lines: tuple[Line, ...] | None = None
-        self._edits = Latest(0)
+        self._edits = Tally()
         self._saved = 0
         # A search that began before a forgetting may have found what went.
         self.wipes = 0
@@ -86,7 +86,7 @@ class Logbook:
 
     async def _keep(self, lines: tuple[Line, ...]) -> None:
         self._lines = lines
-        self._edits.publish(self._edits.value + 1)
+        self._edits.advance()
         if not self._around.scheduled:
             # With a full disk, what is indexed can still be searched.
             with suppress(Refusal):

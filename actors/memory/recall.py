@@ -27,7 +27,7 @@ from storage.forgetting.selection import Selection
 from storage.forgetting.words import Words
 from storage.records import clean_text
 from storage.wording import Refusal, Text
-from supervision.latest import Latest, values_of, wait_for_change, wait_for_lull, wait_until
+from supervision.latest import Latest, Tally, values_of, wait_for_change, wait_for_lull, wait_until
 from supervision.supervisor import Child, Started
 
 log = logging.getLogger(__name__)
@@ -89,10 +89,10 @@ class Recall:
 
     def __init__(self, around: Surroundings, journal: Journal, embedder: Embedder) -> None:
         self._around, self._database = around, around.database
-        self._written, self._indexed = Latest(0), Latest(0)
+        self._written, self._indexed = Tally(), Tally()
         self._watched = (journal.position, journal.revision, self._written)
         self._index = Latest[Index | None](None)
-        self._index_uses = Latest(0)
+        self._index_uses = Tally()
         self.vectors = Vectors(around, embedder, self._indexed)
         self.logbook = Logbook(around)
 
@@ -201,7 +201,7 @@ class Recall:
         index = self._index.value
         if index is None or index.space != made.space:
             self._index.publish(index := Index(made.space))
-        self._index_uses.publish(self._index_uses.value + 1)
+        self._index_uses.advance()
         return index
 
     async def _let_go_when_unused(self) -> None:
@@ -215,7 +215,7 @@ class Recall:
         with self._around.news.listen() as heard:
             async for news in heard:
                 if isinstance(news, ProfileUpdated | DialogueMoved) or news == LibraryChanged("archive"):
-                    self._written.publish(self._written.value + 1)
+                    self._written.advance()
 
     async def _keep_indexing(self) -> None:
         while True:
@@ -235,7 +235,7 @@ class Recall:
         write = partial(database.write, urgent=urgent)
         while lacking:
             lacking = await write(indexing.index_claims_and_turns)
-            self._indexed.publish(self._indexed.value + 1)
+            self._indexed.advance()
         waiting, deadline = total, trio.current_time() + within_s
         with self._around.work.track() as report:
             while waiting and trio.current_time() < deadline:
@@ -244,4 +244,4 @@ class Recall:
                 if total >= LONG_BACKLOG:
                     report(Progress("indexing", _INDEXING.fill(count=waiting), max(0.0, 1 - waiting / total)))
                 waiting = await write(indexing.index_more)
-                self._indexed.publish(self._indexed.value + 1)
+                self._indexed.advance()

@@ -22,7 +22,7 @@ from storage import recall_vectors
 from storage.recall_vectors import Standing
 from storage.vectors import Space
 from storage.wording import Cause, Refusal, Text
-from supervision.latest import Latest, values_of, wait_for_change, wait_until
+from supervision.latest import Tally, values_of, wait_for_change, wait_until
 from supervision.supervisor import Started
 
 log = logging.getLogger(__name__)
@@ -66,10 +66,10 @@ class Footing:
 
 
 class Vectors:
-    def __init__(self, around: Surroundings, embedder: Embedder, indexed: Latest[int]) -> None:
+    def __init__(self, around: Surroundings, embedder: Embedder, indexed: Tally) -> None:
         self._around, self._database, self._embedder = around, around.database, embedder
         self._indexed = indexed
-        self._asked = Latest(0)
+        self._asked = Tally()
         # One batch at a time, so that no text is paid for twice.
         self._turn = trio.Lock()
         self.problem: Text | None = None
@@ -96,7 +96,7 @@ class Vectors:
         change = partial(recall_vectors.choose, agreed_to=agreed_to, is_stopped=is_stopped)
         await self._database.write(change, urgent=True)
         self.problem = None
-        self._asked.publish(self._asked.value + 1)
+        self._asked.advance()
         self._around.news.publish(LibraryChanged("memory"))
 
     async def of_query(self, choice: Choice, text: str) -> Made:
@@ -188,7 +188,7 @@ class Vectors:
     async def note_width(self, space: Space) -> None:
         """A query's vector has shown that the stored ones are of another width. They are all made again."""
         await self._database.write(partial(recall_vectors.save, space=space, vectors={}, reaches=0))
-        self._indexed.publish(self._indexed.value + 1)
+        self._indexed.advance()
 
     async def _reclaim(self) -> None:
         def look(db: Connection) -> list[int]:
@@ -199,18 +199,16 @@ class Vectors:
 
         # With no batch in between, nothing that is listed can have come to be needed again.
         async with self._turn:
-            numbers = await self._database.read(look)
-            for some in recall_vectors.in_steps(numbers):
-                await self._database.write(partial(recall_vectors.delete, numbers=some))
+            await self._delete(look)
 
     async def forget(self) -> None:
         """Once the index is empty. The vectors stay whose texts are known to be still here."""
         if await self._database.read(recall_vectors.are_any):
-            numbers = await self._database.read(
-                lambda db: recall_vectors.other_than(db, indexing.standing_pieces(db))
-            )
-            for some in recall_vectors.in_steps(numbers):
-                await self._database.write(partial(recall_vectors.delete, numbers=some))
+            await self._delete(lambda db: recall_vectors.other_than(db, indexing.standing_pieces(db)))
+
+    async def _delete(self, chosen: Callable[[Connection], list[int]]) -> None:
+        for some in recall_vectors.in_steps(await self._database.read(chosen)):
+            await self._database.write(partial(recall_vectors.delete, numbers=some))
 
 
 def _wording(text: str) -> str:

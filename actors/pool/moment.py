@@ -8,6 +8,7 @@ import numpy as np
 from attrs import frozen
 from numpy.typing import NDArray
 
+from actors.soul.habits import DEEP_FIELDS
 from actors.taste.fields import OTHER, field_of
 from actors.taste.words import CJK
 from storage.records import Item
@@ -25,7 +26,7 @@ LIGHT_FOR_S = 20 * 60
 # Even a demanding subject is light in a clip this short.
 CLIP_S = 3 * 60
 
-_DEMANDING = ("science", "humanities", "learning", "tech", "money", OTHER)
+_DEMANDING = (*DEEP_FIELDS, OTHER)
 _NEVER_LIGHT = "news"
 _CHARACTER, _WORD = re.compile(f"[{CJK}]"), re.compile(rf"[^\W{CJK}]+")
 

@@ -1,19 +1,19 @@
 """What the user goes for at some times more than at others. A history with no such pattern gives none."""
 
 import math
-import time
 from collections.abc import Sequence
+from datetime import date, datetime
 from enum import Enum
 
 import numpy as np
 from attrs import frozen
 from numpy.typing import NDArray
 
-from actors.contracts.world import DAY_S
 from actors.journal.signals import Signal
 from actors.pool.moment import Traits
 from actors.soul.habits import ENOUGH_DAYS
 from actors.taste.fields import OTHER, fields
+from storage.local_time import local_time
 from storage.records import Item
 from storage.wording import Text
 
@@ -46,7 +46,7 @@ class Pattern:
     what: str
 
     def holds_at(self, now_s: float) -> bool:
-        return self.when in _times_of(_clock(now_s))
+        return self.when in _times_of(local_time(now_s))
 
     def covers(self, traits: Traits) -> NDArray[np.bool_]:
         return _having(traits, self.what)
@@ -54,7 +54,9 @@ class Pattern:
 
 def patterns_in(signals: Sequence[Signal]) -> list[Pattern]:
     """Each quarter of a day counts once, so neither one binge nor an undated import makes a habit."""
-    liked = [(signal.item, _clock(signal.at_s)) for signal in signals if signal.item and signal.weight > 0]
+    liked = [
+        (signal.item, local_time(signal.at_s)) for signal in signals if signal.item and signal.weight > 0
+    ]
     quarters = {_quarter(clock): _times_of(clock) for _, clock in liked}
     if len(quarters) < 2 * ENOUGH_DAYS:
         return []
@@ -93,14 +95,9 @@ def _having(traits: Traits, what: str) -> NDArray[np.bool_]:
     return np.asarray(traits.fields == what, bool)
 
 
-def _clock(at_s: float) -> time.struct_time:
-    # Windows has no local time before 1970.
-    return time.localtime(max(at_s, DAY_S))
+def _quarter(clock: datetime) -> tuple[date, int]:
+    return clock.date(), clock.hour // 6
 
 
-def _quarter(clock: time.struct_time) -> tuple[int, int, int]:
-    return clock.tm_year, clock.tm_yday, clock.tm_hour // 6
-
-
-def _times_of(clock: time.struct_time) -> tuple[When, When]:
-    return _PARTS_OF_DAY[clock.tm_hour // 6], When.WEEKEND if clock.tm_wday >= 5 else When.WEEKDAY
+def _times_of(clock: datetime) -> tuple[When, When]:
+    return _PARTS_OF_DAY[clock.hour // 6], When.WEEKEND if clock.weekday() >= 5 else When.WEEKDAY

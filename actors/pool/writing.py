@@ -69,15 +69,7 @@ class Drafts:
 async def write(models: Models, batch: Sequence[Pick], voice: Voice) -> Drafts:
     askable = [pick for pick in batch if not pick[0].withheld]
     facts = [(clipped(one.item.title, TITLE_WIDTH), lead_in_words(evidence)) for one, evidence in askable]
-    brief = instructions(__package__, "writing").format(tone=voice.tone, language=LANGUAGES[voice.language])
-    got = await models.ask_about(
-        Job.EXPRESSION,
-        Priority.EXPRESSION,
-        [Section("instructions", brief, stable=True)],
-        [Row(fields) for fields in facts],
-        _Reason,
-        REPLY_TOKENS_PER_ROW,
-    )
+    got = await ask_for_sentences(models, instructions(__package__, "writing"), voice, facts)
     subjects = [evidence.subject for _, evidence in askable]
     sound: dict[str, str] = {}
     for index, reason in got.answers.items():
@@ -94,6 +86,17 @@ async def write(models: Models, batch: Sequence[Pick], voice: Voice) -> Drafts:
     }
     is_unfit = len(got.answers) >= TELLING_BATCH and not sound
     return Drafts(copies, ModelFailure(Fault.UNUSABLE_REPLY, _UNFIT) if is_unfit else got.failure)
+
+
+async def ask_for_sentences(
+    models: Models, brief: str, voice: Voice, facts: Sequence[tuple[str, ...]]
+) -> Answers[_Reason]:
+    """One for each row of facts. The brief has holes for the tone and the language."""
+    told = brief.format(tone=voice.tone, language=LANGUAGES[voice.language])
+    sections, rows = [Section("instructions", told, stable=True)], [Row(fields) for fields in facts]
+    return await models.ask_about(
+        Job.EXPRESSION, Priority.EXPRESSION, sections, rows, _Reason, REPLY_TOKENS_PER_ROW
+    )
 
 
 def _unreached(got: Answers[_Reason], count: int) -> set[int]:

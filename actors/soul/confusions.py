@@ -8,7 +8,7 @@ from attrs import evolve
 
 from actors.contracts.world import DAY_S
 from actors.journal.signals import Signal
-from actors.soul.edits import Edit, Pen, revision_for
+from actors.soul.edits import NO_EDIT, Edit, Pen, quietly, revision_for
 from actors.soul.profile import Profile
 from actors.taste.fields import OTHER, fields
 from actors.taste.words import folded
@@ -68,7 +68,6 @@ _ANSWERS: dict[Oddity, dict[Attribution, tuple[Text, tuple[str, str] | None]]] =
     },
 }
 _EXPLAINED = Text("你解释了{field}：{answer}", "You explained {field}: {answer}")
-_NOTHING = Text("", "")
 
 
 def question_about(confusion: Claim) -> Text:
@@ -91,10 +90,10 @@ def tend_confusions(profile: Profile, now_s: float) -> Iterator[Revision]:
     standing = {claim.subject: claim for claim in profile.of_kind(Kind.CONFUSION)}
     for claim in standing.values():
         if claim.state is State.ACTIVE and now_s - claim.from_s >= LIFE_S:
-            yield _quietly(evolve(claim, state=State.RETIRED))
+            yield quietly(evolve(claim, state=State.RETIRED))
     for found in _noticed(profile, now_s):
         if found.subject not in standing or now_s - standing[found.subject].from_s >= ASKED_AGAIN_AFTER_S:
-            yield _quietly(found)
+            yield quietly(found)
 
 
 def attribute(pen: Pen, profile: Profile, confusion: Claim, attribution: Attribution) -> None:
@@ -106,7 +105,7 @@ def attribute(pen: Pen, profile: Profile, confusion: Claim, attribution: Attribu
         confusion, state=State.CONFIRMED, details={**confusion.details, "attribution": attribution}
     )
     with pen.keeping_interests_in_step():
-        edited = Revision(Author.USER, _NOTHING, _NOTHING)
+        edited = NO_EDIT
         if edit:
             # An added like is searched for as it is spelled.
             label = field.label.say(confusion.details["language"])
@@ -144,7 +143,3 @@ def _claim(oddity: Oddity, field: str, signals: Sequence[Signal]) -> Claim:
         confidence=round(len(signals) / (len(signals) + 2), 2),
         details={"mode": oddity, "field": field, "language": "en" if titles.isascii() else "zh"},
     )
-
-
-def _quietly(confusion: Claim) -> Revision:
-    return Revision(Author.RULES, _NOTHING, _NOTHING, (confusion,), listed=False)

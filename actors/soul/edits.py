@@ -35,6 +35,8 @@ _DONE = {
     "reset": Text("{target}：恢复为推断的结果", "{target}: back to what was inferred"),
 }
 _YOUR_WORD = Text("你自己改的。", "You made this change.")
+_UNSAID = Text("", "")
+NO_EDIT = Revision(Author.USER, _UNSAID, _UNSAID)
 
 
 @frozen
@@ -100,6 +102,11 @@ def revision_for(pen: Pen, profile: Profile, edit: Edit) -> Revision:
     )
     summary = _DONE[edit.op].fill(target=LABELS[edit.target], value=clean_text(claim.text.en, 60))
     return Revision(Author.USER, summary, _YOUR_WORD, (claim,), tuple(one.id for one in replaced))
+
+
+def quietly(*opens: Claim, closes: tuple[int, ...] = ()) -> Revision:
+    """A change by rule, which the log of changes leaves out."""
+    return Revision(Author.RULES, _UNSAID, _UNSAID, opens, closes, listed=False)
 
 
 def undo(pen: Pen, change: int) -> None:

@@ -1,7 +1,6 @@
 """How and when the user takes things in, as far as counting can tell."""
 
 import math
-import time
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from itertools import groupby, pairwise
@@ -13,6 +12,7 @@ from actors.contracts.world import DAY_S
 from actors.journal.signals import Signal
 from actors.soul.interests import CITED
 from actors.taste.fields import OTHER, fields
+from storage.local_time import local_time
 from storage.wording import Text
 
 ENOUGH = 10
@@ -23,7 +23,7 @@ SESSION_GAP_S = 30 * 60
 # Someone whose attention is spread evenly over this many fields counts as wholly open.
 WIDE_OPEN = 8
 
-_DEEP_FIELDS = ("science", "humanities", "learning", "tech", "money")
+DEEP_FIELDS = ("science", "humanities", "learning", "tech", "money")
 _PARTS_OF_DAY = (
     Text("深夜", "late at night"),
     Text("上午", "in the morning"),
@@ -56,7 +56,7 @@ def habits_of(signals: Sequence[Signal], field_by_key: Mapping[str, str]) -> dic
         return field_by_key[signal.key]
 
     def is_deep(signal: Signal) -> bool:
-        return field(signal) in _DEEP_FIELDS or _seconds(signal) > 20 * 60
+        return field(signal) in DEEP_FIELDS or _seconds(signal) > 20 * 60
 
     found = {
         "surface.exploration_openness": _openness(liked, field),
@@ -81,16 +81,16 @@ def habits_of(signals: Sequence[Signal], field_by_key: Mapping[str, str]) -> dic
 
 
 def _routine(liked: Sequence[Signal], field: Callable[[Signal], str]) -> dict[str, Habit | None]:
-    clock = {signal.key: time.localtime(max(signal.at_s, DAY_S)) for signal in liked}
+    clock = {signal.key: local_time(signal.at_s) for signal in liked}
 
     def part_of_day(signal: Signal) -> Text:
-        return _PARTS_OF_DAY[clock[signal.key].tm_hour // 6]
+        return _PARTS_OF_DAY[clock[signal.key].hour // 6]
 
     def label(signal: Signal) -> Text | None:
         return None if field(signal) == OTHER else fields()[field(signal)].label
 
-    weekend = [signal for signal in liked if clock[signal.key].tm_wday >= 5]
-    weekdays = [signal for signal in liked if clock[signal.key].tm_wday < 5]
+    weekend = [signal for signal in liked if clock[signal.key].weekday() >= 5]
+    weekdays = [signal for signal in liked if clock[signal.key].weekday() < 5]
     return {
         "context.time_of_day_patterns": _mostly(liked, part_of_day, Text("多在{what}看", "Mostly {what}")),
         "context.weekday_patterns": _mostly(weekdays, label, Text("工作日多看{what}", "On weekdays: {what}")),

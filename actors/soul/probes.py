@@ -9,7 +9,7 @@ from attrs import evolve, frozen
 from actors.contracts.world import DAY_S
 from actors.journal.signals import Signal
 from actors.soul.consolidation import lasting
-from actors.soul.edits import Edit, Pen, revision_for
+from actors.soul.edits import NO_EDIT, Edit, Pen, quietly, revision_for
 from actors.soul.profile import Profile
 from actors.taste.fields import OTHER, Subject
 from storage import claims
@@ -24,7 +24,6 @@ DEFERRALS_S = (7 * DAY_S, 14 * DAY_S)
 CONFIRMING_SIGNALS = 3
 CONTRARY_SIGNALS = 2
 
-_NOTHING = Text("", "")
 _BORNE_OUT = Text("你的行为印证了这个猜测：{name}", "What you did bore out a guess: {name}")
 _SO_OFTEN = Text("提出之后，相关的记录有 {count} 条。", "It has come up {count} times since.")
 _ANSWERED = {
@@ -93,8 +92,7 @@ def raise_probes(profile: Profile, guesses: Iterable[Guess], now_s: float) -> Re
         if all(guess.author is Author.MODEL and rival.author is Author.RULES for rival in rivals):
             opened.append(probe)
             closed += rivals
-    closes = tuple(claim.id for claim in closed)
-    return Revision(Author.RULES, _NOTHING, _NOTHING, tuple(opened), closes, listed=False) if opened else None
+    return quietly(*opened, closes=tuple(claim.id for claim in closed)) if opened else None
 
 
 def tend_probes(profile: Profile, now_s: float) -> Iterator[Revision]:
@@ -107,18 +105,18 @@ def tend_probes(profile: Profile, now_s: float) -> Iterator[Revision]:
             if len(bearing_out) >= CONFIRMING_SIGNALS:
                 yield _promotion(probe, bearing_out)
             elif len(contrary) >= CONTRARY_SIGNALS or now_s - probe.from_s >= LIFE_S:
-                yield _quietly(evolve(probe, state=State.RETIRED))
+                yield quietly(evolve(probe, state=State.RETIRED))
         elif probe.state is State.DEFERRED and now_s >= probe.details["until_s"] and not woken:
             mode = Mode(probe.details["mode"])
             taken = sum(other.state is State.ACTIVE and other.details["mode"] == mode for other in probes)
             if taken < PLACES[mode]:
                 woken = True
-                yield _quietly(evolve(probe, state=State.ACTIVE))
+                yield quietly(evolve(probe, state=State.ACTIVE))
 
 
 def find_probe(standing: Sequence[Claim], name: str) -> Claim | None:
     wanted = name.strip().casefold()
-    named = (claim for claim in standing if wanted in (claim.text.zh.casefold(), claim.text.en.casefold()))
+    named = (claim for claim in standing if wanted in _spellings(claim.text))
     return next((claim for claim in named if claim.state is State.ACTIVE), None)
 
 
@@ -130,7 +128,7 @@ def answer_probe(
         return None
     deferrals: int = probe.details.get("deferrals", 0)
     with pen.keeping_interests_in_step():
-        edited = Revision(Author.USER, _NOTHING, _NOTHING)
+        edited = NO_EDIT
         if response == "confirm":
             edited = revision_for(pen, profile, _edit_for(probe, name.strip()))
             answered = evolve(probe, state=State.CONFIRMED)
@@ -176,8 +174,12 @@ def _claim(guess: Guess, profile: Profile, now_s: float) -> Claim:
     )
 
 
+def _spellings(name: Text) -> set[str]:
+    return {name.zh.casefold(), name.en.casefold()}
+
+
 def _is_known(profile: Profile, guess: Guess) -> bool:
-    names = {guess.name.zh.casefold(), guess.name.en.casefold()}
+    names = _spellings(guess.name)
     edited = {claim.text.en.casefold() for claim in profile.of_kind(Kind.EDIT)}
     is_avoided = any(subject.covers_name(guess.field, name) for subject in profile.avoided for name in names)
     return is_avoided or bool(names & (edited | {one.name.casefold() for one in profile.interests}))
@@ -185,17 +187,10 @@ def _is_known(profile: Profile, guess: Guess) -> bool:
 
 def _bars(earlier: Claim, probe: Claim, now_s: float) -> bool:
     age_s = now_s - earlier.from_s
-    if {earlier.text.zh.casefold(), earlier.text.en.casefold()} & {
-        probe.text.zh.casefold(),
-        probe.text.en.casefold(),
-    }:
+    if _spellings(earlier.text) & _spellings(probe.text):
         return earlier.state is not State.RETIRED or age_s < ASKED_AGAIN_AFTER_S
     is_resting = earlier.state not in (State.ACTIVE, State.CONFIRMED) and age_s < FIELD_RESTS_S
     return is_resting and earlier.details["field"] == probe.details["field"] != OTHER
-
-
-def _quietly(probe: Claim) -> Revision:
-    return Revision(Author.RULES, _NOTHING, _NOTHING, (probe,), listed=False)
 
 
 def _promotion(probe: Claim, signals: Sequence[Signal]) -> Revision:

@@ -97,7 +97,7 @@ def stated(profile: Profile, target: str) -> list[Statement]:
     return [*map(Statement.of, added), *kept]
 
 
-def listed(names: Iterable[Text]) -> Text:
+def _listed(names: Iterable[Text]) -> Text:
     *others, last = names
     if not others:
         return last
@@ -112,7 +112,7 @@ def _factual_portrait(profile: Profile) -> list[Statement]:
     """Only what can be counted."""
     sentences: list[tuple[Text, Iterable[int]]] = []
     if main := [branch for branch in profile.likes if branch.field != OTHER][:3]:
-        names = listed(fields()[one.field].in_a_sentence for one in main)
+        names = _listed(fields()[one.field].in_a_sentence for one in main)
         sentences.append(
             (
                 Text("你最感兴趣的是{names}。", "You are most drawn to {names}.").fill(names=names),
@@ -123,7 +123,7 @@ def _factual_portrait(profile: Profile) -> list[Statement]:
         (leaf for branch in profile.likes for leaf in branch.specifics[:2]), key=lambda leaf: -leaf.weight
     )[:4]
     if leaves:
-        names = listed(Text.verbatim(f"“{leaf.name}”") for leaf in leaves)
+        names = _listed(Text.verbatim(f"“{leaf.name}”") for leaf in leaves)
         sentences.append(
             (
                 Text("其中{names}比较突出。", "What stands out: {names}.").fill(names=names),
@@ -131,7 +131,7 @@ def _factual_portrait(profile: Profile) -> list[Statement]:
             )
         )
     if creators := stated(profile, CREATORS)[:3]:
-        names = listed(one.text for one in creators)
+        names = _listed(one.text for one in creators)
         sentences.append(
             (
                 Text("你常看{names}。", "You come back to {names}.").fill(names=names),

@@ -23,7 +23,7 @@ from storage import lessons, notes, shared
 from storage.records import clean_text
 from storage.shared import Copy, State
 from storage.wording import Refusal, Text
-from supervision.latest import Latest, values_of, wait_for_change
+from supervision.latest import Tally, values_of, wait_for_change
 from supervision.mailbox import ActorGone, Mailbox, Reply
 from supervision.supervisor import Started
 
@@ -66,7 +66,7 @@ class Sharing:
         self._around, self._settings = around, settings
         self._outages = Outages(self._announce)
         self._courier = Courier(around, Places(settings), self._outages)
-        self._changes = Latest(0)
+        self._changes = Tally()
 
     async def find(self, words: str, environment: Mapping[str, str]) -> list[Hit]:
         """What others left. It is empty while the server is failing."""
@@ -117,7 +117,7 @@ class Sharing:
             await self.follow()
 
     def nudge(self) -> None:
-        self._changes.publish(self._changes.value + 1)
+        self._changes.advance()
 
     async def follow(self) -> None:
         """What should be there has changed. With no daemon to see to it later, this waits a little."""
@@ -186,9 +186,8 @@ class Sharing:
             if address is None:
                 return {}, shared.load(db)
             held, skills = lessons.load(db).values(), notes.load(db, _SKILLS, _Skills).documents
-            return {d.uri: d for d in documents.wanted(settings, held, skills, self._scrubbed)}, shared.load(
-                db
-            )
+            wanted = {d.uri: d for d in documents.wanted(settings, held, skills, self._scrubbed)}
+            return wanted, shared.load(db)
 
         return self._courier.backlog(address, *await self._around.database.read(look))
 

@@ -38,7 +38,7 @@ from storage.deliveries import Kind
 from storage.local_time import local_day
 from storage.records import Item, Verdict
 from storage.wording import Refusal
-from supervision.latest import Latest, values_of, wait_for_change
+from supervision.latest import Latest, Tally, values_of, wait_for_change
 from supervision.mailbox import ActorGone, Mailbox, Reply
 from supervision.supervisor import Started
 
@@ -102,7 +102,7 @@ class Courier:
         # A start at login counts as activity, but is no visit.
         self._started_s = around.presence.active_s.value
         self._called_s = Latest(0.0)
-        self._made = Latest(0)
+        self._made = Tally()
 
     async def pick_now(self) -> None:
         """Make today's picks, unless there are some to show."""
@@ -252,7 +252,7 @@ class Courier:
 
         if not await keeper.hand_out(commit):
             return False
-        self._made.publish(self._made.value + 1)
+        self._made.advance()
         self._around.news.publish(FeedChanged())
         return True
 

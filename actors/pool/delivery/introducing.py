@@ -4,27 +4,19 @@ from contextlib import suppress
 from functools import partial
 from sqlite3 import Connection
 
-from attrs import field, frozen
-
 from actors.contracts.news import CollectionsChanged
 from actors.contracts.surroundings import Surroundings
-from actors.llm.calls import Job, Priority
-from actors.llm.models import Models, Row
-from actors.llm.packs import Section, instructions
+from actors.llm.models import Models
+from actors.llm.packs import instructions
 from actors.pool.delivery.showcase import Showcase
 from actors.pool.expression import Writer
-from actors.pool.writing import LANGUAGES, LONGEST, REPLY_TOKENS_PER_ROW, TITLE_WIDTH, is_sound, lead_in_words
+from actors.pool.writing import TITLE_WIDTH, ask_for_sentences, is_sound, lead_in_words
 from actors.taste.clipping import clipped
 from storage import deliveries, epoch
 from storage.deliveries import Delivery
 from storage.records import clean_text
 from storage.wording import Language, Refusal
 from supervision.latest import Latest, wait_for_change, wait_until
-
-
-@frozen
-class _Introduction:
-    why: str = field(metadata={"maxLength": max(LONGEST.values()) + 40})
 
 
 class Introducer:
@@ -51,13 +43,7 @@ class Introducer:
             "; ".join(clipped(card.item.title, TITLE_WIDTH) for card in newest.cards),
             "; ".join(dict.fromkeys(lead_in_words(card.evidence) for card in newest.cards)),
         )
-        brief = instructions(__package__, "introducing").format(
-            tone=voice.tone, language=LANGUAGES[voice.language]
-        )
-        sections = [Section("instructions", brief, stable=True)]
-        got = await self._models.ask_about(
-            Job.EXPRESSION, Priority.EXPRESSION, sections, [Row(facts)], _Introduction, REPLY_TOKENS_PER_ROW
-        )
+        got = await ask_for_sentences(self._models, instructions(__package__, "introducing"), voice, [facts])
         text = clean_text(got.answers[0].why, 1000) if got.answers else ""
         if is_sound(text, " ".join(facts), (), voice.language):
             await database.write(partial(_keep, newest, {voice.language: text}, began))

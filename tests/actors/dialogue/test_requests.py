@@ -5,8 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from actors.contracts.platforms import Platforms
-from actors.dialogue.request_words import plain, without_afterwords
-from actors.dialogue.requests import Command, Find, Show, Wishes, stance_of, topic_named, understand
+from actors.dialogue.request_words import plain, topic_named, without_afterwords
+from actors.dialogue.requests import Command, Find, Show, Wishes, stance_of, understand
 from actors.sources.platforms import built_in_sources
 from actors.taste.fields import field_called, field_named, fields
 from storage.turns import Action, Wish
