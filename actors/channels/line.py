@@ -22,7 +22,7 @@ from actors.settings.keeper import SettingsKeeper
 from storage.outbox import Purpose
 from storage.wording import Language, Refusal, Text
 from storage.writes import Account, Hindrance, Intent
-from supervision.latest import Latest, wait_until
+from supervision.latest import Latest, Tally, wait_until
 from supervision.mailbox import Mailbox, Reply
 from supervision.supervisor import Started
 
@@ -76,7 +76,7 @@ class Line:
         self.standing = Latest(Standing())
         self.reach = Latest(Reach())
         # Rises whenever the inbox or the outbox may hold something new.
-        self.moves = Latest(0)
+        self.moves = Tally()
         self._around, self._secrets = around, keeper.secrets
 
     @property
@@ -105,7 +105,7 @@ class Line:
     async def file(self, change: Callable[[Connection], T]) -> T:
         """A write to this channel's inbox or outbox, of which its other actors are told."""
         result = await self._around.database.write(change, urgent=True)
-        self.moves.publish(self.moves.value + 1)
+        self.moves.advance()
         return result
 
     async def resume(self, account: str) -> str:

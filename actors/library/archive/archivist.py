@@ -31,7 +31,7 @@ from storage.forgetting.selection import Selection
 from storage.forgetting.words import Words
 from storage.home import Home
 from storage.wording import Refusal, Text
-from supervision.latest import Latest, values_of, wait_for_change
+from supervision.latest import Tally, values_of, wait_for_change
 from supervision.mailbox import ActorGone, Mailbox, Reply
 from supervision.supervisor import Child, Started
 
@@ -72,7 +72,7 @@ class Archivist:
         self._models, self._journal, self._learner = models, journal, learner
         self._fetcher = Fetcher(around, links)
         # Rises whenever a task has moved, or a child has ended.
-        self._moves = Latest(0)
+        self._moves = Tally()
         # The child that is at work on each task, and the pasted texts that a model has yet to see.
         self._working: dict[int, trio.CancelScope] = {}
         self._pasted: dict[int, tuple[Archive, Copy]] = {}
@@ -285,5 +285,5 @@ class Archivist:
         return result
 
     def _announce(self) -> None:
-        self._moves.publish(self._moves.value + 1)
+        self._moves.advance()
         self._around.news.publish(LibraryChanged("archive"))

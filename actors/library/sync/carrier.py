@@ -20,7 +20,7 @@ from storage import items, syncs, writes
 from storage.syncs import Status, Sync
 from storage.wording import Cause, Refusal, Text
 from storage.writes import Hindrance, Intent, State
-from supervision.latest import Latest, wait_for_change
+from supervision.latest import Tally, wait_for_change
 from supervision.mailbox import ActorGone
 
 T = TypeVar("T")
@@ -41,12 +41,12 @@ class Carrier:
     def __init__(self, around: Surroundings, ledger: Ledger, link: Link) -> None:
         self._around, self._ledger, self._link = around, ledger, link
         self._name, self._is_in_browser = link.source.name, saves_in_browser(link.source)
-        self._prompts = Latest(0)
+        self._prompts = Tally()
         # With no daemon, only these are carried: the command would not wait for any other.
         self.asked_for: set[int] = set()
 
     def prompt(self) -> None:
-        self._prompts.publish(self._prompts.value + 1)
+        self._prompts.advance()
 
     async def run(self, *, is_resuming: bool) -> None:
         seen = self._prompts.value

@@ -18,7 +18,7 @@ from gateway.operations.handlers.alike import more_like
 from gateway.operations.handlers.browser_tasks import note_browser
 from gateway.operations.performing import perform, telling_when_busy
 from storage.wording import Refusal, Text
-from supervision.latest import Latest, values_of, wait_for_change
+from supervision.latest import Latest, Tally, values_of, wait_for_change
 
 # Three heartbeats.
 SILENCE_S = 60.0
@@ -41,10 +41,10 @@ def add_extension_socket(app: Quart, tree: Tree, stopping: trio.Event) -> None:
 class _Connection:
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
-        self._recounts = Latest(0)
+        self._recounts = Tally()
         self._wishes, self._wished = trio.open_memory_channel[messages.MoreLikeThis](MOST_WISHES)
         self._here = Latest(messages.Here([], idle=False))
-        self._nudges = Latest(0)
+        self._nudges = Tally()
         self._silence = trio.CancelScope(relative_deadline=SILENCE_S)
 
     async def run(self, stopping: trio.Event) -> int:
@@ -125,9 +125,9 @@ class _Connection:
     async def _follow(self, heard: trio.MemoryReceiveChannel[news.News]) -> None:
         async for item in heard:
             if isinstance(item, news.BrowserTaskWaiting):
-                self._nudges.publish(self._nudges.value + 1)
+                self._nudges.advance()
             elif isinstance(item, COUNT_CHANGES):
-                self._recounts.publish(self._recounts.value + 1)
+                self._recounts.advance()
 
     async def _follow_standing(self) -> None:
         watched = (self._tree.around.settings, self._recounts)
