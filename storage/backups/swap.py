@@ -11,7 +11,7 @@ from pathlib import Path
 
 from attrs import frozen
 
-from storage.backups.manifest import DATABASE
+from storage.backups.manifest import DATABASE, FOLDERS
 from storage.home import Home, write_private
 from storage.packing import pack, unpack
 from storage.wording import Cause, Refusal, Text
@@ -53,6 +53,10 @@ def finish(home: Home) -> None:
                 home.backups.mkdir(mode=0o700, exist_ok=True)
                 kept.mkdir(mode=0o700, exist_ok=True)
                 (home.root / name).replace(kept / name)
+            # So that undoing the restore also takes away the folders that it brought.
+            for name in (name for name in plan.names if name in FOLDERS and kept.exists()):
+                if not os.path.lexists(kept / name):
+                    (kept / name).mkdir()
             clearing.rename(placing)
         if placing.exists():
             for path in [path for path in placing.iterdir() if path.name != _PLAN]:

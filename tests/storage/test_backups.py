@@ -88,6 +88,8 @@ async def test_a_backup_restores_everything_but_secrets_on_another_computer(rich
 async def test_secrets_are_included_when_asked_for(rich, tmp_path, autojump_clock):
     async with product(rich) as app:
         made = await app(table.BACKUP, path=str(tmp_path / "a.zip"), with_secrets=True)
+        with pytest.raises(Refusal, match="openbiliclaw restore"):
+            await app(table.IMPORT, path=made["path"])
     assert "holds your logins" in made["notes"][0]
     go_back(tmp_path / "new", tmp_path / "a.zip")
     for name in ("secrets.json", "config.toml"):
@@ -161,6 +163,7 @@ def test_a_backup_that_is_given_up_or_overtaken_by_a_forgetting_leaves_nothing(r
 def test_a_restore_keeps_what_it_replaces_and_can_be_undone(rich, tmp_path):
     path = back_up(rich, tmp_path / "a.zip")
     change(rich, "DELETE FROM rules; UPDATE forgetting SET epoch = epoch + 1")
+    shutil.rmtree(rich / "reports")
     (rich / "workspace" / "later.md").write_bytes(b"later")
     before = files_of(rich)
 
@@ -173,6 +176,7 @@ def test_a_restore_keeps_what_it_replaces_and_can_be_undone(rich, tmp_path):
     assert files_of(done.kept) == {name: data for name, data in before.items() if name != "secrets.json"}
     assert go_back(rich, done.kept).kept != done.kept
     assert not rows_of(rich)["rules"] and (rich / "workspace" / "later.md").exists()
+    assert not (rich / "reports").exists()
 
 
 def test_a_key_stays_only_with_the_address_that_it_was_typed_for(rich, tmp_path):

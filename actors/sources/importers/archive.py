@@ -13,6 +13,7 @@ from actors.sources.importers import contents, reddit_export, x_archive
 from actors.sources.importers.document import BLANKS, OPENING_BYTES, Document
 from actors.sources.importers.formats import SPREADSHEET, export_reader, not_accepted, read_document
 from actors.sources.importers.reading import CUT_SHORT, Reading, Unfinished
+from storage.backups import manifest
 from storage.decoding import decode
 from storage.wording import Cause, Refusal, Text
 
@@ -25,6 +26,10 @@ _SUFFIXES = (".json", ".html", ".htm", ".csv", ".opml")
 _FIXED_NAMES = (
     ({"saved_posts.csv", "post_votes.csv", "subscribed_subreddits.csv"}, reddit_export.FILES),
     ({"your archive.html", "direct-messages.js"}, x_archive.FILES),
+)
+_BACKUP = Text(
+    "{name} 是 OpenBiliClaw 的备份，请用 openbiliclaw restore 恢复。",
+    "{name} is a backup of OpenBiliClaw. Go back to it with `openbiliclaw restore`.",
 )
 _ENCRYPTED_FLAG = 1
 _UTF8_FLAG = 0x800
@@ -57,6 +62,8 @@ def _choose(archive: ZipFile, name: str) -> tuple[list[ZipInfo], Unfinished | No
     """The members to read, and word of any too damaged to tell. All refusing is done here."""
     if {"[Content_Types].xml", "content.xml"}.intersection(archive.namelist()):
         raise not_accepted(SPREADSHEET.fill(name=name))
+    if manifest.NAME in archive.namelist():
+        raise Refusal(_BACKUP.fill(name=name))
     possible = _possible(archive.infolist())
     _check_openable(possible, name)
     members, unfinished = [], None
