@@ -6,6 +6,7 @@ from importlib import import_module
 
 import trio
 
+from tests.running import write_catalogue
 from tests.samples import TOPICS, videos
 from tests.simulation.people import IN_THE_BROWSER, OVERSEAS
 from tests.standins import bangumi, discourse, hackernews, v2ex, youtube
@@ -76,6 +77,8 @@ class Outside:
     def __init__(self, folder, seed, person, now, talk):
         self._chance, self._made = random.Random(f"outside {seed}"), FIRST_NEW
         self.videos = videos(VIDEOS_KEPT // len(TOPICS))
+        # Someone with no Bilibili keeps their own catalogue up instead.
+        self._catalogue = folder / "catalogue.jsonl" if set(person.sources) <= {"feeds", "catalog"} else None
         self.bilibili = WritableBilibili(self.videos, now=now)
         self.bilibili.history = self.videos[-40:]
         self.blog, self.model, self.vectors = (
@@ -114,6 +117,8 @@ class Outside:
         self.videos[:] = [*fresh, *self.videos][:VIDEOS_KEPT]
         self.bilibili.videos = {one["id"]: one for one in self.videos}
         self.blog.publish(self._invent()[1])
+        if self._catalogue:
+            write_catalogue(self._catalogue, self.videos[: 5 * NEW_VIDEOS])
         for name, site in self.sites.items():
             self._add_to(name, site.app)
         for name, site in self.pages.items():

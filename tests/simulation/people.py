@@ -71,4 +71,5 @@ PEOPLE = {
         zone="IST-5:30",
         comes=0.5,
     ),
+    "hermit": Person(sources=("feeds", "catalog"), comes=0.6),
 }

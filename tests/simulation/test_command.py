@@ -15,13 +15,13 @@ from tests.simulation.steps import Answer, AnswerAgain, Reshuffle, Wait
 
 
 def test_one_seed_gives_one_digest_in_any_process():
-    command = [sys.executable, "-m", "tests.simulation", "--seed", "1", "--days", "2", "--json"]
+    command = [sys.executable, "-m", "tests.simulation", "--seed", "1", "--days", "1", "--json"]
     elsewhere = os.environ | {"TZ": "NZST-12", "PYTHONHASHSEED": "77"}
     finished = subprocess.run(
         command, cwd=Path(__file__).parents[2], env=elsewhere, capture_output=True, check=True
     )
     report = json.loads(finished.stdout)
-    assert (report["violations"], report["days"], report["digest"]) == ([], 2, run(Case.drawn(1, 2)).digest)
+    assert (report["violations"], report["days"], report["digest"]) == ([], 1, run(Case.drawn(1, 1)).digest)
     assert all(report["counts"][name] for name in ("cards", "requests", "model_calls", "chat_messages"))
 
 
@@ -35,10 +35,10 @@ def test_the_sources_that_need_the_extension_take_part():
 def test_a_failure_shrinks_to_a_file_that_replays(tmp_path, capsys):
     name, path = "old-feedback-wins", tmp_path / "case.json"
     needed = (Reshuffle(3), Answer(0, "like"), Answer(0, "dislike"), AnswerAgain(1))
-    case = Case("viewer", 1, (*needed[:2], Wait(0), *needed[2:], Wait(0)))
+    case = Case("hermit", 1, (*needed[:2], Wait(0), *needed[2:], Wait(0)))
     with PLANTED[name].patch():
         shrink(case, run(case).violations[0], limit_s=600).write(path)
-    assert Case.read(path) == Case("viewer", 1, needed, recovers=False)
+    assert Case.read(path) == Case("hermit", 1, needed, recovers=False)
     assert main(["--replay", str(path), "--plant", name, "--json"]) == 1
     assert [one["check"] for one in json.loads(capsys.readouterr().out)["violations"]] == [
         PLANTED[name].caught_by

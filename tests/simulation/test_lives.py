@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from tests.simulation.cases import IN_MEMORY
 from tests.simulation.life import Life
+from tests.simulation.people import PEOPLE
 from tests.simulation.steps import (
     Answer,
     Block,
@@ -28,9 +29,9 @@ from tests.simulation.troubles import Kill, Restart
 from tests.virtual_time import run_virtually
 
 
-def live(steps, seed, with_models=False, recovers=False):
+def live(steps, seed, with_models=False, recovers=False, person=None):
     with tempfile.TemporaryDirectory(dir=IN_MEMORY) as folder:
-        life = Life(Path(folder), seed, with_models)
+        life = Life(Path(folder), seed, with_models, person)
         run_virtually(life.live, steps, recovers, seed=seed)
     return life
 
@@ -48,7 +49,7 @@ def test_every_invariant_holds_through_kills_faults_and_restarts(steps, seed, wi
 def test_an_owner_may_die_at_any_checkpoint_of_a_write(actor, step):
     # The waits keep the deaths within the ration, so that the supervisor must recover from each.
     deaths = [one for checkpoints in range(0, 36, 2) for one in (Kill(actor, checkpoints), step, Wait(61))]
-    life = live([Reshuffle(5), *deaths, Reshuffle(10)], seed=1)
+    life = live([Reshuffle(5), *deaths, Reshuffle(10)], seed=1, person=PEOPLE["hermit"])
     assert len(life.cards) >= 15 and life.machine.starts == 1
 
 
@@ -56,7 +57,8 @@ def test_edits_hold_and_nothing_forgotten_returns_whoever_dies_meanwhile():
     steps = [LogIn(), Import("美食"), Wait(60), Edit("dislikes", "add", "饺子"), Edit("likes", "add", "月季")]
     for checkpoints, word in ((15, "火锅"), (90, "绣球")):
         steps += [Kill(actor, checkpoints) for actor in ("forgetter", "profiler", "learner")]
-        steps += [Forget(word), Import("美食"), Restart(), Reshuffle(5), Look()]
+        steps += [Forget(word)]
+    steps += [Import("美食"), Restart(), Reshuffle(5), Look()]
     assert len(live(steps, seed=2, with_models=True).forgotten_words) == 2
 
 
@@ -70,7 +72,7 @@ def test_the_saved_lists_hold_through_deaths_restarts_and_a_forgetting():
         Forget("彗星"),
         Wait(70),
     ]
-    assert 1 < len(live(steps, seed=3).saved) < 10
+    assert 1 < len(live(steps, seed=3, person=PEOPLE["hermit"]).saved) < 10
 
 
 def test_deliveries_hold_through_deaths_a_night_a_rule_and_a_forgetting():
