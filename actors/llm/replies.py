@@ -20,8 +20,9 @@ from actors.llm.calls import JsonSchema
 
 A = TypeVar("A")
 
-# Each false start costs a pass over the text.
+# Each false start costs a pass over the text, so a long text is allowed fewer.
 MOST_FALSE_STARTS = 200
+MOST_REREAD_CHARACTERS = 1_000_000
 
 _OBJECT_START = re.compile(r'\{\s*"')
 _REASONING_END = re.compile(r"</(?:think|thinking|reasoning)>")
@@ -118,7 +119,8 @@ def _objects(reply: str, names: Container[str]) -> Iterator[dict[str, Any]]:
         return
     decoder = json.JSONDecoder(strict=False)
     at = false_starts = 0
-    while false_starts < MOST_FALSE_STARTS and (start := _OBJECT_START.search(text, at)):
+    allowed = min(MOST_FALSE_STARTS, 5 + MOST_REREAD_CHARACTERS // (len(text) + 1))
+    while false_starts < allowed and (start := _OBJECT_START.search(text, at)):
         try:
             value, at = decoder.raw_decode(text, start.start())
         except (ValueError, RecursionError):

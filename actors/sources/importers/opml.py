@@ -17,8 +17,9 @@ _SIGN = re.compile(r"<opml[\s>]|<outline\s[^<>]*\bxmlUrl\s*=", re.IGNORECASE)
 _END = re.compile(r"</(?:opml|body)\s*>|<(?:opml|body)\b[^<>]*/>", re.IGNORECASE)
 _OUTLINE = re.compile(rf"{markup.COMMENT}|(<outline\b)", re.IGNORECASE | re.DOTALL)
 # A quote ends a value only before another attribute or the tag's end: titles hold bare quotes.
+# One that never ends takes all its later quotes, since a search from any of them would fail too.
 _ATTRIBUTE = re.compile(
-    r"""(?<![\w:-])([\w:-]++)\s*=\s*(["'])(.*?)\2(?=\s*+(?:[\w:-]++\s*=|/?>|\Z))""", re.DOTALL
+    r"""(?<![\w:-])([\w:-]++)\s*=\s*(["'])(?:(.*?)\2(?=\s*+(?:[\w:-]++\s*=|/?>|\Z))|(.*\2))""", re.DOTALL
 )
 _LONGEST_OUTLINE = 20_000
 
@@ -60,7 +61,9 @@ def _outlines(text: str) -> Iterator[tuple[int, int]]:
 def _attributes(outline: str) -> dict[str, str]:
     # Reversed, so that the first of a name wins over one that belongs to markup in a description.
     found = reversed(_ATTRIBUTE.findall(outline))
-    return {name.lower(): markup.unescape(value).strip() for name, _quote, value in found}
+    return {
+        name.lower(): markup.unescape(value).strip() for name, _quote, value, unended in found if not unended
+    }
 
 
 def _address(written: str) -> str:

@@ -86,6 +86,10 @@ def test_a_run_of_douyins_codes_is_read_in_one_way():
     assert pasted_in(f"{codes}猫 {D} 复制此链接，观看视频！") == [Pasted(D, "猫", Action.MORE_LIKE)]
 
 
+def test_a_note_title_is_looked_for_only_so_far():
+    assert pasted_in(f"【{'露' * 300} | 小红书】 Ab3 {X}") == [Pasted(X, "", Action.MORE_LIKE)]
+
+
 def test_any_number_of_brackets_after_a_link_is_the_sentences():
     assert [one.url for one in pasted_in(f"{B}(a){').' * 500_000}")] == [f"{B}(a)"]
 

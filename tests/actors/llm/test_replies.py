@@ -71,6 +71,12 @@ def test_a_reply_with_no_answer_gives_nothing(reply):
     assert find_items(reply, Verdict, range(1, 3)) == {}
 
 
+def test_a_long_reply_is_allowed_fewer_false_starts():
+    stumbling = '{"oops ' * 50 + WHOLE
+    assert find_items(stumbling, Verdict, range(1, 3)) == BOTH
+    assert find_items(stumbling + " " * 64_000, Verdict, range(1, 3)) == {}
+
+
 @given(st.integers(0, len(WHOLE)))
 def test_a_reply_cut_anywhere_gives_exactly_its_whole_items(length):
     cut = WHOLE[:length]

@@ -24,3 +24,18 @@ def test_half_an_address_is_not_a_feed(read):
 def test_declared_entities_are_not_expanded(read):
     imported = read('<!DOCTYPE opml [<!ENTITY e "expanded">]>' + OPML.replace("Only text", "&e;"))
     assert imported.feeds[1].title == "&e;"
+
+
+def test_values_that_never_end_cost_no_other_feed(read):
+    endless = "<outline " + '%a="' * 5000
+    assert read(OPML.replace("</body>", f"{endless * 200}</body>")).feeds == FEEDS
+    assert (
+        read(
+            OPML.replace(
+                "'Only text' xmlUrl='feed://text.example/rss'", '\'Open xmlUrl="feed://text.example/rss"'
+            )
+        )
+        .feeds[1]
+        .url
+        == FEEDS[1].url
+    )
