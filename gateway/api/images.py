@@ -10,7 +10,7 @@ from quart import Quart, Response, request
 from actors.contracts.platforms import web_url
 from actors.contracts.source import Fetched
 from actors.contracts.surroundings import Surroundings
-from actors.sources.fetching import MAX_REDIRECTS, fetch, origin
+from actors.sources.fetching import MAX_REDIRECTS, REDIRECTS, fetch, origin
 from actors.tree import Tree
 from gateway.api.image_cache import Image, ImageCache
 from gateway.api.replies import json_reply, language_of, refusal_reply
@@ -21,7 +21,6 @@ MAX_BYTES = 10 * 2**20
 AT_ONCE = 6
 # For all hops together. It is shorter than that of a single fetch, which would be told as a 502.
 TIMEOUT_S = 15.0
-_REDIRECTS = (301, 302, 303, 307, 308)
 _IMAGE_TYPE = re.compile(r"image/[a-z0-9.+-]+")
 _HEADERS = {
     "Cache-Control": "private, max-age=86400",
@@ -100,7 +99,7 @@ async def _followed(around: Surroundings, url: str) -> Fetched:
         fetched = await fetch(
             around.world, url, headers, trusted=named.__contains__, redirects=False, max_bytes=MAX_BYTES
         )
-        if fetched.status not in _REDIRECTS:
+        if fetched.status not in REDIRECTS:
             return fetched
         url = _joined(url, fetched.headers.get("location", ""))
         if not url or not (urlsplit(url).hostname == own_host or await _known(around, url)):

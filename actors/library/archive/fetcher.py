@@ -16,7 +16,7 @@ from actors.library.archive.extracted import Extracted, of_plain_text
 from actors.library.archive.extracting import extracted
 from actors.library.archive.outcomes import Copy, Missed, Outcome, Walled
 from actors.library.archive.responses import failure_of, is_plain_text
-from actors.sources.fetching import MAX_REDIRECTS, Unreachable, fetch, origin
+from actors.sources.fetching import MAX_REDIRECTS, REDIRECTS, Unreachable, fetch, origin
 from actors.sources.link import Link
 from actors.sources.look_up import described_by_source, is_short_link
 from actors.sources.markup import absolute
@@ -38,7 +38,6 @@ _HEADERS = {
     "Accept": PAGE_TYPES,
 }
 _WECHAT = ("mp.weixin.qq.com",)
-_REDIRECTS = (301, 302, 303, 307, 308)
 
 _ENDLESS = Text("这个链接的重定向没有尽头。", "The link redirects without end.")
 _ASTRAY = Text("这个链接转到了不是网页的地址。", "The link redirects to something that is no web address.")
@@ -101,7 +100,7 @@ class Fetcher:
         """Or else the address that it sends us on to."""
         world = self._around.world
         answer = await self._get(address.url, _HEADERS, redirects=False, public_only=address.public_only)
-        if answer.status in _REDIRECTS:
+        if answer.status in REDIRECTS:
             return absolute(answer.url, answer.headers.get("location", ""))
         if failure := failure_of(answer, world.now()):
             return failure
