@@ -16,9 +16,8 @@ from actors.contracts.source import HasAccount, Source, Subscribes
 from actors.contracts.strategy import Strategy
 from actors.contracts.surroundings import Surroundings
 from actors.contracts.world import World
-from actors.dialogue.hands import Aftermath
 from actors.dialogue.skill_tools import added_kits
-from actors.dialogue.wiring import Dialogue, Neighbours
+from actors.dialogue.wiring import Aftermath, Dialogue, Neighbours
 from actors.discovery.evaluator import Evaluator
 from actors.discovery.planner import Planner
 from actors.discovery.producer import Producer

@@ -36,6 +36,9 @@ from actors.sources.link import Link
 from storage.home import Home
 from supervision.supervisor import Child
 
+# The tree may not import the hands itself.
+__all__ = ["Aftermath", "Dialogue", "Neighbours"]
+
 PARKED_S = 60.0
 
 
