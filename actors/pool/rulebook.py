@@ -26,7 +26,8 @@ NOTED_AT_ONCE = 25
 
 @frozen
 class _Change:
-    change: Callable[[Connection], int]
+    # None only reads the rules again, which a full disk still allows.
+    change: Callable[[Connection], int] | None
     reply: Reply[int]
 
 
@@ -44,7 +45,7 @@ class Rulebook:
 
     async def reread(self) -> None:
         """After the settlement worker has changed a rule, in the transaction of the turn that asked for it."""
-        await self.mailbox.ask(partial(_Change, lambda _: 0))
+        await self.mailbox.ask(partial(_Change, None))
 
     def hides(self, item: Item, source: str) -> bool:
         """The dislikes that the user has stated are as hard as rules."""
@@ -71,10 +72,12 @@ class Rulebook:
         async for message in self.mailbox:
             await answer(message.reply, self._change(message.change))
 
-    async def _change(self, change: Callable[[Connection], int]) -> int:
-        result, rules = await self._around.database.write(
-            lambda db: (change(db), stored.load(db)), urgent=True
-        )
+    async def _change(self, change: Callable[[Connection], int] | None) -> int:
+        database = self._around.database
+        if change:
+            result, rules = await database.write(lambda db: (change(db), stored.load(db)), urgent=True)
+        else:
+            result, rules = 0, await database.read(stored.load)
         self.rules.publish(rules)
         self._around.news.publish(FeedChanged(by_rule=True))
         return result

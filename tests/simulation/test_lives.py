@@ -25,7 +25,7 @@ from tests.simulation.steps import (
     Watch,
     lives,
 )
-from tests.simulation.troubles import Kill, Restart
+from tests.simulation.troubles import DiskFills, Kill, Restart
 from tests.virtual_time import run_virtually
 
 
@@ -88,3 +88,8 @@ def test_deliveries_hold_through_deaths_a_night_a_rule_and_a_forgetting():
     steps += [Restart(), Stay(20), Kill("courier", 30), Forget("彗星"), OpenToday(True)]
     life = live(steps, seed=4)
     assert len(life.announced) >= 3 and len(life.delivered) > 12
+
+
+def test_every_actor_starts_on_a_full_disk():
+    life = live([DiskFills(0, 100), Wait(1), Restart(), Wait(60)], seed=5, person=PEOPLE["hermit"])
+    assert (life.machine.starts, life.crashes) == (2, [])
