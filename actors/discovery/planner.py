@@ -84,9 +84,10 @@ class Planner:
     async def catch_up(self) -> None:
         await self.mailbox.ask(_Plan, math.inf)
 
-    async def outlooks(self) -> list[Outlook]:
+    async def outlooks(self, is_wanted: Callable[[str], bool] = lambda _: True) -> list[Outlook]:
         """Of the sources that are on, and can be searched now."""
-        profile, searchable = self._profiler.profile.value, self._searchable()
+        profile = self._profiler.profile.value
+        searchable = [link for link in self._searchable() if is_wanted(link.source.name)]
         outlooks = [(await look_out(self._around, link, profile, self._keeper))[0] for link in searchable]
         return [outlook for outlook in outlooks if outlook.interests]
 
@@ -149,14 +150,13 @@ class Planner:
         profile, now_s = self._profiler.profile.value, self._around.world.now()
         note = await self._around.database.read(lambda db: notes.load(db, _NOTE, _Note))
 
-        def is_due(outlook: Outlook) -> bool:
-            at_s, position = note.planned.get(outlook.source.name, (-math.inf, 0))
-            has_rested = abs(now_s - at_s) >= (
-                HOUR_S if profile.change_since(position) >= 1 else AT_MOST_EVERY_S
-            )
-            return has_rested and len(outlook.planned.get("search", ())) < RUNNING_LOW
+        def has_rested(source: str) -> bool:
+            at_s, position = note.planned.get(source, (-math.inf, 0))
+            return abs(now_s - at_s) >= (HOUR_S if profile.change_since(position) >= 1 else AT_MOST_EVERY_S)
 
-        if not (due := list(filter(is_due, await self.outlooks()))):
+        # Every round of every source ends in this look, and an outlook is slow to gather.
+        rested = await self.outlooks(has_rested)
+        if not (due := [one for one in rested if len(one.planned.get("search", ())) < RUNNING_LOW]):
             return
         offer = await offer_for(self._lessons, due)
         try:
