@@ -1,7 +1,7 @@
 """The stand-in browser, joined to the daemon by the operations that the extension uses, and liable to mishaps."""
 
 import json
-from collections import deque
+from collections import defaultdict, deque
 from contextlib import suppress
 
 import trio
@@ -23,7 +23,7 @@ class Extension:
     """It is the queue that a `StandInBrowser` works from."""
 
     def __init__(self, pages):
-        self.browser, self.mishaps = StandInBrowser(pages), deque()
+        self.browser, self.mishaps = StandInBrowser(defaultdict(lambda: _unopened, pages)), deque()
         # Leases whose answer was taken twice.
         self.doubled = []
         self._tree = self._news = None
@@ -64,6 +64,11 @@ class Extension:
 
     async def _ask(self, operation, **request):
         return await perform(operation, self._tree, request, "en", is_users=False)
+
+
+def _unopened(task):
+    """Bilibili's search page, which its client falls back on, has no stand-in here."""
+    return Visit(Ending.FAILED)
 
 
 def _as_json(visit):

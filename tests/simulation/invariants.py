@@ -44,6 +44,7 @@ class Audit:
     turn: int = 0
     requests: int = 0
     last_request_s: float = 0
+    jumps_s: set = Factory(set)
     tokens: int = 0
     served: set = Factory(set)
     titles: set = Factory(set)
@@ -204,7 +205,9 @@ def files_are_bounded(life, db):
 def the_platform_is_treated_with_care(life, db):
     audit = life.audit
     times = [at_s for at_s, _ in life.bilibili.requests[audit.requests :]]
-    assert all(later - earlier >= 0.999 for earlier, later in pairwise([audit.last_request_s, *times]))
+    # A request that was on its way out when the clock jumped had its gap measured before the jump.
+    pairs = [pair for pair in pairwise([audit.last_request_s, *times]) if pair[0] not in audit.jumps_s]
+    assert not (close := [(earlier, later) for earlier, later in pairs if later - earlier < 0.999]), close
     assert not [at_s for at_s in times if at_s > life.off_since.get("bilibili", at_s)]
     assert not [
         at_s for at_s in times for until_s, known_s in life.cool_downs.items() if known_s < at_s < until_s

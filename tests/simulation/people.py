@@ -22,6 +22,8 @@ class Person:
     # The chances that a day has a sitting, and that the computer then stays on until the next morning.
     comes: float = 0.9
     leaves_on: float = 0.0
+    # If set, they try every source on the first day, and after that have this many on, drawn anew every few weeks.
+    keeps: int = 0
     # Whether the life ends with a whole day of being left alone, in which no model may be called.
     ends_idle: bool = False
 
@@ -69,7 +71,8 @@ PEOPLE = {
         chat_apps=("wechat", "qq"),
         writes=True,
         zone="IST-5:30",
-        comes=0.5,
+        comes=0.35,
+        keeps=5,
     ),
     "hermit": Person(sources=("feeds", "catalog"), comes=0.6),
 }

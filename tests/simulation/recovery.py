@@ -8,7 +8,7 @@ from gateway.operations import table
 from tests.samples import TOPICS
 from tests.simulation import invariants
 from tests.simulation.steps import Look, Reshuffle, Switch
-from tests.simulation.troubles import SetClock, end_troubles
+from tests.simulation.troubles import SetClock, end_troubles, sleep
 
 LOOK_EVERY_S = 400
 
@@ -21,12 +21,12 @@ async def let_faults_end(life, app):
     await app.wait_until_up()
     starts = app.starts
     # Cool-downs and the day's allowances are meant to outlast the faults.
-    app.slept_s += DAY_S
+    sleep(life, DAY_S)
     for _ in range(5):
         life.outside.publish()
     # What the person does prompts the sources, so they do it during one last outage, and nothing after it.
     life.outside.go_down()
-    for source in life.person.sources:
+    for source in life.person.sources[:2]:
         if source not in app.tree.around.shares:
             await Switch(source, True).happen(life, app)
     await app(table.ADD_INTERESTS, interests=list(TOPICS))

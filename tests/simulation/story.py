@@ -34,6 +34,7 @@ class _Teller:
     def __init__(self, person, chance):
         self._person, self._chance, self._one = person, chance, chance.choice
         self._favourite, self._is_clock_wrong = chance.choice(list(TOPICS)), False
+        self._sources, self._chooses_on = person.sources, 1
 
     def day(self, day):
         person, chance = self._person, self._chance
@@ -44,6 +45,9 @@ class _Teller:
             return
         if day:
             yield troubles.Sleep(24 * day + round(chance.uniform(0, 20), 2), shuts_down=chance.random() < 0.1)
+        if person.keeps and day >= self._chooses_on:
+            self._chooses_on = day + 20
+            yield from self._choose_sources()
         if self._is_clock_wrong and chance.random() < 0.6:
             self._is_clock_wrong = False
             yield troubles.SetClock(0)
@@ -54,6 +58,12 @@ class _Teller:
             if pause_s := self._one((0, 0, 1, 8, 60)):
                 yield steps.Wait(pause_s)
         yield steps.Wait(12 * 3600 if chance.random() < person.leaves_on else self._one((30, 300, 900)))
+
+    def _choose_sources(self):
+        (first, *others), before = self._person.sources, self._sources
+        self._sources = (first, *self._chance.sample(others, self._person.keeps - 1))
+        changed = (name for name in others if (name in before) != (name in self._sources))
+        return [steps.Switch(name, name in self._sources) for name in changed]
 
     def _weighed(self, *choices):
         weights, made = zip(*choices, strict=True)
@@ -100,14 +110,14 @@ class _Teller:
         actors = [
             *(name for name in steps.ACTORS if name.partition(".")[0] not in steps.SOURCES),
             *_OTHER_ACTORS,
-            *(f"{one(person.sources)}{part}" for part in ("", ".link", ".producer") * 2),
+            *(f"{one(self._sources)}{part}" for part in ("", ".link", ".producer") * 2),
             *(
                 f"{app}.{part}"
                 for app in person.chat_apps
                 for part in ("line", "postman", "answerer", "herald")
             ),
         ]
-        sites = [name for name in person.sources if name not in (*IN_THE_BROWSER, "catalog")]
+        sites = [name for name in self._sources if name not in (*IN_THE_BROWSER, "catalog")]
         key = one(list(_SETTINGS))
         trouble = self._weighed(
             (10, troubles.Kill(one(actors), soon)),

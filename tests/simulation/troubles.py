@@ -58,7 +58,7 @@ class Sleep:
     shuts_down: bool = False
 
     async def happen(self, life, app):
-        app.slept_s += max(0, EPOCH_S + self.until_hour * HOUR_S - app.true_now())
+        sleep(life, max(0, EPOCH_S + self.until_hour * HOUR_S - app.true_now()))
         if self.shuts_down:
             app.stop()
 
@@ -76,6 +76,7 @@ class SetClock:
             # Gaps and cool-downs are measured by that clock, so a jump may shorten the current ones.
             life.cool_downs.clear()
             life.audit.last_request_s = 0
+            life.audit.jumps_s.add(app.true_now())
 
 
 @frozen
@@ -163,6 +164,11 @@ class BlogChanges:
         life.outside.blog.publish(f"天文 post {life.world.new_id()}")
         if self.fault:
             life.outside.blog.misbehave(self.fault)
+
+
+def sleep(life, seconds):
+    life.machine.slept_s += seconds
+    life.audit.jumps_s.add(life.machine.true_now())
 
 
 def end_troubles(life):
