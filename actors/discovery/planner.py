@@ -1,7 +1,7 @@
 """Has a model plan searches, for all the sources that are due at once. Rounds never wait for it."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from sqlite3 import Connection
