@@ -45,3 +45,10 @@ def serve(home: Home) -> None:
             raise others from None
         # The client left before its answer.
         discard_output()
+        # The library has a writer of its own, whose last flush Python 3.13 would report.
+        sys.unraisablehook = _report_unless_unread
+
+
+def _report_unless_unread(failure: "sys.UnraisableHookArgs") -> None:
+    if not (failure.exc_value and is_unread(failure.exc_value)):
+        sys.__unraisablehook__(failure)
