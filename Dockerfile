@@ -1,4 +1,4 @@
-# For a NAS: see docs/install.md. This image has never been built; its steps were only run by hand.
+# For a NAS: see docs/reference/install.md. This image has never been built; its steps were only run by hand.
 
 FROM node:22-trixie-slim AS node
 

@@ -1,4 +1,4 @@
-"""All that a skill imports. These names keep working in later releases. See docs/skills.md."""
+"""All that a skill imports. These names keep working in later releases. See docs/reference/skills.md."""
 
 from actors.skills.authoring import VETO, Item, Page, Problem, Search, Skill, Source, Taste, Web
 

@@ -1,7 +1,7 @@
 """What vectors can tell that words cannot: closeness across languages, the sense of a dislike, and retitling.
 
 Every array has a row for each text, as `Meanings.of` gives them. The embedder has put them on a scale where
-unrelated texts score about 0, whatever the model. docs/meaning.md has the measurements behind each threshold.
+unrelated texts score about 0, whatever the model. docs/reference/meaning.md has the measurements behind each threshold.
 """
 
 import math

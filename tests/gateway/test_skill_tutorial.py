@@ -1,4 +1,4 @@
-"""The tutorial of docs/skills.md, followed to the letter with the real program."""
+"""The tutorial of docs/reference/skills.md, followed to the letter with the real program."""
 
 import os
 import shlex

@@ -1,4 +1,4 @@
-"""The invented book site of the tutorial in docs/skills.md."""
+"""The invented book site of the tutorial in docs/reference/skills.md."""
 
 from tests.standins.json_site import JsonSite, as_json
 

@@ -22,7 +22,7 @@ def days_ago(days):
 
 
 def test_the_manual_names_every_table_and_everything_in_the_home(lived_in_once):
-    manual = (Path(__file__).parents[2] / "docs" / "data.md").read_text(encoding="utf-8")
+    manual = (Path(__file__).parents[2] / "docs" / "reference" / "data.md").read_text(encoding="utf-8")
     places = [name for name, value in vars(Home).items() if isinstance(value, property)]
     names = [*rows_of(lived_in_once), *(getattr(Home(Path()), name).name for name in places)]
     assert [name for name in names if f"`{name}`" not in manual and f"`{name}/`" not in manual] == []

@@ -13,7 +13,7 @@ from gateway.operations import table
 from tests.in_process import NO_DELIVERY, product
 from tests.standins.network import virtual_world
 
-DOCS = Path(__file__).parents[3] / "docs" / "skills.md"
+DOCS = Path(__file__).parents[3] / "docs" / "reference" / "skills.md"
 SETTINGS = f'embedding.provider = "off"\npool.target = 20\n{NO_DELIVERY}'
 OPENING = "import os, sys, time\nfrom openbiliclaw.skills import *\nskill = Skill()\n"
 
