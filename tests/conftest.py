@@ -7,6 +7,8 @@ from hypothesis import HealthCheck, settings
 
 import tests.guard.sitecustomize
 
+pytest_plugins = ["tests.tiers"]
+
 os.environ["PYTHONPATH"] = str(Path(tests.guard.sitecustomize.__file__).parent)
 # Tests read messages in English unless they ask for Chinese.
 os.environ["LC_ALL"] = "C.UTF-8"
