@@ -31,7 +31,9 @@ def guesses(profile: Profile, chance: random.Random) -> Iterator[Guess]:
     def corners(field: Field, mode: Mode, wording: Text, confidence: float, source: int) -> Iterator[Guess]:
         reason = wording.fill(liked=fields()[liked[source].field].in_a_sentence)
         for corner in chance.sample(field.corners, len(field.corners)):
-            if not _was_tried(profile, field, corner):
+            if (key := (field.key, corner.en)) not in profile.tried:
+                profile.tried[key] = _was_tried(profile, field, corner)
+            if not profile.tried[key]:
                 yield Guess(mode, field.key, corner, reason, liked[source].cited, confidence)
 
     for source, branch in enumerate(liked[:3]):

@@ -37,6 +37,8 @@ class Profile:
     signals: tuple[Signal, ...] = ()
     field_by_key: Mapping[str, str] = field(factory=dict)
     withdrawn: frozenset[int] = frozenset()
+    # Whether the signals reach each corner of a field. Guessing fills it in, since every round asks the same.
+    tried: dict[tuple[str, str], bool] = field(factory=dict, init=False, eq=False, repr=False)
 
     def change_since(self, position: int) -> float:
         """How far the taste has moved: one for a typed interest or an edit, five likes or about fifteen views."""

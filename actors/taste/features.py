@@ -77,7 +77,7 @@ class Terms:
 
 
 def stack(parts: Sequence[Vectors]) -> Vectors:
-    return csr_array(vstack(parts, format="csr"))
+    return parts[0] if len(parts) == 1 else csr_array(vstack(parts, format="csr"))
 
 
 def compact(vectors: Vectors) -> tuple[Vectors, NDArray[np.int32]]:
