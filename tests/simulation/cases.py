@@ -95,7 +95,7 @@ class Outcome:
 
 def run(case):
     began_s = time.process_time()
-    with tempfile.TemporaryDirectory(dir=IN_MEMORY) as folder:
+    with tempfile.TemporaryDirectory(prefix="life-", dir=IN_MEMORY) as folder:
         life = Life(Path(folder), case.seed, person=PEOPLE[case.person])
         violations, awake_s = run_virtually(_live, life, case, seed=case.seed)
         with closing(sqlite3.connect(life.home.database)) as db:

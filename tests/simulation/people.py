@@ -58,6 +58,7 @@ PEOPLE = {
     "weekender": Person(
         sources=("bilibili", "youtube", "catalog"),
         has_model=True,
+        daily_tokens=5_000,
         writes=True,
         zone="CET-1CEST,M3.5.0,M10.5.0/3",
         comes=0.3,

@@ -52,9 +52,9 @@ def _case(person, *steps, seed=1, recovers=False):
 
 PLANTED = {
     "acknowledged-on-a-full-disk": Bug(
-        Journal._commit,
-        "writes[0].reply.fail(refusal)",
-        "writes[0].reply([Receipt(0, False)] * 4)",
+        Journal.record,
+        "return await self._ask(append, urgent)",
+        "with suppress(Refusal): return await self._ask(append, urgent)\n    return [Receipt(0, True)] * len(batch)",
         "nothing_acknowledged_is_lost",
         _case("hermit", fault.DiskFills(0, 20), do.Wait(1), do.Watch("篮球", "view")),
     ),

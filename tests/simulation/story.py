@@ -54,7 +54,7 @@ class _Teller:
         for scene in range(3):
             if chance.random() < 0.7:
                 yield self._trouble(day)
-            yield self._deed() if scene else steps.Reshuffle(chance.randint(4, 12))
+            yield from self._deeds() if scene else [steps.Reshuffle(chance.randint(4, 12))]
             if pause_s := self._one((0, 0, 1, 8, 60)):
                 yield steps.Wait(pause_s)
         yield steps.Wait(12 * 3600 if chance.random() < person.leaves_on else self._one((30, 300, 900)))
@@ -68,6 +68,17 @@ class _Teller:
     def _weighed(self, *choices):
         weights, made = zip(*choices, strict=True)
         return self._chance.choices(made, weights)[0]
+
+    def _deeds(self):
+        """Some only show a bug with what follows them."""
+        match deed := self._deed():
+            case steps.Block() | steps.Edit():
+                return [deed, steps.Reshuffle(12)]
+            case steps.AnswerAgain(back):
+                return [steps.Answer(back, "like"), steps.Answer(back, "dismiss"), steps.AnswerAgain(1)]
+            case steps.Forget(source="client"):
+                return [steps.Watch("天文", "like"), steps.Wait(3), steps.Reshuffle(6), deed]
+        return [deed]
 
     def _deed(self):
         person, one, back = self._person, self._one, self._chance.randrange(6)
@@ -90,9 +101,9 @@ class _Teller:
             (1, steps.Edit("core.core_traits", one(["add", "remove"]), "curious")),
             (2, steps.AnswerWhatWaits(one([True, False]))),
             (1.5, steps.Forget(word=one(steps.FORGETTABLE))),
-            (0.5, steps.Forget(source=one(["bookmarks", "client"]))),
+            (1.5, steps.Forget(source=one(["bookmarks", "client", "client"]))),
             (1, steps.Adventure(back)),
-            (1, steps.Block(one(TOPICS["天文"].split()[:3]))),
+            (2, steps.Block(one(TOPICS["天文"].split()[:3]))),
             (
                 8 * person.writes,
                 steps.Write(one(["comment", "message"]), one([None, "lost", "dropped", "502", 12002])),

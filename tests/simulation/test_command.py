@@ -11,7 +11,7 @@ from tests.simulation.cases import Case, run
 from tests.simulation.command import main
 from tests.simulation.planted import PLANTED
 from tests.simulation.shrinking import shrink
-from tests.simulation.steps import Answer, AnswerAgain, Reshuffle, Wait
+from tests.simulation.steps import OpenToday, Reshuffle, Wait
 
 
 def test_one_seed_gives_one_digest_in_any_process():
@@ -33,9 +33,9 @@ def test_the_sources_that_need_the_extension_take_part():
 
 
 def test_a_failure_shrinks_to_a_file_that_replays(tmp_path, capsys):
-    name, path = "old-feedback-wins", tmp_path / "case.json"
-    needed = (Reshuffle(3), Answer(0, "like"), Answer(0, "dislike"), AnswerAgain(1))
-    case = Case("hermit", 1, (*needed[:2], Wait(0), *needed[2:], Wait(0)))
+    name, path = "served-but-not-marked", tmp_path / "case.json"
+    needed = (OpenToday(asks=True),)
+    case = Case("hermit", 1, (Reshuffle(3), *needed, Wait(60)))
     with PLANTED[name].patch():
         shrink(case, run(case).violations[0], limit_s=600).write(path)
     assert Case.read(path) == Case("hermit", 1, needed, recovers=False)

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from tests.simulation.cases import IN_MEMORY
 from tests.simulation.life import Life
-from tests.simulation.people import PEOPLE
+from tests.simulation.people import PEOPLE, Person
 from tests.simulation.steps import (
     Answer,
     Block,
@@ -59,7 +59,8 @@ def test_edits_hold_and_nothing_forgotten_returns_whoever_dies_meanwhile():
         steps += [Kill(actor, checkpoints) for actor in ("forgetter", "profiler", "learner")]
         steps += [Forget(word)]
     steps += [Import("美食"), Restart(), Reshuffle(5), Look()]
-    assert len(live(steps, seed=2, with_models=True).forgotten_words) == 2
+    person = Person(sources=("feeds",), has_model=True, has_vectors=True)
+    assert len(live(steps, seed=2, person=person).forgotten_words) == 2
 
 
 def test_the_saved_lists_hold_through_deaths_restarts_and_a_forgetting():
@@ -86,7 +87,7 @@ def test_deliveries_hold_through_deaths_a_night_a_rule_and_a_forgetting():
         OpenToday(False),
     ]
     steps += [Restart(), Stay(20), Kill("courier", 30), Forget("彗星"), OpenToday(True)]
-    life = live(steps, seed=4)
+    life = live(steps, seed=4, person=PEOPLE["hermit"])
     assert len(life.announced) >= 3 and len(life.delivered) > 12
 
 
