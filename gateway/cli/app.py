@@ -1,5 +1,6 @@
 """The command line and its everyday commands. The work is in the modules that each imports."""
 
+import sys
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -314,4 +315,5 @@ def remove_interest(context: typer.Context, text: str, as_json: AsJson = False) 
 def main() -> None:
     prepare_process()
     completion_app.listen_for_tab()
-    app(prog_name="openbiliclaw")
+    # On Windows typer would put file names and variables into any text that has a *, a ? or a %.
+    app(prog_name="openbiliclaw", windows_expand_args="import" in sys.argv)
