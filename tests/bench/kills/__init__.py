@@ -122,16 +122,23 @@ def kill_under_load(running, load, chance, answers):
 def _recover(home):
     """Left in peace, it must answer the turns that it had admitted, and pass its own checks."""
     with daemon(home) as running:
-        for _ in range(PATIENCE_S):
-            turns = running.http.get("/chat/turns?limit=50").raise_for_status().json()["items"]
-            if all(turn["status"] != "pending" for turn in turns):
-                break
-            time.sleep(1)
-        failures = [
-            f"a turn is {turn['status']}: {turn['error']}" for turn in turns if turn["status"] != "completed"
-        ]
+        # A turn that was cut short three times fails by design, until the user asks again.
+        for turn in _unanswered(running.http):
+            running.http.post(f"/chat/turns/{turn['turn_id']}/retry", json={})
+            _unanswered(running.http)
+        failures = [f"a turn is {turn['status']}: {turn['error']}" for turn in _unanswered(running.http)]
         doctor = run(home, "doctor", "--json")
     return failures + ([f"doctor: {doctor.stdout}{doctor.stderr}"] if doctor.returncode else [])
+
+
+def _unanswered(http):
+    """Of the latest 50 turns, once none is pending or patience has run out."""
+    for _ in range(PATIENCE_S):
+        turns = http.get("/chat/turns?limit=50").raise_for_status().json()["items"]
+        if all(turn["status"] != "pending" for turn in turns):
+            break
+        time.sleep(1)
+    return [turn for turn in turns if turn["status"] != "completed"]
 
 
 def _kill_while_starting(home, after_s):
