@@ -8,6 +8,7 @@ import json
 import re
 import time
 from collections import Counter
+from contextlib import contextmanager
 from itertools import pairwise
 
 import trio
@@ -20,6 +21,7 @@ from supervision.supervisor import GaveUp
 from tests.simulation.phones import STRANGERS, words_in
 
 THOROUGH_EVERY = 25
+LONGEST_STEP_S = 48 * HOUR_S
 # These repeat the product's limits rather than import them, so that raising one there is noticed.
 MOST_ROWS = {
     "model_traces": 200,
@@ -86,6 +88,13 @@ def nothing_turned_down_is_shown(life, cards):
 
 def what_is_asked_again_gets_through(refusal, is_in_time):
     assert refusal.cause is Cause.UNAVAILABLE and is_in_time, refusal
+
+
+@contextmanager
+def every_step_ends(step):
+    with trio.move_on_after(LONGEST_STEP_S) as waiting:
+        yield
+    assert not waiting.cancelled_caught, step
 
 
 def _column(db, query, *values):

@@ -122,9 +122,10 @@ class Life:
             await phones.pair(app, name, phone)
         for step in steps:
             self.steps_taken += 1
-            await app.wait_until_up()
             try:
-                await step.happen(self, app)
+                with invariants.every_step_ends(step):
+                    await app.wait_until_up()
+                    await step.happen(self, app)
             except Refusal as refusal:
                 self.tally["refusals"] += 1
                 self.told.append((self.steps_taken, refusal.cause.name))
@@ -132,7 +133,8 @@ class Life:
             invariants.check_always(self)
         self.steps_taken += 1
         if recovers:
-            await recovery.let_faults_end(self, app)
+            with invariants.every_step_ends("the recovery"):
+                await recovery.let_faults_end(self, app)
 
     async def _set_up(self):
         person = self.person

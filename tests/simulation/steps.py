@@ -50,6 +50,11 @@ ACTORS = (
 )
 
 
+def _never_forgotten(life):
+    """The newest such video. To turn to any other might rightly bring a forgotten word back."""
+    return next(one for one in life.videos if not any(word in one["title"] for word in FORGETTABLE))
+
+
 @frozen
 class Wait:
     seconds: int
@@ -64,8 +69,7 @@ class NewDay:
 
     async def happen(self, life, app):
         life.outside.publish()
-        harmless = (one for one in life.videos if not any(word in one["title"] for word in FORGETTABLE))
-        life.bilibili.history[:] = [next(harmless), *life.bilibili.history[:39]]
+        life.bilibili.history[:] = [_never_forgotten(life), *life.bilibili.history[:39]]
         life.bilibili.date_history()
 
 
@@ -211,7 +215,7 @@ class Write:
             return
         life.bilibili.mishaps[:] = [self.mishap]
         text = f"note{life.steps_taken}"
-        operation, to = (table.COMMENT, {"video": life.videos[0]["id"]})
+        operation, to = (table.COMMENT, {"video": _never_forgotten(life)["id"]})
         if self.action == "message":
             operation, to = table.MESSAGE, {"to": "77", "outlet": "bilibili"}
         for request_id in (text, f"{text} again"):
@@ -365,6 +369,8 @@ class Forget:
         life.saved = {(kind, key) for kind, key in life.saved if not (self.word and key in items)}
         life.forgotten_events |= events
         life.forgotten_words |= {self.word} - {""}
+        # An erased card leaves its key on the seen list, but no title by which a repost could be known.
+        life.audit.titles &= {title for (title,) in life.db.execute("SELECT title FROM items")}
         invariants.check_thoroughly(life)
         await Look().happen(life, app)
 
