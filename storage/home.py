@@ -1,5 +1,6 @@
 """The home folder: where each file lives, and how a private one is written."""
 
+import errno
 import os
 import tempfile
 from collections.abc import Iterator
@@ -12,6 +13,14 @@ from platformdirs import user_data_path
 
 from storage.patience import patiently
 from storage.wording import Cause, Refusal, Text
+
+_IN_CHINESE = {
+    errno.ENOENT: "没有这个文件或文件夹",
+    errno.EACCES: "没有权限，或者它正被别的程序占用",
+    errno.EISDIR: "它是一个文件夹",
+    errno.ENOSPC: "磁盘已满",
+    errno.EROFS: "磁盘是只读的",
+}
 
 
 @frozen
@@ -159,11 +168,17 @@ def refuse_inside(home: Home, chosen: Path, suffix: str) -> None:
 
 def cannot_write(path: Path, error: OSError) -> Refusal:
     return Refusal(
-        Text(f"无法写入 {path}：{error.strerror}。", f"Cannot write to {path}: {error.strerror}."),
+        Text("无法写入 {path}：{why}。", "Cannot write to {path}: {why}.").fill(path=path, why=_why(error)),
         Cause.UNAVAILABLE,
     )
 
 
 def cannot_read(path: Path | str, error: OSError | EOFError) -> Refusal:
-    why = getattr(error, "strerror", None) or error
-    return Refusal(Text(f"无法读取 {path}：{why}。", f"Cannot read {path}: {why}."))
+    return Refusal(
+        Text("无法读取 {path}：{why}。", "Cannot read {path}: {why}.").fill(path=path, why=_why(error))
+    )
+
+
+def _why(error: OSError | EOFError) -> Text:
+    english = getattr(error, "strerror", None) or str(error)
+    return Text(_IN_CHINESE.get(getattr(error, "errno", 0), english), english)

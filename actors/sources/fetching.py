@@ -82,7 +82,7 @@ async def fetch(
                 }
         why = Text("重定向次数过多", "too many redirects")
     except trio.TooSlowError:
-        why = Text("连接超时", "it timed out")
+        why = Text("连接超时，请检查网络和代理设置", "it timed out; check your network and proxy settings")
     except (httpx.InvalidURL, httpx.UnsupportedProtocol, ValueError):
         why = Text("网址无效", "the address is not valid")
     except httpx.DecodingError:

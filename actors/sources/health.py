@@ -76,9 +76,6 @@ _REMEDIES = {
         "请更新 OpenBiliClaw；如果没有用，请附上 openbiliclaw doctor --live --report report.txt 的结果告诉我们。",
         "Update OpenBiliClaw, or send us the file from `openbiliclaw doctor --live --report report.txt`.",
     ),
-    Fault.UNREACHABLE: Text(
-        "请检查网络或代理，稍后会自动重试。", "Check your network or proxy; it will be tried again."
-    ),
 }
 _RETRIED = Text("稍后会自动重试。", "It will be tried again.")
 _NEEDS_BROWSER = Text(

@@ -17,7 +17,17 @@ def overlap(item: Item, signal: Signal) -> Evidence | None:
     if mentions(f"{heading} {item.text}", signal.text):
         return evidence
     shared = keywords(signal.text) & keywords(heading)
-    return evolve(evidence, shared_words=max(sorted(shared), key=len)) if shared else None
+    return evolve(evidence, shared_words=_best_word(shared, signal.text)) if shared else None
+
+
+def _best_word(shared: set[str], phrase: str) -> str:
+    """Chinese has no spaces. A stretch that leaves one character over, as 文摄影 does of 天文摄影, is seldom a word."""
+
+    def cuts_cleanly(word: str) -> bool:
+        before, _, after = phrase.partition(word)
+        return 1 not in (len(before), len(after))
+
+    return max(sorted(shared), key=lambda word: (cuts_cleanly(word), len(word)))
 
 
 def _with_item(item: Item, past: Item, evidence: Evidence) -> Evidence | None:

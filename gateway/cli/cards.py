@@ -21,17 +21,23 @@ async def discover(session: Session, source: str) -> Outcome:
 
 
 async def recommend(session: Session, limit: int, refresh: bool, minutes: int, light: bool) -> Outcome:
+    problems = []
     if (await session.call(table.STATUS))["sources_on"]:
         discovered = await session.call_with_progress(
             table.DISCOVER, unless_ready=0 if refresh else limit, hurried=True
         )
-        for problem in discovered["problems"]:
+        for problem in (problems := discovered["problems"]):
             session.terminal.tell(problem)
     result = await session.call(table.APPEND, limit=limit, minutes=minutes, light=light)
     nothing = Text(
         "暂时没有可推荐的。可以添加兴趣（init --interest），或打开一个来源（sources list）。",
         "Nothing to recommend yet. Add an interest (init --interest) or turn on a source (sources list).",
     )
+    if problems:
+        nothing = Text(
+            "暂时没有可推荐的，原因见上。doctor --live 可以检查每个来源。",
+            "Nothing to recommend, for the reason above. `doctor --live` checks each source.",
+        )
     if (minutes or light) and (await session.call(table.STATUS))["pool_available_count"]:
         nothing = Text(
             "现在没有合适的。试试放宽 --minutes，或者去掉 --light。",

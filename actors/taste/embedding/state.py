@@ -17,7 +17,9 @@ class EmbeddingState:
 OFF = EmbeddingState(
     Text("语义匹配已关闭，只按字词匹配。", "Matching by meaning is off; only words are matched.")
 )
-NOT_NEEDED_YET = EmbeddingState(Text("还没有用到语义模型。", "The embedding model has not been needed yet."))
+NOT_NEEDED_YET = EmbeddingState(
+    Text("这次启动后还没有用到语义模型。", "The embedding model has not been needed since this start.")
+)
 READY = EmbeddingState(Text("语义匹配已就绪。", "Matching by meaning is ready."), ready=True)
 CATCHING_UP = Text(
     "正在理解找到的内容，另一种语言的推荐会随后变准。",
