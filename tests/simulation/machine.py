@@ -9,12 +9,15 @@ from unittest.mock import patch
 import trio
 from attrs import evolve
 
+from actors.tree import open_tree
+from gateway.chat.attaching import attach_chat
 from gateway.operations.performing import perform
+from storage.home import Home
 from storage.wording import Cause, Refusal, Text
 from supervision.groups import ungrouped
 from supervision.latest import Latest, wait_until
-from supervision.supervisor import GaveUp
-from tests.in_process import Product, product
+from supervision.supervisor import GaveUp, Ration, Supervisor
+from tests.in_process import Product
 from tests.standins.network import EPOCH_S, run_inline
 
 _GONE = Text("", "The connection was lost.")
@@ -29,7 +32,7 @@ class Machine(Product):
         # Timers stand still while it sleeps, as on Linux and macOS.
         self.slept_s = self.skew_s = 0
         self.is_full = self.is_dead = False
-        self.starts = self.gave_up = 0
+        self.starts = 0
         self._process, self._calls = None, Latest(None)
 
     def true_now(self):
@@ -46,26 +49,31 @@ class Machine(Product):
                     try:
                         await self._run_once(clients)
                     except GaveUp:
-                        self.gave_up += not self.is_dead
                         await trio.sleep(60)
 
     async def _run_once(self, clients):
         self.tree, self.is_dead = None, False
         self.starts += 1
         try:
-            async with product(self.folder, world=self.world, scheduled=True) as app:
-                self.tree = app.tree
-                with ungrouped():
-                    async with trio.open_nursery() as nursery:
-                        for client in clients:
-                            nursery.start_soon(client, app.tree)
-                        self._calls.publish(nursery)
-                        try:
-                            await trio.sleep_forever()
-                        finally:
-                            self._calls.publish(None)
+            async with open_tree(Home(self.folder), self.world, scheduled=True) as self.tree:
+                attach_chat(self.tree)
+                # As in the daemon, which answers while its settings are unreadable.
+                core = self.tree.hold.over(self.tree.supervisor)
+                async with Supervisor("daemon", [core], ration=Ration(restarts=0)).running():
+                    await self._serve(clients)
         finally:
             self.tree = None
+
+    async def _serve(self, clients):
+        with ungrouped():
+            async with trio.open_nursery() as nursery:
+                for client in clients:
+                    nursery.start_soon(client, self.tree)
+                self._calls.publish(nursery)
+                try:
+                    await trio.sleep_forever()
+                finally:
+                    self._calls.publish(None)
 
     def stop(self):
         self._calls.publish(None)

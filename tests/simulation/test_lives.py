@@ -25,7 +25,7 @@ from tests.simulation.steps import (
     Watch,
     lives,
 )
-from tests.simulation.troubles import DiskFills, Kill, Restart
+from tests.simulation.troubles import BreakSettings, DiskFills, Kill, Restart
 from tests.virtual_time import run_virtually
 
 
@@ -94,3 +94,8 @@ def test_deliveries_hold_through_deaths_a_night_a_rule_and_a_forgetting():
 def test_every_actor_starts_on_a_full_disk():
     life = live([DiskFills(0, 100), Wait(1), Restart(), Wait(60)], seed=5, person=PEOPLE["hermit"])
     assert (life.machine.starts, life.crashes) == (2, [])
+
+
+def test_a_start_with_unreadable_settings_carries_on_once_they_are_mended():
+    steps = [BreakSettings(100), Restart(), Reshuffle(3), Wait(101), Reshuffle(5)]
+    assert len(live(steps, seed=6, person=PEOPLE["hermit"]).cards) == 5
