@@ -29,6 +29,7 @@ T = TypeVar("T")
 
 MOST_WAITING = 32
 STORE_AGAIN_S = 30.0
+RECOVER_AGAIN_S = 5.0
 # The platform's clock and ours may disagree by this much.
 CLOCK_SLACK_S = 600.0
 
@@ -100,8 +101,12 @@ class Ledger:
         await self._change(partial(writes.forget_words, said=said))
 
     async def run(self, started: Started) -> None:
-        if await self._database.read(writes.unfinished):
-            await self._change(admission.recover)
+        while refusal := await self._recover():
+            # Nothing may leave before that is stored, but a full disk must not keep the other actors from starting.
+            started()
+            for errand in self.mailbox.take_queued(MOST_WAITING):
+                errand.reply.fail(refusal)
+            await trio.sleep(RECOVER_AGAIN_S)
         lanes = defaultdict[str, Lane](Lane)
         started()
         async with trio.open_nursery() as nursery:
@@ -110,6 +115,15 @@ class Ledger:
                     nursery.start_soon(self._in_turn, lanes[errand.outlet], errand)
                 else:
                     errand.reply.fail(Refusal(_BUSY, Cause.UNAVAILABLE))
+
+    async def _recover(self) -> Refusal | None:
+        """Settles the writes that the last run left in the air, or says why it cannot."""
+        try:
+            if await self._database.read(writes.unfinished):
+                await self._change(admission.recover)
+        except Refusal as refusal:
+            return refusal
+        return None
 
     async def _ask(self, outlet: str, work: Callable[[], Awaitable[Write]]) -> Write:
         # Every outlet bounds its own time.

@@ -171,3 +171,25 @@ def test_crashes_and_mishaps_together(some, barred, seed):
     with tempfile.TemporaryDirectory() as folder:
         allowed = [action for action in INTENTS if action != barred]
         run_virtually(Stubborn(Path(folder)).live, allowed, some, seed=seed)
+
+
+async def test_a_write_left_in_the_air_is_settled_once_the_disk_has_room(tmp_path, autojump_clock):
+    site, world = world_with_account()
+    async with product(tmp_path, world=world) as app, trio.open_nursery() as nursery:
+        await app(table.COOKIE_LOGIN, name="bilibili", cookie=site.cookie)
+        await allow(app, "comment")
+        ledger, site.mishaps = app.tree.library.ledger, ["lost"]
+
+        async def send(refused_with):
+            with pytest.raises(refused_with):
+                await ledger.send("one", "bilibili", INTENTS["comment"])
+
+        nursery.start_soon(send, ActorGone)
+        await trio.sleep(10)
+        _make_disk(app, read_only=True)
+        app.tree.supervisor.kill("ledger")
+        await trio.sleep(100)
+        await send(Refusal)
+        _make_disk(app, read_only=False)
+        assert (await ledger.send("one", "bilibili", INTENTS["comment"])).state == "unknown"
+        assert [one.restarts for one in app.tree.supervisor.statistics() if one.name == "ledger"] == [1]
