@@ -33,7 +33,7 @@ class Person:
 
 
 PEOPLE = {
-    "viewer": Person(interests=("天文", "美食"), writes=True, zone="CST-8", leaves_on=0.1),
+    "viewer": Person(interests=("天文", "美食"), writes=True, zone="CST-8", comes=0.7, leaves_on=0.1),
     "talker": Person(
         sources=("bilibili", "feeds"),
         has_model=True,
