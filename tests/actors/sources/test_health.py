@@ -55,7 +55,7 @@ OFFLINE, LOGGED_OUT = ("Searches", Fault.UNREACHABLE), ("Searches", Fault.LOGGED
         (DIRECT, after(CHANGED, ("Searches", None)), {}, "working", ""),
         (DIRECT, after(ERROR, WORKED), {}, "partial", "Why."),
         (DIRECT, after(ERROR, WORKED, apart_s=9 * DAY_S), {}, "working", ""),
-        (DIRECT, after(WORKED, OFFLINE), {}, "unreachable", "proxy"),
+        (DIRECT, after(WORKED, OFFLINE), {}, "unreachable", "tried again"),
         (DIRECT, after(OFFLINE, WORKED), {}, "working", ""),
         (DIRECT, after(WORKED), {"sync_failure": WHY}, "partial", "account sync"),
         (DIRECT, Standing(login_expired=True), {}, "logged_out", "Log in again"),
