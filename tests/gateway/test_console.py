@@ -57,7 +57,7 @@ async def test_every_actor_is_described_in_both_languages_and_sources_that_are_o
         own = [actor for actor in load["actors"] if actor["parent"] != "sources"]
         assert [a["name"] for a in own if a["label"] in (a["name"], chinese[a["name"]]["label"])] == []
         on = [actor["name"] for actor in load["actors"] if actor["depth"] and not actor["is_off"]]
-        assert {"bilibili", "bilibili.link"} <= set(on) and not {"zhihu", "zhihu.link"} & set(on)
+        assert {"bilibili", "bilibili.link"} <= set(on) and not {"zhihu", "zhihu.link", "qq.line"} & set(on)
         assert chinese["journal"]["queue_capacity"] > 0 == chinese["gate"]["queue_capacity"]
 
 

@@ -96,7 +96,7 @@ def _actors(
         if (runner := _runner(tree, one.name)) and runner.parked_for_s:
             why = runner.parking.why.en if runner.parking.why else ""
             one = evolve(one, state=State.PARKED, starts_in_s=runner.parked_for_s, last_error=why)
-        condition, source = _condition(one), one.name.partition(".")[0]
+        condition = _condition(one)
         actor = shapes.Actor(
             name=one.name,
             parent=above.name if above else "",
@@ -105,7 +105,7 @@ def _actors(
             condition=condition,
             condition_label=_CONDITIONS[condition].fill(minutes=math.ceil(one.starts_in_s / 60)),
             is_trouble=condition in ("backed_up", "failing", "parked"),
-            is_off=source in tree.supplies and source not in tree.around.shares,
+            is_off=_is_off(tree, one.name.partition(".")[0]),
             queue_depth=one.queue_depth,
             queue_capacity=one.queue_capacity,
             restarts=one.restarts,
@@ -114,6 +114,12 @@ def _actors(
         )
         yield actor
         yield from _actors(tree, one.children, secrets, actor)
+
+
+def _is_off(tree: Tree, name: str) -> bool:
+    if name in tree.channels.apps:
+        return tree.channels.apps[name].line.channel.configuration is None
+    return name in tree.supplies and name not in tree.around.shares
 
 
 def _runner(tree: Tree, actor: str) -> Runner | None:
@@ -137,7 +143,7 @@ def _label(tree: Tree, name: str) -> Text:
     if name in tree.supplies:
         return tree.around.platforms.label(name)
     if name in tree.channels.apps:
-        return tree.channels.apps[name].line.label
+        return Text("聊天：{app}", "Chat in {app}").fill(app=tree.channels.apps[name].line.label)
     if runner := _runner(tree, name):
         return Text("技能 {name}", "The skill {name}").fill(name=runner.name)
     part = actor_words.PARTS.get(name.partition(".")[2])
