@@ -129,6 +129,12 @@ def admitted_by(db: Connection, numbers: Sequence[int], since_s: float) -> list[
     return [counts.get(number, 0) for number in numbers]
 
 
+def any_running(db: Connection, source: str) -> bool:
+    return bool(
+        db.execute("SELECT 1 FROM queries WHERE source = ? AND state = 'running'", (source,)).fetchone()
+    )
+
+
 def tidy(db: Connection, source: str, now_s: float) -> None:
     """Between a source's rounds: one that is still running was cut short, and plans go stale."""
     db.execute(

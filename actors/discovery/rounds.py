@@ -1,6 +1,7 @@
 """One round of discovery: fetch, sift, admit, and note what each query was worth."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
 from sqlite3 import Connection
 
@@ -73,6 +74,11 @@ class Rounds:
 
     async def load(self) -> None:
         self._note = await self._around.database.read(lambda db: notes.load(db, self._note_name, _Note))
+        name, now_s = self._source.name, self._around.world.now()
+        # A round that was cut short would be shown as under way until the next, which may never come.
+        if await self._around.database.read(partial(queries.any_running, source=name)):
+            with suppress(Refusal):
+                await self._around.database.write(partial(queries.tidy, source=name, now_s=now_s))
 
     @property
     def _strategies(self) -> list[Strategy]:
