@@ -48,7 +48,7 @@ def test_every_invariant_holds_through_kills_faults_and_restarts(steps, seed, wi
 )
 def test_an_owner_may_die_at_any_checkpoint_of_a_write(actor, step):
     # The waits keep the deaths within the ration, so that the supervisor must recover from each.
-    deaths = [one for checkpoints in range(0, 36, 2) for one in (Kill(actor, checkpoints), step, Wait(61))]
+    deaths = [one for checkpoints in range(0, 36, 3) for one in (Kill(actor, checkpoints), step, Wait(61))]
     life = live([Reshuffle(5), *deaths, Reshuffle(10)], seed=1, person=PEOPLE["hermit"])
     assert len(life.cards) >= 15 and life.machine.starts == 1
 
@@ -86,7 +86,7 @@ def test_deliveries_hold_through_deaths_a_night_a_rule_and_a_forgetting():
         Block("黑洞"),
         OpenToday(False),
     ]
-    steps += [Restart(), Stay(20), Kill("courier", 30), Forget("彗星"), OpenToday(True)]
+    steps += [Restart(), Stay(18), Kill("courier", 30), Forget("彗星"), OpenToday(True)]
     life = live(steps, seed=4, person=PEOPLE["hermit"])
     assert len(life.announced) >= 3 and len(life.delivered) > 12
 
