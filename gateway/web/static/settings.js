@@ -59,7 +59,12 @@ function timedRow(row) {
   });
   toggle.addEventListener("change", () => saveTimes(toggle.checked ? lastOn : times.map(() => "")));
   for (const time of times) {
-    time.addEventListener("change", () => times.every(read) && saveTimes(times.map(read)));
+    time.addEventListener("change", () => {
+      if (!times.every(read)) return;
+      // Now, since the row may be turned off before it is next drawn.
+      lastOn = times.map(read);
+      saveTimes(lastOn);
+    });
     time.addEventListener("blur", draw);
   }
 }
