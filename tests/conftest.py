@@ -10,6 +10,8 @@ import tests.guard.sitecustomize
 pytest_plugins = ["tests.tiers"]
 
 os.environ["PYTHONPATH"] = str(Path(tests.guard.sitecustomize.__file__).parent)
+# Tests start the program hundreds of times, and each start would otherwise compile it and its libraries again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 # Tests read messages in English unless they ask for Chinese.
 os.environ["LC_ALL"] = "C.UTF-8"
 # As in the product. Idle BLAS threads spin, and make small fits several times slower.
