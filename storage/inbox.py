@@ -12,6 +12,8 @@ from storage.packing import pack, unpack
 from storage.turns import Enclosed
 from storage.wording import Text
 
+IDS_KEPT = 2000
+
 
 class Stage(StrEnum):
     # More may yet be merged with it.
@@ -109,7 +111,12 @@ def forget(db: Connection, channel: str, said: Words) -> None:
 
 
 def prune(db: Connection, before_s: float) -> None:
-    db.execute("DELETE FROM inbox WHERE at_s < ? AND stage = 'answered'", (before_s,))
+    """The words go with age. The latest ids stay, since a repeat may come late or the clock may have jumped."""
+    old = "at_s < ? AND stage = 'answered'"
+    db.execute(
+        f"DELETE FROM inbox WHERE {old} AND id <= (SELECT max(id) FROM inbox) - ?", (before_s, IDS_KEPT)
+    )
+    _blank(db, _where(db, f"{old} AND json_extract(message, '$.text') IS NOT NULL", before_s))
 
 
 def _blank(db: Connection, messages: Sequence[Message]) -> None:

@@ -291,7 +291,7 @@ def no_outside_write_is_doubled_or_falsely_confirmed(life, db):
     for name, phone in life.phones.items():
         assert STRANGERS[name] not in {one.to for one in phone.sent}
         # Numbered replies and lists of links. Other texts, such as apologies, may rightly recur.
-        sent = Counter(one.text for one in phone.sent if one.text.startswith("Heard") or "\nhttp" in one.text)
+        sent = Counter(one.text for one in phone.sent if re.search(r"^Heard|\nhttp\S+(\n|$)", one.text))
         assert not (doubled := [text for text, count in sent.items() if count > 1]), doubled
 
 

@@ -4,6 +4,7 @@ import pytest
 import trio
 
 from actors.channels.admission import CODE_LASTS_S, MOST_GUESSES
+from actors.channels.letters import KEPT_FOR_S
 from actors.contracts.world import HOUR_S
 from gateway.operations import table
 from storage.wording import Refusal
@@ -163,3 +164,15 @@ async def test_a_channel_that_keeps_crashing_is_parked_and_the_feed_never_notice
         chat.phone.say("help")
         [answer] = await chat.heard(600)
         assert "picks / today" in answer
+
+
+async def test_a_repeat_is_known_long_after_its_words_have_gone(tmp_path, autojump_clock):
+    async with paired(tmp_path, "qq") as chat:
+        old = chat.phone.say("status")
+        await chat.heard()
+    await trio.sleep(KEPT_FOR_S + HOUR_S)
+    async with chat.running():
+        await chat.ask("help")
+        chat.phone.redeliver(old)
+        assert await chat.heard() == []
+        assert "status" not in str(await chat.app.rows("SELECT message FROM inbox"))
