@@ -151,7 +151,8 @@ class Forgetter:
                 # Serving and editing went on meanwhile, from the old snapshots. This pass takes what they wrote.
                 job, doomed = await self._erase(job, report, 0.7, 0.8)
                 report(Progress("forgetting", _WIPING, 0.9))
-                for step in await database.read(partial(conversation.steps, job=job, said=doomed.words)):
+                finding = partial(conversation.steps, job=job, said=doomed.words, now=self._around.world.now)
+                for step in await database.read(finding):
                     await database.write(step)
                 await database.write(erasing.queries_and_traces)
                 for holder in self.holders:

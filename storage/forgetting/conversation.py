@@ -1,7 +1,7 @@
 """What a forgetting takes from the conversation, once the events have gone. It may be done again."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from sqlite3 import Connection
 
@@ -20,21 +20,22 @@ CLEARED = Text(
 )
 
 
-def steps(db: Connection, job: Job, said: Words) -> list[Step]:
+def steps(db: Connection, job: Job, said: Words, now: Callable[[], float]) -> list[Step]:
     """A turn goes whole if the user's own words go. If only its reply rested on what went, they keep their words."""
     found: list[Step] = [partial(notes.drop, owner=turns.SUMMARY_NOTE)]
     for turn in giving_way(turns.every(db)):
-        if _goes(db, turn, job, said):
+        if _goes(db, turn, job, said, now()):
             found.append(partial(turns.remove, turn_id=turn.turn_id))
         elif turn.reply not in (turns.NO_WORDS, CLEARED) and _reply_goes(db, turn, said):
             found.append(partial(_clear_reply, turn))
     return found
 
 
-def _goes(db: Connection, turn: Turn, job: Job, said: Words) -> bool:
+def _goes(db: Connection, turn: Turn, job: Job, said: Words, now_s: float) -> bool:
     if turn.card:
         return _any_gone(db, turn.cited) or said.echo_in([turn.reply.zh, turn.reply.en])
-    if turn.created_s > job.asked_s:
+    # What was said since stays. A time that is still ahead was noted earlier, under a wrong clock.
+    if job.asked_s < turn.created_s <= now_s:
         return False
     return (
         _any_gone(db, filter(None, [turn.position]))
