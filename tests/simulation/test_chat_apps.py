@@ -17,6 +17,7 @@ from storage import inbox, writes
 from tests.gateway.chat.chatting import Chat
 from tests.in_process import NO_DELIVERY
 from tests.simulation import invariants
+from tests.simulation.disk import make_disk
 from tests.simulation.life import noting_crashes
 from tests.standins.critic import IN_PROCESS
 from tests.standins.friend import Friend
@@ -69,7 +70,7 @@ class Chatter:
         phone.refuses = mishap == "refusal" and self.refusals_left()
         await trio.sleep(pause_s)
         self.steps_left = -1
-        self._make_disk(read_only=False)
+        make_disk(self.chat.app, read_only=False)
 
     def refusals_left(self):
         """A reply is given up at its third refusal, and each message of the owner's may bring one."""
@@ -87,12 +88,9 @@ class Chatter:
             if self.blow == "process":
                 self.process.cancel()
             elif self.blow == "disk":
-                self._make_disk(read_only=True)
+                make_disk(self.chat.app, read_only=True)
             else:
                 self.chat.app.tree.supervisor.kill(self.blow)
-
-    def _make_disk(self, *, read_only):
-        self.chat.app.tree.around.database._writer.execute(f"PRAGMA query_only = {read_only}")
 
     async def _check(self):
         chat, self.blow = self.chat, ""

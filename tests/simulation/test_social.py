@@ -15,6 +15,7 @@ from gateway.operations import table
 from storage.wording import Refusal
 from tests.actors.library.social.serviced import add, connect
 from tests.in_process import product
+from tests.simulation.disk import make_disk
 from tests.standins.network import run_inline, virtual_world
 from tests.standins.social import SocialService, sung
 from tests.virtual_time import run_virtually
@@ -56,7 +57,7 @@ class Life:
                             await errand(app, "first")
                         self.was_spared, self.steps_left = self.steps_left >= 0, -1
                         await trio.sleep(5)
-                        _make_disk(app, read_only=False)
+                        make_disk(app, read_only=False)
                         await self._insist(app, errand, tidy)
                     return
 
@@ -116,7 +117,7 @@ class Life:
         if blow == "process":
             process.cancel()
         elif blow == "disk":
-            _make_disk(app, read_only=True)
+            make_disk(app, read_only=True)
         else:
             app.tree.supervisor.kill(blow)
 
@@ -137,10 +138,6 @@ class Life:
         await self.service(scope, receive, send)
         self._step()
         await trio.sleep(0.1)
-
-
-def _make_disk(app, *, read_only):
-    app.tree.around.database._writer.execute(f"PRAGMA query_only = {int(read_only)}")
 
 
 @pytest.fixture(autouse=True)

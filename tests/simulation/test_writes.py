@@ -21,6 +21,7 @@ from storage.writes import Intent
 from supervision.mailbox import ActorGone
 from tests.actors.library.writing import VIDEO, allow, world_with_account
 from tests.in_process import product
+from tests.simulation.disk import make_disk
 from tests.standins.network import run_inline
 from tests.virtual_time import run_virtually
 
@@ -64,7 +65,7 @@ class Stubborn:
                         await self._ask(app, action, "first")
                         self.was_spared, self.steps_left = self.steps_left >= 0, -1
                         await trio.sleep(5)
-                        _make_disk(app, read_only=False)
+                        make_disk(app, read_only=False)
                         await trio.sleep(60)
                         await self._insist(app, action)
                     return
@@ -118,7 +119,7 @@ class Stubborn:
         if blow == "process":
             process.cancel()
         elif blow == "disk":
-            _make_disk(app, read_only=True)
+            make_disk(app, read_only=True)
         else:
             (app.tree if blow == "ledger" else app.tree.supplies["bilibili"]).supervisor.kill(blow)
 
@@ -139,10 +140,6 @@ class Stubborn:
         await self.site(scope, receive, send)
         self._step()
         await trio.sleep(0.1)
-
-
-def _make_disk(app, *, read_only):
-    app.tree.around.database._writer.execute(f"PRAGMA query_only = {int(read_only)}")
 
 
 @pytest.mark.parametrize(
@@ -186,10 +183,10 @@ async def test_a_write_left_in_the_air_is_settled_once_the_disk_has_room(tmp_pat
 
         nursery.start_soon(send, ActorGone)
         await trio.sleep(10)
-        _make_disk(app, read_only=True)
+        make_disk(app, read_only=True)
         app.tree.supervisor.kill("ledger")
         await trio.sleep(100)
         await send(Refusal)
-        _make_disk(app, read_only=False)
+        make_disk(app, read_only=False)
         assert (await ledger.send("one", "bilibili", INTENTS["comment"])).state == "unknown"
         assert [one.restarts for one in app.tree.supervisor.statistics() if one.name == "ledger"] == [1]
