@@ -46,7 +46,8 @@ class Document:
         self.opening = self._decoder("replace").decode(opening).lstrip(BLANKS)
 
     def text(self) -> str:
-        return _composed("".join(self._pieces()))
+        # Composing it all in one call would hold every thread still, for 50 ms a megabyte.
+        return "".join(_composed(line) for line in "".join(self._pieces()).splitlines(keepends=True))
 
     def lines(self) -> Iterator[str]:
         return (line for line, _ in self.stretches(_LINE_START))
