@@ -22,10 +22,12 @@ if sys.flags.optimize or any(os.environ.get(name) != value for name, value in _F
     os.execve(sys.executable, [sys.executable, "-m", "tests.simulation", *sys.argv[1:]], os.environ | _FIXED)
 
 import tests.guard.sitecustomize  # noqa: E402, F401
+from supervision.memory import THRESHOLDS  # noqa: E402
 from tests.simulation.command import main  # noqa: E402
 
 # Every injected fault is logged as a warning.
 logging.getLogger().addHandler(logging.NullHandler())
-# The modules are most of the heap, and would be walked at every full collection.
+# As in the daemon. The modules are most of the heap, and would be walked at every full collection.
+gc.set_threshold(*THRESHOLDS)
 gc.freeze()
 sys.exit(main(sys.argv[1:]))
