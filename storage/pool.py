@@ -2,7 +2,9 @@
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from sqlite3 import Connection
+from typing import Any
 
 from storage import items
 from storage.bulk import AMONG, insert_rows
@@ -18,19 +20,23 @@ def load(db: Connection) -> list[Candidate]:
         "FROM pool LEFT JOIN judged USING (item_key) JOIN items ON items.key = item_key "
         "WHERE item_key NOT IN (SELECT item_key FROM seen)"
     )
-    return [
-        Candidate(
-            items.from_row(row),
-            source,
-            lead and unpack(lead, Evidence),
-            number,
-            unpack(route, Route),
-            score,
-            bool(withheld),
-            copy and unpack(copy, Copy),
-        )
-        for *row, source, lead, number, route, score, withheld, copy in giving_way(rows)
-    ]
+    return [_from_row(row) for row in giving_way(rows)]
+
+
+# The pool is read again after every change to it, and nearly all of its rows are as they were.
+@lru_cache(512)
+def _from_row(row: tuple[Any, ...]) -> Candidate:
+    *item, source, lead, number, route, score, withheld, copy = row
+    return Candidate(
+        items.from_row(item),
+        source,
+        lead and unpack(lead, Evidence),
+        number,
+        unpack(route, Route),
+        score,
+        bool(withheld),
+        copy and unpack(copy, Copy),
+    )
 
 
 def unusable(db: Connection, some: Sequence[Item]) -> set[str]:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from sqlite3 import Connection
 from typing import Any
 
@@ -24,10 +25,11 @@ from storage.records import (
 NO_PAGE = -1
 _ON_THE_PAGE = "page = (SELECT max(max(page), 0) FROM recommendations)"
 
-_SELECT = (
-    f"SELECT {items.COLUMNS}, id, source, evidence, route, served_s, verdict, score, written "
-    "FROM recommendations JOIN items ON items.key = item_key"
-)
+_FROM = "FROM recommendations JOIN items ON items.key = item_key"
+_SELECT = f"SELECT {items.COLUMNS}, id, source, evidence, route, served_s, verdict, score, written {_FROM}"
+
+# The last cards are read again whenever the pool is arranged.
+_item_shown_lately = lru_cache(256)(items.from_row)
 
 
 def serve(
@@ -125,8 +127,8 @@ def current_page(db: Connection, limit: int) -> list[Recommendation]:
 
 def latest_items(db: Connection, limit: int) -> tuple[Item, ...]:
     """Those of the last cards, oldest first."""
-    rows = db.execute(f"{_SELECT} ORDER BY id DESC LIMIT ?", (limit,)).fetchall()
-    return tuple(items.from_row(row) for row in reversed(rows))
+    rows = db.execute(f"SELECT {items.COLUMNS} {_FROM} ORDER BY id DESC LIMIT ?", (limit,)).fetchall()
+    return tuple(map(_item_shown_lately, reversed(rows)))
 
 
 def told_more_since_serving(db: Connection) -> bool:

@@ -52,6 +52,9 @@ class SourceSettings:
     use_program: bool = field(default=False, metadata=rules.SWITCH)
 
 
+_UNSET_SOURCE = SourceSettings()
+
+
 @frozen
 class NetworkSettings:
     # How overseas hosts are reached. Chinese sites, private addresses and loopback always go direct.
@@ -334,7 +337,7 @@ class Settings:
         return guessed if self.language == "auto" else self.language
 
     def source(self, name: str) -> SourceSettings:
-        return self.sources.get(name, SourceSettings())
+        return self.sources.get(name, _UNSET_SOURCE)
 
     def contradictions(self) -> Iterator[tuple[KeyPath, Text]]:
         """Keys that are fine alone, but need another that is missing."""

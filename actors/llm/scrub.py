@@ -8,6 +8,7 @@ a line or a `|`, so one row of a batch cannot swallow another.
 import ipaddress
 import re
 from collections.abc import Callable
+from functools import cache, partial
 from itertools import cycle
 
 # Not inside a longer word, number or decimal.
@@ -123,14 +124,18 @@ _KINDS: tuple[tuple[str, str, Callable[[re.Match[str]], bool]], ...] = (
 
 
 def scrub(text: str) -> str:
-    for stand_in, pattern, is_real in _KINDS:
-        text = _replace(text, re.compile(pattern, re.ASCII), stand_in, is_real)
+    for pattern, replacement in _compiled():
+        text = pattern.sub(replacement, text)
     return text
 
 
-def _replace(
-    text: str, pattern: re.Pattern[str], stand_in: str, is_real: Callable[[re.Match[str]], bool]
-) -> str:
-    return pattern.sub(
-        lambda found: found.groupdict().get("kept", "") + stand_in if is_real(found) else found[0], text
-    )
+@cache
+def _compiled() -> list[tuple[re.Pattern[str], Callable[[re.Match[str]], str]]]:
+    return [
+        (re.compile(pattern, re.ASCII), partial(_replacement, stand_in, is_real))
+        for stand_in, pattern, is_real in _KINDS
+    ]
+
+
+def _replacement(stand_in: str, is_real: Callable[[re.Match[str]], bool], found: re.Match[str]) -> str:
+    return found.groupdict().get("kept", "") + stand_in if is_real(found) else found[0]

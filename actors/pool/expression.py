@@ -18,6 +18,7 @@ from actors.pool.picking import Pick, upcoming
 from actors.pool.writing import Voice, write
 from storage import pool
 from storage.wording import Refusal, Text, system_language
+from supervision.last_result import LastResult
 from supervision.latest import wait_until
 from supervision.mailbox import Mailbox, Reply
 from supervision.supervisor import Started
@@ -45,6 +46,7 @@ class Writer:
         self.mailbox = Mailbox[_CatchUp](8)
         self.shift = Shift(around, models, Job.EXPRESSION)
         self._around, self._models, self._keeper = around, models, keeper
+        self._upcoming = LastResult[list[Pick]]()
 
     async def catch_up(self, limit: int = MOST_AHEAD) -> None:
         """Write now for up to this many of the cards that wait."""
@@ -85,7 +87,7 @@ class Writer:
         """What decides which cards wait."""
         shelf = self._keeper.shelf.value
         return (
-            (self._keeper.stock.value, shelf.appraisal, shelf.taste, self.voice)
+            (self._keeper.stock.value, shelf.candidates, shelf.appraisal, shelf.taste, self.voice)
             if self.shift.on.value
             else ()
         )
@@ -111,8 +113,11 @@ class Writer:
         # Where a model judges, a card that it may yet fail is not worth writing for.
         shelf = shelf.only(shelf.judged) if around.settings.value.llm.chain_for(Job.EVALUATION) else shelf
         ahead = min(max(FEWEST_AHEAD, BATCHES_AHEAD * keeper.last_order), MOST_AHEAD)
+        picking = partial(upcoming, shelf, ahead, keeper.reader)
+        offered = (shelf.live & shelf.admitted).tobytes()
+        given = (offered, ahead, keeper.reader, shelf.appraisal, shelf.taste, shelf.candidates)
         picks = await around.world.blocking(
-            partial(upcoming, shelf, ahead, keeper.reader), abandon_on_cancel=True
+            partial(self._upcoming.of, picking, given=given), abandon_on_cancel=True
         )
         voice = self.voice
         return [pick for pick in picks if not voice.wrote(pick[0].copy)]

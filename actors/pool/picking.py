@@ -158,7 +158,10 @@ def _varied(
 
 
 def _explained(shelf: Shelf, rows: Sequence[int]) -> dict[int, Evidence]:
-    return dict(zip(rows, shelf.taste.explain(shelf.candidates, shelf.appraisal, rows), strict=True))
+    known = shelf.explanations
+    new = [row for row in rows if row not in known]
+    known.update(zip(new, shelf.taste.explain(shelf.candidates, shelf.appraisal, new), strict=True))
+    return {row: known[row] for row in rows}
 
 
 def _with_copy(shelf: Shelf, row: int, evidence: Evidence) -> Pick:

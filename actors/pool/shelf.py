@@ -16,7 +16,7 @@ from actors.pool.moment import Moment, Traits
 from actors.pool.rhythm import Pattern, patterns_in
 from actors.taste.features import Floats
 from actors.taste.ranker import Appraisal, Taste
-from storage.records import PASS_MARK, Candidate, Entry
+from storage.records import PASS_MARK, Candidate, Entry, Evidence
 from storage.settings import PoolSettings
 
 Mask: TypeAlias = NDArray[np.bool_]
@@ -78,6 +78,8 @@ class Shelf:
     live: Mask
     # Rows whose resemblance to the history proved too faint to put into words. Picking notes them here, in place.
     faint: Mask
+    # Why each row would be shown, as far as picking has asked. It notes these in place too.
+    explanations: dict[int, Evidence]
     # The keys of entries that, by meaning, repeat another or are what the user avoids. The maintainer drops them.
     cleared: Sequence[str] = ()
 
@@ -117,6 +119,7 @@ class Shelf:
             admitted=np.zeros(len(candidates), bool),
             live=np.ones(len(candidates), bool),
             faint=np.zeros(len(candidates), bool),
+            explanations={},
         )
 
     @classmethod
@@ -178,6 +181,7 @@ class Shelf:
             merit=self.appraisal.merit + taste.lift(self.appraisal.vectors),
             written=_written(self.candidates, np.flatnonzero(self.written).tolist(), taste),
             faint=np.zeros_like(self.faint),
+            explanations={},
         )
 
     def unexplained_beyond(self, kept: int) -> list[str]:

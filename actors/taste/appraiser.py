@@ -11,6 +11,7 @@ from actors.taste.embedding.embedder import Embedder
 from actors.taste.ranker import Appraisal, Taste
 from actors.taste.sense import Inquiry, deepen, retitled, unwanted
 from storage.records import Candidate, Item
+from supervision.last_result import LastResult
 
 T = TypeVar("T")
 
@@ -32,6 +33,8 @@ class Appraiser:
         self.revision = embedder.revision
         self._around = around
         self._embedder = embedder
+        # New scores, reasons and vectors have the pool arranged again, though no word in it has changed.
+        self._pool_by_words = LastResult[Appraisal]()
 
     async def offer(
         self, candidates: Sequence[Candidate], taste: Taste, patience_s: float | None
@@ -53,7 +56,11 @@ class Appraiser:
         self, candidates: Sequence[Candidate], taste: Taste, shown: Sequence[Item]
     ) -> tuple[Appraisal, list[str]]:
         """Also the keys of entries that are retitled reposts, or avoided. It never waits for a vector."""
-        appraisal = await self._work(partial(taste.appraise, candidates))
+        appraisal = await self._work(
+            lambda: self._pool_by_words.of(
+                partial(taste.appraise, candidates), given=(taste, [(c.item, c.lead) for c in candidates])
+            )
+        )
         if self._is_off:
             return appraisal, []
         inquiry = await self._work(partial(Inquiry.about, candidates, appraisal, taste, POOL_COMPARED, shown))

@@ -82,8 +82,16 @@ def stack(parts: Sequence[Vectors]) -> Vectors:
 
 def compact(vectors: Vectors) -> tuple[Vectors, NDArray[np.int32]]:
     """The same rows over only the columns in use, and which columns those are."""
-    used, columns = np.unique(vectors.indices, return_inverse=True)
-    return csr_array((vectors.data, columns, vectors.indptr), shape=(vectors.shape[0], len(used))), used
+    used, places = np.unique(vectors.indices, return_inverse=True)
+    return csr_array((vectors.data, places, vectors.indptr), shape=(vectors.shape[0], len(used))), used
+
+
+def only_terms(vectors: Vectors, terms: NDArray[np.intp]) -> Vectors:
+    """As `vectors[:, terms]` for terms in order, without its pass over every possible term."""
+    places = np.searchsorted(terms, vectors.indices)
+    kept = np.append(terms, WIDTH)[places] == vectors.indices
+    starts = np.append(0, np.cumsum(kept))[vectors.indptr]
+    return csr_array((vectors.data[kept], places[kept], starts), shape=(vectors.shape[0], len(terms)))
 
 
 def weighted_sum(vectors: Vectors, weights: Floats) -> Floats:

@@ -10,7 +10,7 @@ from actors.journal.signals import Signal
 from actors.taste.ages import KNOTS, Calendar, bands, bonus_at, dates_of, habit, levelled
 from actors.taste.background import Background, log_views_of
 from actors.taste.condensed import Weights
-from actors.taste.features import WIDTH, Floats, Terms, Vectors, weighted_sum
+from actors.taste.features import WIDTH, Floats, Terms, Vectors, only_terms, weighted_sum
 from actors.taste.ridge import fit_direction
 from actors.taste.topics import Leaning
 from storage.records import Basis, Item
@@ -47,7 +47,7 @@ class Lasting:
 
     def score(self, items: Sequence[Item], vectors: Vectors) -> Floats:
         # What the user asked for by name is never marked down for being unlike their history's topics or ages.
-        floor = np.where(np.diff(vectors[:, self.typed_terms].indptr) > 0, 0, -np.inf)
+        floor = np.where(np.diff(only_terms(vectors, self.typed_terms).indptr) > 0, 0, -np.inf)
         topics = self.confidence * TOPIC_GAIN * self.leaning.score(vectors)
         content = vectors @ self.direction.spread() - self.usual + np.maximum(topics, floor)
         age = self.confidence * bonus_at(self.calendar.ages(dates_of(items)), self.age_curve)
@@ -91,7 +91,7 @@ def fit_lasting(signals: Sequence[Signal], own: Terms, background: Background, n
         kept_rarity,
         Weights.of(direction + typed_pull),
         usual,
-        np.flatnonzero(typed_pull),
+        np.flatnonzero(typed_pull != 0),
         Leaning.fit(background.topics, vectors, fame, targets),
         calendar,
         levelled(AGE_SCALE * extra_weights[: len(KNOTS)] + habit(own_ages, own_targets), calendar),

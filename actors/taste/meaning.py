@@ -76,6 +76,7 @@ def _wording(title: str) -> str:
     return " ".join(_ORNAMENT.sub(" ", normalise(scrub(title))).split())[:LONGEST_WORDING]
 
 
+@lru_cache(4096)
 def script_of(text: str) -> Script:
     """Chinese titles often hold long Western names, so one character outweighs several letters."""
     characters = len(_CJK_LETTER.findall(text))

@@ -4,7 +4,7 @@ import numpy as np
 from attrs import frozen
 from numpy.typing import NDArray
 
-from actors.taste.features import Floats, Vectors
+from actors.taste.features import Floats, Vectors, only_terms
 from supervision.right_of_way import giving_way
 
 TOPICS = 12
@@ -29,7 +29,7 @@ class Topics:
         terms = np.flatnonzero(np.bincount(vectors.indices) > 1)
         if vectors.shape[0] < FEWEST_ITEMS or len(terms) <= TOPICS:
             return cls.none()
-        rows = vectors[:, terms]
+        rows = only_terms(vectors, terms)
         basis = np.random.default_rng(0).standard_normal((rows.shape[0], 2 * TOPICS), np.float32)
         for _ in giving_way(range(_ITERATIONS)):
             basis = np.linalg.qr(rows @ (rows.T @ basis)).Q
@@ -39,7 +39,7 @@ class Topics:
 
     def mix(self, vectors: Vectors) -> Floats:
         """Each item's topics as a row of unit length, or of zeros if none of its terms recur."""
-        mixes = vectors[:, self.terms] @ self.loadings
+        mixes = only_terms(vectors, self.terms) @ self.loadings
         return np.asarray(mixes / (np.linalg.norm(mixes, axis=1, keepdims=True) + 1e-6), np.float32)
 
 

@@ -79,14 +79,20 @@ def shortened(text: str, columns: int) -> str:
 
 def has_word(text: str, word: str) -> bool:
     """So "cat" is in "Cats" and "养cat" but not "category". 原神 is in "玩原神吗" and even in 原 神 with a space."""
-    return _pattern(word).search(folded(text)) is not None
+    text = folded(text)
+    # A pattern takes milliseconds to compile, and most words are never close to a match.
+    return all(piece in text for piece in _pieces(word)) and _pattern(word).search(text) is not None
+
+
+@lru_cache(maxsize=1000)
+def _pieces(word: str) -> tuple[str, ...]:
+    return tuple(re.findall(rf"[{CJK}]|[^\s{CJK}]+", folded(word)))
 
 
 @lru_cache(maxsize=1000)
 def _pattern(word: str) -> re.Pattern[str]:
     plain = folded(word)
-    pieces = re.findall(rf"[{CJK}]|[^\s{CJK}]+", plain)
-    pattern = r"[\s-]*".join(map(re.escape, pieces))
+    pattern = r"[\s-]*".join(map(re.escape, _pieces(word)))
     if re.match(_LETTER, plain):
         pattern = f"(?<!{_LETTER}){pattern}"
     elif plain[:1].isdigit():
