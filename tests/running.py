@@ -5,6 +5,7 @@ import json
 import re
 import subprocess
 import sys
+import time
 from contextlib import contextmanager
 from dataclasses import dataclass
 
@@ -52,6 +53,15 @@ def daemon(home, command="serve", port=0):
                 process.wait(10)
             finally:
                 process.kill()
+
+
+def until(condition):
+    """For what another process does in its own time."""
+    deadline = time.monotonic() + 90
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "it never came true"
+        time.sleep(0.05)
+    return result
 
 
 def write_bookmarks(path, videos):

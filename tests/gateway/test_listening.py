@@ -2,7 +2,6 @@
 
 import socket
 import sys
-import time
 
 import httpx
 import pytest
@@ -10,7 +9,7 @@ import trio
 from trio_websocket import ConnectionClosed, open_websocket_url
 
 from actors.access.addresses import likeliest_first
-from tests.running import daemon, run, run_json
+from tests.running import daemon, run, run_json, until
 from tests.visiting import PASSWORD
 
 
@@ -20,13 +19,6 @@ def listens(host, port):
     except OSError:
         return False
     return True
-
-
-def until(condition):
-    deadline = time.monotonic() + 30
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
 
 
 @pytest.mark.skipif(sys.platform == "darwin", reason="macOS has no 127.0.0.2")

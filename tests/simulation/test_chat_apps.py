@@ -3,6 +3,7 @@
 import re
 import tempfile
 from collections import Counter
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -17,11 +18,10 @@ from storage import inbox, writes
 from tests.gateway.chat.chatting import Chat
 from tests.in_process import NO_DELIVERY
 from tests.simulation import invariants
-from tests.simulation.disk import make_disk
+from tests.simulation.blows import Fuse, make_disk, strike
 from tests.simulation.life import noting_crashes
 from tests.standins.critic import IN_PROCESS
 from tests.standins.friend import Friend
-from tests.standins.network import run_inline
 from tests.virtual_time import run_virtually
 
 BLOWS = ("process", "ledger", "conversation", "{app}.line", "{app}.postman", "{app}.answerer", "disk")
@@ -37,8 +37,8 @@ class Chatter:
 
     def __init__(self, folder, name):
         self.chat = Chat(folder, name, {"model.example": Friend(talk=echo)})
-        self.chat.world = evolve(self.chat.world, blocking=self._stepping_work)
-        self.said, self.crashes, self.steps_left, self.blow, self.process = [], [], -1, "", None
+        self.fuse, self.said, self.crashes, self.process = Fuse(), [], [], None
+        self.chat.world = evolve(self.chat.world, blocking=self.fuse.work)
 
     async def live(self, rounds):
         chat, rounds = self.chat, iter(rounds)
@@ -56,7 +56,10 @@ class Chatter:
 
     async def _round(self, ending, mishap, blow, step, pause_s):
         phone, is_wechat = self.chat.phone, self.chat.name == "wechat"
-        self.blow, self.steps_left = blow.format(app=self.chat.name), step
+        if blow:
+            self.fuse.light(
+                step, partial(strike, self.chat.app, blow.format(app=self.chat.name), self.process)
+            )
         self.said.append(f"word{len(self.said)}")
         message_id = phone.say(self.said[-1] + ending)
         if mishap == "repeat":
@@ -69,31 +72,15 @@ class Chatter:
             phone.fail_polls(2) if is_wechat else phone.drop()
         phone.refuses = mishap == "refusal" and self.refusals_left()
         await trio.sleep(pause_s)
-        self.steps_left = -1
+        self.fuse.put_out()
         make_disk(self.chat.app, read_only=False)
 
     def refusals_left(self):
         """A reply is given up at its third refusal, and each message of the owner's may bring one."""
         return len(self.said) < postman.MOST_REFUSALS
 
-    async def _stepping_work(self, work, *, abandon_on_cancel=False):
-        self._step()
-        result = await run_inline(work)
-        self._step()
-        return result
-
-    def _step(self):
-        self.steps_left -= 1
-        if self.steps_left == -1 and self.blow:
-            if self.blow == "process":
-                self.process.cancel()
-            elif self.blow == "disk":
-                make_disk(self.chat.app, read_only=True)
-            else:
-                self.chat.app.tree.supervisor.kill(self.blow)
-
     async def _check(self):
-        chat, self.blow = self.chat, ""
+        chat = self.chat
         chat.phone.refuses = False
         await trio.sleep(PARKED_S + 100)
         if chat.name == "qq":

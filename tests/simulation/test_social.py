@@ -15,8 +15,8 @@ from gateway.operations import table
 from storage.wording import Refusal
 from tests.actors.library.social.serviced import add, connect
 from tests.in_process import product
-from tests.simulation.disk import make_disk
-from tests.standins.network import run_inline, virtual_world
+from tests.simulation.blows import Fuse, make_disk, strike
+from tests.standins.network import virtual_world
 from tests.standins.social import SocialService, sung
 from tests.virtual_time import run_virtually
 
@@ -28,14 +28,11 @@ CAPS = {"MOST_JOBS": 5, "MOST_ACTIVE": 2, "MOST_ASSETS": 6}
 
 
 class Life:
-    """A step is the moment before or after a transaction, a file's change or a request."""
-
     def __init__(self, folder):
         self.folder, self.service = folder, SocialService()
-        self.world = evolve(
-            virtual_world({"social.lan": self._stepping_service}), blocking=self._stepping_work
-        )
-        self.number, self.steps_left, self.strike, self.was_spared = 0, -1, None, False
+        self.fuse, self.number, self.was_spared = Fuse(), 0, False
+        world = virtual_world({"social.lan": self.fuse.before(self.service)})
+        self.world = evolve(world, blocking=self.fuse.work)
         self.seen = Counter()
 
     async def live(self, rounds, *, tidy):
@@ -52,10 +49,10 @@ class Life:
                         self.number += 1
                         errand = await self._prepare(app, kind)
                         self.service.mishaps = [mishap]
-                        self.steps_left, self.strike = step, partial(self._strike, app, blow, process)
+                        self.fuse.light(step, partial(strike, app, blow, process))
                         with suppress(Refusal):
                             await errand(app, "first")
-                        self.was_spared, self.steps_left = self.steps_left >= 0, -1
+                        self.was_spared = self.fuse.put_out()
                         await trio.sleep(5)
                         make_disk(app, read_only=False)
                         await self._insist(app, errand, tidy)
@@ -112,32 +109,6 @@ class Life:
         for job in (one for one in kept["jobs"] if one["state"] == "completed"):
             assert files[job["cover"]["path"]] == sung(self.service.jobs[job["remote_id"]])
         return kept
-
-    def _strike(self, app, blow, process):
-        if blow == "process":
-            process.cancel()
-        elif blow == "disk":
-            make_disk(app, read_only=True)
-        else:
-            app.tree.supervisor.kill(blow)
-
-    def _step(self):
-        self.steps_left -= 1
-        if self.steps_left == -1:
-            self.strike()
-
-    async def _stepping_work(self, work, **options):
-        self._step()
-        result = await run_inline(work, **options)
-        self._step()
-        return result
-
-    async def _stepping_service(self, scope, receive, send):
-        self._step()
-        await trio.sleep(0.1)
-        await self.service(scope, receive, send)
-        self._step()
-        await trio.sleep(0.1)
 
 
 @pytest.fixture(autouse=True)

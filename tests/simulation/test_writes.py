@@ -21,8 +21,7 @@ from storage.writes import Intent
 from supervision.mailbox import ActorGone
 from tests.actors.library.writing import VIDEO, allow, world_with_account
 from tests.in_process import product
-from tests.simulation.disk import make_disk
-from tests.standins.network import run_inline
+from tests.simulation.blows import Fuse, make_disk, strike
 from tests.virtual_time import run_virtually
 
 INTENTS = {
@@ -36,16 +35,13 @@ BLOWS = ("ledger", "bilibili.link", "process", "disk")
 
 
 class Stubborn:
-    """Someone who asks again and again, under new ids too, until they are told that a write is confirmed.
-
-    A step is the moment before or after a transaction or a request.
-    """
+    """Someone who asks again and again, under new ids too, until they are told that a write is confirmed."""
 
     def __init__(self, folder):
         self.folder, (self.site, world) = folder, world_with_account()
-        self.world = evolve(world, blocking=self._stepping_work)
-        world.transport.hosts = dict.fromkeys(world.transport.hosts, self._stepping_site)
-        self.rounds, self.steps_left, self.strike, self.allowed = 0, -1, None, ()
+        self.fuse, self.rounds, self.allowed = Fuse(), 0, ()
+        self.world = evolve(world, blocking=self.fuse.work)
+        world.transport.hosts = dict.fromkeys(world.transport.hosts, self.fuse.before(self.site))
         self.seen, self.was_spared = Counter(), False
 
     async def live(self, allowed, rounds):
@@ -61,9 +57,9 @@ class Stubborn:
                         await self._insist(app, action)
                     for action, blow, step, mishaps in rounds:
                         self.rounds, self.site.mishaps = self.rounds + 1, list(mishaps)
-                        self.steps_left, self.strike = step, partial(self._strike, app, blow, process)
+                        self.fuse.light(step, partial(strike, app, blow, process))
                         await self._ask(app, action, "first")
-                        self.was_spared, self.steps_left = self.steps_left >= 0, -1
+                        self.was_spared = self.fuse.put_out()
                         await trio.sleep(5)
                         make_disk(app, read_only=False)
                         await trio.sleep(60)
@@ -114,32 +110,6 @@ class Stubborn:
         for held in (site.posts, site.posted, site.messages, site.watch_later, site.folders):
             held.clear()
         site.first_id += 100
-
-    def _strike(self, app, blow, process):
-        if blow == "process":
-            process.cancel()
-        elif blow == "disk":
-            make_disk(app, read_only=True)
-        else:
-            (app.tree if blow == "ledger" else app.tree.supplies["bilibili"]).supervisor.kill(blow)
-
-    def _step(self):
-        self.steps_left -= 1
-        if self.steps_left == -1:
-            self.strike()
-
-    async def _stepping_work(self, work, **options):
-        self._step()
-        result = await run_inline(work, **options)
-        self._step()
-        return result
-
-    async def _stepping_site(self, scope, receive, send):
-        self._step()
-        await trio.sleep(0.1)
-        await self.site(scope, receive, send)
-        self._step()
-        await trio.sleep(0.1)
 
 
 @pytest.mark.parametrize(

@@ -1,13 +1,12 @@
 """A real daemon, and stand-ins for both apps on real sockets."""
 
 import socket
-import time
 from contextlib import closing
 
 import pytest
 
 from tests.gateway.chat.chatting import links_in
-from tests.running import daemon, run, write_catalogue
+from tests.running import daemon, run, until, write_catalogue
 from tests.samples import about, videos
 from tests.standins import articles, onebot
 from tests.standins.network import on_socket
@@ -19,14 +18,6 @@ language = "en"
 embedding.provider = "off"
 delivery = {picks_at = "", quiet_from = "", delights = false}
 """
-
-
-def until(condition):
-    deadline = time.monotonic() + 90
-    while not (result := condition()):
-        assert time.monotonic() < deadline, "it never came true"
-        time.sleep(0.05)
-    return result
 
 
 class Owner:
