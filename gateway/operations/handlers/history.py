@@ -1,43 +1,28 @@
-"""The last 30 days of cards, putting back what was removed, and searching."""
+"""The last 30 days of cards, and putting back what was removed."""
 
 import re
-import unicodedata
-from itertools import islice
-from sqlite3 import Connection
 
-import numpy as np
-
-from actors.contracts.news import FeedChanged
 from actors.contracts.platforms import Platforms
 from actors.contracts.world import DAY_S
-from actors.pool.picking import Pick, Reader, pick
-from actors.taste.words import CJK
 from actors.tree import Tree
 from gateway.operations import history_shapes as shapes
 from gateway.operations.handlers import saved
-from gateway.operations.handlers.cards import rec, timestamp
+from gateway.operations.handlers.cards import timestamp
 from gateway.operations.saved_shapes import SaveRequest
-from storage import card_history, card_search, recommendations
+from storage import card_history
 from storage.card_history import Context, Place, Row
-from storage.records import Event, EventKind, Item, Recommendation, Verdict
+from storage.records import Event, EventKind, Verdict
 from storage.saved import SavedList
 from storage.wording import Cause, Refusal, Text
 
 RETENTION_DAYS = 30
-# A search uses up what it hands out, so it takes fewer of those.
-MOST_FRESH = 8
-MOST_SHOWN = 24
-# How many matches are looked through for those that no rule hides.
-SEARCH_DEPTH = 200
 
-_WORD = re.compile(rf"[{CJK}]+|[^\W_{CJK}]+[+#]*")
 _CURSOR = re.compile(r"([a-z]+)_([0-9]{1,12}\.[0-9]{1,20})_([0-9]{1,18})")
 _BAD_CURSOR = Text(
     "这个 cursor 不是这份记录给出的。请从第一页重新开始。",
     "That cursor is not from this listing. Start again from the first page.",
 )
 _NOT_REMOVED = Text("最近 {days} 天里没有移除过这一条。", "That was not removed in the last {days} days.")
-_NO_WORDS = Text("请输入要找的字或词。", "Give a word to search for.")
 
 
 async def listing(tree: Tree, request: shapes.HistoryRequest) -> shapes.History:
@@ -64,43 +49,6 @@ async def restore(tree: Tree, request: shapes.RestoreRequest) -> shapes.Restored
     for context in contexts:
         await _put_back(tree, row, context)
     return shapes.Restored(row.item.key, list(contexts))
-
-
-async def search(tree: Tree, request: shapes.SearchRequest) -> shapes.Matches:
-    if not (words := _WORD.findall(unicodedata.normalize("NFKC", request.text).lower())):
-        raise Refusal(_NO_WORDS)
-    cards, keys = await tree.around.database.read(
-        lambda db: (card_search.shown(db, words, SEARCH_DEPTH), card_search.pooled(db, words))
-    )
-    allowed = (card for card in cards if not tree.keeper.rulebook.hides(card.item, card.source))
-    shown, waiting = list(islice(allowed, MOST_SHOWN + 1)), _best_waiting(tree, keys)
-    fresh = await _hand_out(tree, waiting[:MOST_FRESH]) if waiting else []
-    return shapes.Matches(
-        [rec(card, tree.around.platforms) for card in fresh],
-        [rec(card, tree.around.platforms) for card in shown[:MOST_SHOWN]],
-        has_more=len(waiting) > MOST_FRESH or len(shown) > MOST_SHOWN,
-    )
-
-
-def _best_waiting(tree: Tree, keys: list[str]) -> list[Pick]:
-    shelf = tree.keeper.shelf.value.from_sources(tree.around.shares)
-    best = shelf.best(shelf.live & ~shelf.without(keys).live, SEARCH_DEPTH).tolist()
-    hides, candidates = tree.keeper.rulebook.hides, shelf.candidates
-    allowed = np.zeros_like(shelf.live)
-    allowed[[row for row in best if not hides(candidates[row].item, candidates[row].source)]] = True
-    return pick(shelf.only(allowed), MOST_FRESH + 1, Reader())
-
-
-async def _hand_out(tree: Tree, picks: list[Pick]) -> list[Recommendation]:
-    cards: list[Recommendation] = []
-
-    def commit(db: Connection) -> list[Item]:
-        cards[:] = recommendations.hand_out(db, picks, tree.around.world.now())
-        return [card.item for card in cards]
-
-    await tree.keeper.hand_out(commit)
-    tree.around.news.publish(FeedChanged())
-    return cards
 
 
 async def _put_back(tree: Tree, row: Row, context: Context) -> None:

@@ -1,4 +1,4 @@
-"""What the user tells us about themselves, and what we have gathered."""
+"""The user's interests: those that they type, and those that we have gathered."""
 
 import re
 from collections.abc import Iterable
@@ -42,21 +42,6 @@ async def remove_interests(tree: Tree, request: shapes.InterestsRequest) -> shap
             unknown = Text("“{name}”不是你填写过的兴趣。", "“{name}” is not an interest that you typed.")
             raise Refusal(unknown.fill(name=clean_text(name, LONGEST_INTEREST)), Cause.MISSING)
     return await _record(tree, request.interests, Verdict.RETRACTION)
-
-
-async def set_language(tree: Tree, request: shapes.Language) -> shapes.Done:
-    await tree.settings.change(("language",), request.language)
-    return shapes.Done()
-
-
-async def adventure(tree: Tree, _: shapes.Nothing) -> shapes.Adventure:
-    return shapes.Adventure(tree.around.settings.value.pool.adventure)
-
-
-async def set_adventure(tree: Tree, request: shapes.Adventure) -> shapes.Adventure:
-    await tree.settings.change(("pool", "adventure"), request.level)
-    await tree.keeper.restock()
-    return request
 
 
 async def _record(tree: Tree, names: Iterable[str], verdict: Verdict | None) -> shapes.Interests:
