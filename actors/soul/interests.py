@@ -1,5 +1,6 @@
 """Weighted interests from signals. Weights depend on age alone, never on how often this runs."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TypeVar
@@ -9,10 +10,10 @@ from attrs import evolve, frozen
 from actors.contracts.world import DAY_S
 from actors.journal.signals import Signal, decay
 from actors.llm.scrub import scrub
-from actors.taste.features import Document, Terms
+from actors.taste.features import Document, Floats, Terms, pair_term
 from actors.taste.fields import OTHER, Subject, field_of_signal
 from actors.taste.ranker import Taste
-from actors.taste.words import LONGEST_PHRASE, keywords
+from actors.taste.words import CJK, LONGEST_PHRASE, keywords, normalise
 from storage.records import Basis, Evidence
 from supervision.right_of_way import giving_way
 
@@ -30,6 +31,11 @@ LATELY_GAIN = 1.6
 # A name counts in a second field too if this many of its signals, and this share of them, are there.
 HOMONYM_SIGNALS = 3
 HOMONYM_SHARE = 0.25
+
+# A number or a pointer with its measure word, which would leave 道菜 of 这道菜.
+_MEASURE_WORDS = "道只辆块辈年次首款种位部本条件张期集碗杯份台些"
+_COUNTING = re.compile(rf"[\d一二两三四五六七八九十百千万几多这那每哪某][{_MEASURE_WORDS}]")
+_PAIR = re.compile(f"[{CJK}]{{2}}")
 
 
 @frozen
@@ -211,16 +217,30 @@ def _whole_phrases(recurring: Sequence[_Named]) -> list[_Named]:
 
 def _telling_keywords(recurring: Sequence[_Named], taste: Taste) -> list[_Named]:
     """Of the words that recur in titles, those that set this user apart."""
-    vectors = Terms.of([Document(one.name, is_phrase=True) for one in recurring]).vectors(taste.rarity)
+    rarity = taste.rarity
+    vectors = Terms.of([Document(one.name, is_phrase=True) for one in recurring]).vectors(rarity)
     pulls = vectors @ taste.direction
     ranked = sorted(zip(pulls, recurring, strict=True), key=lambda pair: (-pair[0], pair[1].name))
     kept: list[_Named] = []
     for pull, named in ranked:
         if pull <= 0 or len(kept) == KEYWORDS_KEPT:
             break
-        if not any(_overlapping(named.name, other.name) for other in kept):
+        if any(_overlapping(named.name, other.name) for other in kept):
+            continue
+        items = filter(None, (taste.signals[number].item for number in named.numbers))
+        if not all(_cuts_a_word(named.name, normalise(item.title), rarity) for item in items):
             kept.append(named)
     return kept
+
+
+def _cuts_a_word(phrase: str, title: str, rarity: Floats) -> bool:
+    """Whether an edge of it falls in a commoner pair of characters than its own, as 南美食 does in 云南美食."""
+    before, _, after = title.partition(phrase)
+    edges = ((before[-1:] + phrase[0], phrase[:2]), (phrase[-1] + after[:1], phrase[-2:]))
+    return bool(_COUNTING.fullmatch(edges[0][0])) or any(
+        _PAIR.fullmatch(across) and rarity[pair_term(across)] < rarity[pair_term(within)]
+        for across, within in edges
+    )
 
 
 def _overlapping(one: str, other: str) -> bool:

@@ -94,6 +94,11 @@ def only_terms(vectors: Vectors, terms: NDArray[np.intp]) -> Vectors:
     return csr_array((vectors.data[kept], places[kept], starts), shape=(vectors.shape[0], len(terms)))
 
 
+def pair_term(pair: str) -> int:
+    """The column of two neighbouring Chinese characters."""
+    return int(_hashed(np.array([ord(pair[0]) << 16 | ord(pair[1])], np.uint64))[0])
+
+
 def weighted_sum(vectors: Vectors, weights: Floats) -> Floats:
     return np.asarray(vectors.T @ weights, np.float32)
 
@@ -130,9 +135,12 @@ def _characters(texts: Sequence[str], phrases: NDArray[np.bool_]) -> Vectors:
     alone = ~starts_pair & ~np.roll(starts_pair, 1)
     single, pair = np.flatnonzero(counted & (alone | ~phrases[rows])), np.flatnonzero(starts_pair)
     terms = np.concatenate([codes[single], codes[pair] << 16 | codes[pair + 1]]).astype(np.uint64)
-    columns = terms * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(64 - BITS)
     weights = np.repeat(np.array([SINGLE_CHARACTER_WEIGHT**2, 1], np.float32), [len(single), len(pair)])
-    return _matrix(weights, np.concatenate([rows[single], rows[pair]]), columns, len(texts))
+    return _matrix(weights, np.concatenate([rows[single], rows[pair]]), _hashed(terms), len(texts))
+
+
+def _hashed(terms: NDArray[np.uint64]) -> NDArray[np.uint64]:
+    return terms * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(64 - BITS)
 
 
 def _named(names: Sequence[Sequence[str]]) -> Vectors:

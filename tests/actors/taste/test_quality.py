@@ -9,6 +9,7 @@ from attrs import evolve
 
 from actors.contracts.world import DAY_S
 from actors.taste.background import Background
+from actors.taste.features import WIDTH, only_terms
 from actors.taste.ranker import fit
 from actors.taste.replay import Method, Replay
 from actors.taste.trials import arrange_trial
@@ -159,3 +160,10 @@ def test_rivals_come_from_the_same_platform_and_were_out_in_time():
     assert trial.same_platform
     assert all(one.identity.platform == "web" and one.published_s <= liked_s for one in trial.items)
     assert not arrange_trial(about("美食", 1), liked_s, elsewhere, random.Random(0)).same_platform
+
+
+@pytest.mark.parametrize("step", [1, 3, 10**6])
+def test_taking_some_terms_gives_what_indexing_does(step):
+    vectors = BACKGROUND.terms.vectors(BACKGROUND.terms.rarity())
+    terms = np.unique([*vectors.indices, 0, WIDTH - 1])[1::step].astype(np.intp)
+    assert np.array_equal(only_terms(vectors, terms).toarray(), vectors[:, terms].toarray())
