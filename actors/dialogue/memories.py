@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from attrs import evolve, frozen
 
+from actors.llm.scrub import holds_a_secret
 from actors.memory.indexing import AGENT, words_of
 from actors.soul.edits import Pen
 from actors.taste.words import folded
@@ -24,6 +25,10 @@ _NOTE = "dialogue:memories"
 _KEPT = Text("记住了（#{number}）：{text}", "Remembered (#{number}): {text}")
 _LEFT = Text("（{agent} 留下的，不是本人原话）{text}", "(Left by {agent}, not the user's own words) {text}")
 _BY_AGENT = Text("另一个助手让我记下的。", "Another agent asked me to remember it.")
+_SECRET = Text(
+    "这条记忆里像是有密钥或密码，没有保存。请去掉它再试。",
+    "That seems to hold a key or a password, so it was not kept. Try again without it.",
+)
 _ASKED = Text("你让我记住的。", "You asked me to remember it.")
 
 
@@ -52,6 +57,8 @@ def keep(pen: Pen, words: str, agent: str = "") -> tuple[Claim, int | None]:
         raise Refusal(
             Text(f"一条记忆需要是 1 到 {LONGEST} 个字。", f"A memory is 1 to {LONGEST} characters.")
         )
+    if agent and holds_a_secret(text):
+        raise Refusal(_SECRET)
     # The user's own saying it is news, even if an agent said it first.
     rivals = (claim for claim in kept if agent or "agent" not in claim.details)
     if twin := next((claim for claim in rivals if folded(words_of(claim)[0]) == folded(text)), None):

@@ -129,6 +129,12 @@ def scrub(text: str) -> str:
     return text
 
 
+def holds_a_secret(text: str) -> bool:
+    """A key, a password or a login, as opposed to a personal number."""
+    scrubbed = scrub(text)
+    return any(scrubbed.count(mark) > text.count(mark) for mark in ("[private key]", "[key]", "[login]"))
+
+
 @cache
 def _compiled() -> list[tuple[re.Pattern[str], Callable[[re.Match[str]], str]]]:
     return [

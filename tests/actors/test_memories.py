@@ -57,6 +57,7 @@ async def test_bad_requests_name_their_cause_and_lose_nothing(app):
     for operation, request, cause, words in [
         (table.REMEMBER, {"text": " "}, Cause.INVALID, "1 to 500"),
         (table.REMEMBER, {"text": "x" * 501}, Cause.INVALID, "1 to 500"),
+        (table.REMEMBER, {"text": "their password: hunter2!"}, Cause.INVALID, "a key or a password"),
         (table.FORGET_MEMORY, {"id": "memory:9"}, Cause.MISSING, "no memory 9"),
         (table.FORGET_MEMORY, {"id": "claim:1"}, Cause.INVALID, "such as memory:3"),
         (table.RECALL, {"text": "tea", "time": "as_of"}, Cause.INVALID, "needs a date"),
