@@ -36,6 +36,7 @@ _WELCOME = Text(
     "We are paired, and I will listen to nobody else. Send “picks” for what I have found, "
     "a link to archive it, or “help” for everything else.",
 )
+_HERE = Text("我在。发“帮助”看看能说些什么。", "I am here. Send “help” for what you can say.")
 _TOO_MANY = Text(
     f"一条消息里我只看前 {MOST_ATTACHMENTS} 个附件。",
     f"I look only at the first {MOST_ATTACHMENTS} things in a message.",
@@ -160,6 +161,12 @@ def _hear(db: Connection, channel: str, standing: Standing, arrival: Arrival, no
     )
     is_empty = not (message.text or message.attachments or message.shared_links)
     inbox.add(db, channel, arrival.message_id, evolve(message, stage=Stage.ANSWERED) if is_empty else message)
+    if is_empty and arrival.is_in_group:
+        post(
+            db,
+            channel,
+            Letter(f"here:{arrival.message_id}", Purpose.REPLY, _HERE.say(standing.language), now_s),
+        )
     language = _language_of(message.text) or standing.language
     return _having_heard(evolve(standing, language=language), arrival, now_s)
 

@@ -39,6 +39,19 @@ _WHY_TRIMMED = {
     "window": Text("超出模型的窗口", "over the model's window"),
     "no_vision": Text("模型不看图", "the model has no vision"),
 }
+_PART_NAMES = {
+    "instructions": Text("给模型的说明", "instructions"),
+    "core": Text("你的画像", "your profile"),
+    "memories": Text("你让我记住的", "what you had me remember"),
+    "summary": Text("更早对话的摘要", "a summary of earlier talk"),
+    "recalled": Text("想起的相关记录", "what was recalled"),
+    "now": Text("日期和当前话题", "the date and the topic"),
+    SECTION: Text("以往的经验", "lessons"),
+    "history": Text("最近的对话", "recent talk"),
+    "user": Text("你说的", "you said"),
+    "assistant": Text("我说的", "I said"),
+    "tools": Text("可用的工具", "tools"),
+}
 
 
 @frozen
@@ -107,11 +120,17 @@ def preview(pack: Pack, *, verbose: bool) -> Text:
         "Your next message would go with these, about {tokens} tokens (nothing was sent):",
     )
     lines = [heading.fill(tokens=pack.input_tokens)]
+    listed = Text("• {name}：{tokens}{text}", "• {name}: {tokens}{text}")
     for part in pack.parts:
-        lines.append(Text.verbatim(f"• {part.name}: {part.tokens}" + (f"\n{part.text}\n" if verbose else "")))
-    left_out = Text("已省略 {name} 的 {count} 条：{why}", "Left out {count} of {name}: {why}")
-    lines += [left_out.fill(name=t.name, count=t.count, why=_WHY_TRIMMED[t.why]) for t in pack.trims]
+        text = f"\n{part.text}\n" if verbose else ""
+        lines.append(listed.fill(name=_named(part.name), tokens=part.tokens, text=text))
+    left_out = Text("已省略“{name}”的 {count} 条：{why}", "Left out {count} of {name}: {why}")
+    lines += [left_out.fill(name=_named(t.name), count=t.count, why=_WHY_TRIMMED[t.why]) for t in pack.trims]
     return Text.lines(lines)
+
+
+def _named(part: str) -> Text:
+    return _PART_NAMES.get(part, Text.verbatim(part))
 
 
 def _headed(heading: str, lines: Sequence[str]) -> str:

@@ -1,5 +1,7 @@
 """Turns are durable, idempotent and whole, and a long conversation stays the same size."""
 
+import re
+
 import pytest
 import trio
 
@@ -178,7 +180,9 @@ async def test_context_shows_what_would_be_sent_and_sends_nothing(tmp_path, auto
     async with talker(tmp_path, model := Friend()) as person:
         await person.say("remember I live near the sea")
         brief, verbose = await person.say("/context"), await person.say("/context verbose 黑洞")
-        assert "• core:" in brief["reply"] and "near the sea" not in brief["reply"]
+        assert "• your profile:" in brief["reply"] and "near the sea" not in brief["reply"]
+        names = re.findall("• (.+)：", (await person.say("上下文", language="zh"))["reply"])
+        assert "你的画像" in names and not any(name.isascii() for name in names)
         assert not [call for call in model.calls if part_of(call)]
         await person.say("黑洞")
         sent = model.asked("agent")[0].system

@@ -110,6 +110,7 @@ async def test_what_the_owner_asks_in_a_group_is_answered_in_private(tmp_path, a
         mention = [segment("at", qq=onebot.BOT), segment("text", text=" my memories")]
         chat.phone.say(mention, group=555, sender=chat.stranger)
         assert "no memories" in await chat.ask(mention, group=555)
+        assert "I am here" in await chat.ask(mention[:1], group=555)
         assert {(one.to, one.is_to_group) for one in chat.phone.sent} == {(onebot.OWNER, False)}
 
 
