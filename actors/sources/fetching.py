@@ -64,7 +64,7 @@ async def fetch(
 
     A `body` is POSTed as JSON, unless it is a `Form`. `method` is for any other than GET and POST.
     """
-    failure = Unreachable
+    failure, site = Unreachable, redacted(url).partition("?")[0]
     try:
         target = httpx.URL(url)
         statuses: list[int] = []
@@ -83,6 +83,7 @@ async def fetch(
         why = Text("重定向次数过多", "too many redirects")
     except trio.TooSlowError:
         why = Text("连接超时，请检查网络和代理设置", "it timed out; check your network and proxy settings")
+        site = target.netloc.decode()
     except (httpx.InvalidURL, httpx.UnsupportedProtocol, ValueError):
         why = Text("网址无效", "the address is not valid")
     except httpx.DecodingError:
@@ -90,7 +91,7 @@ async def fetch(
     except (httpx.HTTPError, OSError) as error:
         why = why_unreachable(error)
         failure = NoConnection if isinstance(error, httpx.ConnectError | httpx.ProxyError) else Unreachable
-    site = redacted(url).partition("?")[0]
+        site = target.netloc.decode()
     raise failure(Text("无法访问 {site}：{why}。", "Could not reach {site}: {why}.").fill(site=site, why=why))
 
 

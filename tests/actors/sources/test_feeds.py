@@ -107,7 +107,7 @@ async def test_a_site_without_https_is_tried_over_http_unless_the_address_holds_
         await blog(scope, receive, send)
 
     async with running({"old.example": plain_only}) as feeds:
-        assert "Could not reach" in await feeds.refusal("old.example/feed.xml?key=hunter2")
+        assert "Could not reach old.example: " in await feeds.refusal("old.example/feed.xml?key=hunter2")
         assert (await feeds.subscribe("old.example")).address == "http://old.example/feed.xml"
 
 
