@@ -13,7 +13,7 @@ from storage import damage
 from storage.home import Home, write_private
 from storage.wording import Cause, Refusal, Text
 from supervision.lane import Lane
-from supervision.latest import Latest, wait_until
+from supervision.latest import Tally, wait_until
 from supervision.right_of_way import in_the_way
 from supervision.supervisor import Started
 
@@ -48,7 +48,7 @@ class Database:
         self._blocking = blocking
         self._lane = Lane()
         # Since the last checkpoint began.
-        self._commits = Latest(0)
+        self._commits = Tally()
         # Once this is set, nothing more is written.
         self.damage: Refusal | None = None
         with damage.explaining_faults(path):
@@ -80,7 +80,7 @@ class Database:
         """Run a short function in one durable transaction. `urgent` is for whatever a person is waiting on."""
         async with self._lane.turn(urgent=urgent):
             result = await self._blocking(lambda: self._write(change))
-        self._commits.publish(self._commits.value + 1)
+        self._commits.advance()
         return result
 
     async def read(self, query: Callable[[sqlite3.Connection], T]) -> T:

@@ -16,7 +16,7 @@ from storage import events, items, notes
 from storage.forgetting.tombstones import Tombstones
 from storage.records import Event, EventKind, Item, Receipt, Unstored
 from storage.wording import Refusal
-from supervision.latest import Latest, wait_until
+from supervision.latest import Latest, Tally, wait_until
 from supervision.mailbox import Mailbox, Reply
 from supervision.supervisor import Started
 
@@ -41,7 +41,7 @@ class Journal:
         # The last committed event. Whoever must see every event keeps a cursor behind it.
         self.position = Latest(0)
         # Rises whenever items in the history gain details.
-        self.revision = Latest(0)
+        self.revision = Tally()
         self._around = around
         # Where events come from without the user's asking: clients, and the accounts of sources.
         self._passive_origins = {"client", *around.platforms.sources}
@@ -74,7 +74,7 @@ class Journal:
 
     def note_details(self) -> None:
         """Make known that items have gained details, also in someone else's transaction."""
-        self.revision.publish(self.revision.value + 1)
+        self.revision.advance()
 
     def advance(self, position: int) -> None:
         """Make known the events up to here, also those that serving committed in its own transaction."""

@@ -25,7 +25,7 @@ from actors.taste.ranker import REACTIONS_KEPT, Taste
 from storage import events, pool, recommendations
 from storage.records import Basis, Candidate, Event, EventKind, Item, Receipt, Recommendation
 from storage.wording import Cause, Refusal, Text
-from supervision.latest import Latest, values_of, wait_for_change, wait_until
+from supervision.latest import Latest, Tally, values_of, wait_for_change, wait_until
 from supervision.mailbox import Mailbox, Reply
 from supervision.supervisor import Started
 
@@ -160,7 +160,7 @@ class _Keeping:
         self._around, self._journal, self._shelf = keeper.around, keeper.journal, keeper.shelf
         self._database, self._now = keeper.around.database, keeper.around.world.now
         # Changes to the pool's table so far, and how many of them each shelf has seen.
-        self._revision = Latest(0)
+        self._revision = Tally()
         self._arranged = Latest[tuple[int, Shelf] | None](None)
         self._adopted = Latest(-1)
         self._served_meanwhile: set[str] = set()
@@ -280,7 +280,8 @@ class _Keeping:
         most = ceiling(self._around.settings.value)
         admitting = partial(pool.admit, candidates=candidates, ceiling=most, now_s=self._now())
         admitted = await self._database.write(admitting) if candidates else 0
-        self._revision.publish(revision := self._revision.value + 1)
+        self._revision.advance()
+        revision = self._revision.value
         await wait_until(lambda: self._adopted.value >= revision, self._adopted)
         return admitted
 

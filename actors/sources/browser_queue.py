@@ -18,7 +18,7 @@ from actors.contracts.writing import Leaving
 from storage import browser_tasks
 from storage.browser_tasks import Row
 from storage.packing import pack, unpack
-from supervision.latest import Latest, wait_for_change
+from supervision.latest import Tally, wait_for_change
 from supervision.mailbox import Mailbox, Reply
 from supervision.supervisor import Started
 
@@ -60,7 +60,7 @@ class BrowserQueue:
         self.last_offer: list[str] = []
         # The packed tasks that `visit_once` is waiting for.
         self._awaited: set[str] = set()
-        self._revision = Latest(0)
+        self._revision = Tally()
         # For each source, whether a visit may begin now, given whether the user asked for it.
         self._permits: dict[str, Callable[[bool], bool]] = {}
 
@@ -163,7 +163,7 @@ class BrowserQueue:
 
         async def commit() -> T:
             result = await self._around.database.write(tidied, urgent=True)
-            self._revision.publish(self._revision.value + 1)
+            self._revision.advance()
             return result
 
         result: T = await self.mailbox.ask(partial(_Change, commit))

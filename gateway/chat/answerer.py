@@ -10,6 +10,7 @@ from attrs import evolve
 from actors.channels.letters import post
 from actors.channels.line import Line
 from actors.channels.protocol import LONGEST_TEXT
+from actors.dialogue.by_rule import UNDO_REACHES
 from actors.tree import Tree
 from gateway.chat import merging, replies
 from gateway.chat.clerk import CHANGING, Clerk
@@ -27,7 +28,6 @@ from supervision.supervisor import Started
 RETRY_S = 10.0
 # A part that is restarting is waited for this many times. Then the owner is told.
 MOST_TRIES = 3
-UNDO_REACHES = 30
 
 _WORKING = Text("收到，我看一下，稍后回你。", "Got it. I am working on it.")
 _TOO_LONG = Text(

@@ -21,6 +21,7 @@ from gateway.operations import table
 from gateway.operations.operation import Operation
 from gateway.operations.performing import perform
 from storage import outbox
+from storage.local_time import local_day
 from storage.outbox import Letter, Purpose
 from storage.turns import NO_WORDS
 from storage.wording import Refusal, Text
@@ -62,7 +63,12 @@ class Herald:
                     await self._post(Purpose.REPORTS, period.kind, period.key, await self._report(period))
         if Purpose.DELIGHTS in wanted:
             await self._post_delight(now_s)
-        if Purpose.PICKS in wanted and (picks := await self._ask(table.PICKS))["items"]:
+        if Purpose.PICKS in wanted and not await self._has_posted("picks", local_day(now_s)):
+            await self._post_picks()
+
+    async def _post_picks(self) -> None:
+        picks = await self._ask(table.PICKS)
+        if picks["items"]:
             await self._post(
                 Purpose.PICKS, "picks", picks["day"], replies.cards(replies.TODAY, picks["items"])
             )

@@ -19,6 +19,7 @@ from storage.forgetting import jobs
 from storage.home import Home, cannot_read, cannot_write, refuse_inside, replacing
 from storage.packing import pack
 from storage.wording import Cause, Refusal, Text
+from storage.zips import BROKEN_ZIP
 
 Steps: TypeAlias = Generator[Step, None, None]
 
@@ -166,7 +167,7 @@ def _size_of(path: Path) -> int:
 
 
 def _read_back(file: IO[bytes]) -> None:
-    with suppress(*manifest.BROKEN_ZIP), zipfile.ZipFile(file) as packed:
+    with suppress(*BROKEN_ZIP), zipfile.ZipFile(file) as packed:
         if packed.testzip() is None:
             return
     raise Refusal(_MISWRITTEN, Cause.UNAVAILABLE)
@@ -174,6 +175,6 @@ def _read_back(file: IO[bytes]) -> None:
 
 def _is_a_backup(path: Path) -> bool:
     if path.is_file():
-        with suppress(*manifest.BROKEN_ZIP), zipfile.ZipFile(path) as packed:
+        with suppress(*BROKEN_ZIP), zipfile.ZipFile(path) as packed:
             return manifest.NAME in packed.namelist()
     return False

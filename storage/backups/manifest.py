@@ -1,10 +1,8 @@
 """What a backup says that it holds, and the names that it may hold."""
 
 import re
-import zlib
 from collections.abc import Mapping
 from pathlib import Path
-from zipfile import BadZipFile
 
 from attrs import frozen
 
@@ -14,8 +12,6 @@ from storage.wording import Text
 NAME = "openbiliclaw-backup.json"
 # Rises when an older release could not restore the zip as it is laid out.
 LAYOUT = 1
-# What reading a damaged zip raises.
-BROKEN_ZIP = (BadZipFile, EOFError, zlib.error, NotImplementedError, ValueError)
 
 _ANY = Home(Path())
 DATABASE, SETTINGS, SECRETS = _ANY.database.name, _ANY.settings.name, _ANY.secrets.name

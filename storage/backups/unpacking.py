@@ -19,6 +19,7 @@ from storage.home import Home, cannot_read, cannot_write
 from storage.packing import unpack
 from storage.records import clean_text
 from storage.wording import Cause, Refusal, Text
+from storage.zips import BROKEN_ZIP
 
 LARGEST_MANIFEST_BYTES = 64 * 2**20
 # For the database's log and a migration, beyond what is unpacked.
@@ -76,7 +77,7 @@ def _opened(path: Path) -> Iterator[zipfile.ZipFile]:
                 with zipfile.ZipFile(file) as packed:
                     yield packed
             # A damaged offset is an OSError, from seeking.
-            except (*manifest.BROKEN_ZIP, OSError) as error:
+            except (*BROKEN_ZIP, OSError) as error:
                 raise Refusal(_BROKEN.fill(path=path)) from error
     except OSError as error:
         raise cannot_read(path, error) from error

@@ -1,12 +1,11 @@
 """Zip archives, read in place."""
 
 import io
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import PurePosixPath
-from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
+from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 
 from actors.contracts.platforms import Platforms
 from actors.sources.importers import contents, reddit_export, x_archive
@@ -16,6 +15,7 @@ from actors.sources.importers.reading import CUT_SHORT, Reading, Unfinished
 from storage.backups import manifest
 from storage.decoding import decode
 from storage.wording import Cause, Refusal, Text
+from storage.zips import BROKEN_ZIP
 
 MARKS = (b"PK\x03\x04", b"PK\x05\x06")
 MAX_TOTAL_BYTES = 1024 * contents.MEGABYTE
@@ -33,8 +33,6 @@ _BACKUP = Text(
 )
 _ENCRYPTED_FLAG = 1
 _UTF8_FLAG = 0x800
-# What zipfile raises, by one route or another, for a damaged archive.
-_FAULTS = (BadZipFile, EOFError, zlib.error, OSError, ValueError, NotImplementedError, OverflowError)
 
 
 def read(file: io.BufferedReader, name: str, platforms: Platforms) -> Reading:
@@ -140,7 +138,7 @@ def _open(archive: ZipFile, member: ZipInfo) -> Iterator[io.BufferedIOBase]:
 def _explaining_damage(name: str) -> Iterator[None]:
     try:
         yield
-    except _FAULTS as error:
+    except (*BROKEN_ZIP, OSError) as error:
         raise not_accepted(contents.DAMAGED.fill(name=name)) from error
 
 

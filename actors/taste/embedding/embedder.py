@@ -21,7 +21,7 @@ from actors.taste.embedding.state import NOT_NEEDED_YET, OFF, READY, EmbeddingSt
 from storage import vectors
 from storage.settings import EmbeddingSettings, NetworkSettings
 from storage.wording import Cause, Refusal
-from supervision.latest import Latest, wait_until
+from supervision.latest import Latest, Tally, wait_until
 from supervision.mailbox import ActorGone, Mailbox, Reply
 from supervision.supervisor import Started
 
@@ -70,7 +70,7 @@ class Embedder:
         self.mailbox = Mailbox[_Message](16)
         self.state = Latest[EmbeddingState](NOT_NEEDED_YET)
         # Rises whenever asking again could give a different answer.
-        self.revision = Latest(0)
+        self.revision = Tally()
         self._around = around
         self._scrub = scrub
 
@@ -122,7 +122,7 @@ class Embedder:
                 message = await self._serve_until_settings_change(message)
             finally:
                 # The backlog has gone, and perhaps the model too.
-                self.revision.publish(self.revision.value + 1)
+                self.revision.advance()
 
     async def _serve_until_settings_change(self, message: _Message) -> _Message:
         """Begins with this message, and returns the first that is for the new settings to answer."""

@@ -17,7 +17,7 @@ from actors.taste.embedding.model import UNSTEADY_WIDTH, Model
 from actors.taste.embedding.state import CATCHING_UP, READY, EmbeddingState, downloading, refused
 from storage.vectors import Space
 from storage.wording import Cause, Refusal, Text
-from supervision.latest import Latest
+from supervision.latest import Latest, Tally
 from supervision.mailbox import Reply
 
 log = logging.getLogger(__name__)
@@ -44,7 +44,7 @@ class Filler:
         model: Model,
         space: Space,
         state: Latest[EmbeddingState],
-        revision: Latest[int],
+        revision: Tally,
     ) -> None:
         self._around = around
         self._model = model
@@ -180,7 +180,7 @@ class Filler:
     def _announce(self) -> None:
         if self._stored > self._announced:
             self._announced = self._stored
-            self._revision.publish(self._revision.value + 1)
+            self._revision.advance()
 
     async def _back_off(self, refusal: Refusal) -> None:
         if self._retry_s == FIRST_RETRY_S:
