@@ -35,6 +35,8 @@ HOMONYM_SHARE = 0.25
 # A number or a pointer with its measure word, which would leave 道菜 of 这道菜.
 _MEASURE_WORDS = "道只辆块辈年次首款种位部本条件张期集碗杯份台些"
 _COUNTING = re.compile(rf"[\d一二两三四五六七八九十百千万几多这那每哪某][{_MEASURE_WORDS}]")
+# A year counts nothing, so 2024张学友 keeps its 张.
+_YEAR = re.compile(r"(?:19|20)\d\d\Z")
 _PAIR = re.compile(f"[{CJK}]{{2}}")
 
 
@@ -237,7 +239,8 @@ def _cuts_a_word(phrase: str, title: str, rarity: Floats) -> bool:
     """Whether an edge of it falls in a commoner pair of characters than its own, as 南美食 does in 云南美食."""
     before, _, after = title.partition(phrase)
     edges = ((before[-1:] + phrase[0], phrase[:2]), (phrase[-1] + after[:1], phrase[-2:]))
-    return bool(_COUNTING.fullmatch(edges[0][0])) or any(
+    is_counted = _COUNTING.fullmatch(edges[0][0]) and (phrase[0] == "年" or not _YEAR.search(before))
+    return bool(is_counted) or any(
         _PAIR.fullmatch(across) and rarity[pair_term(across)] < rarity[pair_term(within)]
         for across, within in edges
     )

@@ -29,3 +29,7 @@ def test_a_piece_of_a_word_is_no_interest(titles, piece):
 
 def test_a_word_that_begins_like_a_measure_word_is_kept():
     assert "道教" in names_from(["这道教的由来", "道教，聊聊"])
+
+
+def test_a_name_that_follows_a_year_is_kept():
+    assert "张学友" in names_from(["2024张学友，现场", "1995张学友：回顾"])
