@@ -131,6 +131,13 @@ class Home:
     def replaced(self, when: str) -> Path:
         return self.backups / f"before-restore-{when}"
 
+    def replaced_folders(self) -> list[Path]:
+        """Newest first."""
+        return sorted(self.backups.glob(self.replaced("????-??-??-??????").name), reverse=True)
+
+    def backup_drafts(self) -> list[Path]:
+        return list(self.backups.glob(".*.zip.????????"))
+
 
 def write_private(path: Path, content: str | bytes) -> None:
     with replacing(path) as file:

@@ -23,7 +23,7 @@ def apply(home: Home, now_s: float) -> None:
         with suppress(OSError):
             backup.unlink()
     cutoff = home.replaced(time.strftime("%Y-%m-%d", time.localtime(now_s - REPLACED_KEPT_FOR_S)))
-    for folder in sorted(home.backups.glob(home.replaced("*").name), reverse=True)[REPLACED_KEPT:]:
+    for folder in home.replaced_folders()[REPLACED_KEPT:]:
         if folder < cutoff:
             shutil.rmtree(folder, ignore_errors=True)
     with suppress(OSError):
@@ -37,6 +37,6 @@ def clear_leftovers(home: Home) -> None:
     shutil.rmtree(home.scratch, ignore_errors=True)
     written = (home.settings, home.secrets, home.access, home.profile, home.daemon_address)
     drafts = [draft for path in written for draft in home.root.glob(f".{path.name}.????????")]
-    for draft in (*drafts, *home.backups.glob(".*.zip.????????")):
+    for draft in (*drafts, *home.backup_drafts()):
         with suppress(OSError):
             draft.unlink()

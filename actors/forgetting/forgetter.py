@@ -52,6 +52,8 @@ class Preview:
     # Entries of the saved lists.
     saved: int
     archives: int
+    # Those that we made unasked, which all go.
+    backups: int
     # The latest of the events.
     examples: tuple[Entry, ...]
     # The user's own rules and subscriptions that hold the text. They stay.
@@ -88,7 +90,7 @@ class Forgetter:
         def look(db: Connection) -> Preview:
             selections.check(db, selection)
             doomed = find(db, jobs.draft(db, selection, self._around.world.now()))
-            return _preview(db, selection, doomed)
+            return _preview(db, selection, doomed, files.count_backups(self._home))
 
         return await self._database.read(look)
 
@@ -203,9 +205,9 @@ class Forgetter:
                 await self._database.write(partial(vectors.delete, numbers=some))
 
 
-def _preview(db: Connection, selection: Selection, doomed: Doomed) -> Preview:
+def _preview(db: Connection, selection: Selection, doomed: Doomed, backups: int) -> Preview:
     examples, kept = tuple(doomed.examples), tuple(left_alone(db, selection))
     unsaved = len(saved.positions(db).intersection(doomed.events))
     unarchived = len(archives.positions(db).intersection(doomed.events))
     counts = (len(doomed.events), len(doomed.items), len(doomed.claims), len(doomed.cards))
-    return Preview(*counts, unsaved, unarchived, examples, kept)
+    return Preview(*counts, unsaved, unarchived, backups, examples, kept)

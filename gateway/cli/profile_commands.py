@@ -82,6 +82,11 @@ async def forget(session: Session, selection: Json, really: bool) -> Outcome:
     if result["archives"]:
         too = Text("{counts}，以及 {archives} 个存档", "{counts}, and {archives} from your archive")
         counts = too.fill(counts=counts, archives=result["archives"])
+    if result["backups"]:
+        too = Text(
+            "{counts}，还有全部 {backups} 份自动备份", "{counts}, and every automatic backup ({backups})"
+        )
+        counts = too.fill(counts=counts, backups=result["backups"])
     stays = Text("你自己添加的“{name}”没有动。", "Your own “{name}” is left as it is.")
     kept = [stays.fill(name=name) for name in result["kept"]]
     if really:

@@ -306,6 +306,8 @@ class Forgotten:
     cards: int
     saved: int
     archives: int
+    # Automatic ones, and what restores replaced.
+    backups: int
     examples: list[Happening]
     # The user's own rules and subscriptions that hold the text, which stay.
     kept: list[str]

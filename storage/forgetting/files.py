@@ -8,11 +8,18 @@ from storage.forgetting.words import Words
 from storage.home import Home, cannot_write
 
 
+def count_backups(home: Home) -> int:
+    return len(home.automatic_backups()) + len(home.replaced_folders())
+
+
 def wipe(home: Home, said: Words) -> None:
     runs.wipe(home.runs)
     try:
-        for folder in filter(Path.exists, (home.backups, home.scratch)):
+        for folder in filter(Path.exists, (*home.replaced_folders(), home.scratch)):
             shutil.rmtree(folder)
+        # By name, because the user may have put files of their own beside them.
+        for backup in (*home.automatic_backups(), *home.backup_drafts()):
+            backup.unlink(missing_ok=True)
         for log in home.root.glob(f"{home.log.name}*"):
             _drop_lines(log, said)
         for upload in home.uploads.glob("*"):

@@ -117,9 +117,10 @@ def test_a_migration_that_keeps_failing_makes_one_backup(tmp_path, monkeypatch):
 async def test_forgetting_removes_our_backups_and_not_the_users(tmp_path, autojump_clock):
     home = of_format(tmp_path, 5)
     home.replaced("2027-01-01-000000").mkdir(parents=True)
+    (put_there := home.backups / "mine.zip").touch()
     async with opened(tmp_path) as app:
         await app(table.ADD_INTERESTS, interests=[FORGOTTEN])
         theirs = Path((await app(table.BACKUP, path=str(tmp_path)))["path"])
-        assert home.automatic_backups()
+        assert (await app(table.PREVIEW_FORGET, matching=FORGOTTEN))["backups"] == 2
         await app(table.FORGET, matching=FORGOTTEN)
-    assert list(tmp_path.rglob("*.zip")) == [theirs] and not home.backups.exists()
+    assert set(tmp_path.rglob("*.zip")) == {theirs, put_there} and list(home.backups.iterdir()) == [put_there]

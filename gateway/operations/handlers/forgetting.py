@@ -52,4 +52,4 @@ def _moment(written: str, days_on: int) -> float | None:
 def _view(found: Preview) -> shapes.Forgotten:
     examples = [happening(entry) for entry in found.examples]
     counts = (found.events, found.items, found.claims, found.cards, found.saved, found.archives)
-    return shapes.Forgotten(*counts, examples, list(found.kept))
+    return shapes.Forgotten(*counts, found.backups, examples, list(found.kept))

@@ -21,7 +21,8 @@ function show(step) {
 
 /** @param {import("./shapes.js").Forgotten} found */
 function showCounts(found) {
-  for (const name of /** @type {const} */ (["events", "claims", "items", "cards", "saved", "archives"])) {
+  const counted = /** @type {const} */ (["events", "claims", "items", "cards", "saved", "archives", "backups"]);
+  for (const name of counted) {
     part(`[data-count=${name}] strong`, dialog).textContent = found[name].toLocaleString();
     part(`[data-count=${name}]`, dialog).hidden = !found[name];
   }

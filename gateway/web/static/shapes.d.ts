@@ -314,6 +314,7 @@ export interface Forgotten {
   cards: number;
   saved: number;
   archives: number;
+  backups: number;
   examples: Happening[];
   kept: string[];
 }
