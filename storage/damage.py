@@ -3,7 +3,7 @@
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from storage.home import Home
 from storage.wording import Cause, Refusal, Text
@@ -52,9 +52,14 @@ def explaining_faults(path: Path) -> Iterator[None]:
 
 def read_only(path: Path) -> sqlite3.Connection:
     """It cannot even copy the log into the database, as the last connection to close otherwise does."""
-    return sqlite3.connect(
-        f"{path.absolute().as_uri()}?mode=ro", uri=True, isolation_level=None, check_same_thread=False
-    )
+    uri = f"{uri_of(path.absolute())}?mode=ro"
+    return sqlite3.connect(uri, uri=True, isolation_level=None, check_same_thread=False)
+
+
+def uri_of(path: PurePath) -> str:
+    """SQLite refuses a host, so that of a Windows share has to be part of the path."""
+    uri = path.as_uri()
+    return uri if uri.startswith("file:///") else uri.replace("file://", "file:////", 1)
 
 
 def check_at_start(path: Path) -> None:
@@ -63,16 +68,27 @@ def check_at_start(path: Path) -> None:
     # SQLite would take such a file for a new one, and delete its log. A new home has no profile yet.
     if size < SMALLEST_PAGE_BYTES and (size or has_log or Home(path.parent).profile.exists()):
         raise Damaged(path, _CUT_SHORT)
-    with explaining_faults(path), closing(read_only(path)) as db:
-        db.execute("SELECT count(*) FROM sqlite_master").fetchone()
-        # A full disk may leave half a page, which the log still holds whole.
-        if size % db.execute("PRAGMA page_size").fetchone()[0] and not has_log:
-            raise Damaged(path, _CUT_SHORT)
-        if size <= CHECKED_AT_START_BYTES:
-            check_pages(db, path)
+    try:
+        with explaining_faults(path), closing(read_only(path)) as db:
+            db.execute("SELECT count(*) FROM sqlite_master").fetchone()
+            # A full disk may leave half a page, which the log still holds whole.
+            if size % db.execute("PRAGMA page_size").fetchone()[0] and not has_log:
+                raise Damaged(path, _CUT_SHORT)
+            if size <= CHECKED_AT_START_BYTES:
+                check_pages(db, path)
+    # These statements fit any database. SQLite's message may quote a garbled schema, which is not UTF-8.
+    except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
+        raise Damaged(path, _BAD_PAGES) from error
 
 
 def check_pages(db: sqlite3.Connection, path: Path, *, with_indexes: bool = False) -> None:
     checking = "integrity_check" if with_indexes else "quick_check"
-    if db.execute(f"PRAGMA {checking}(1)").fetchall() != [("ok",)]:
+    try:
+        is_sound = db.execute(f"PRAGMA {checking}(1)").fetchall() == [("ok",)]
+    except sqlite3.OperationalError as error:
+        # A plain error comes from an expression in the schema, over a value that is no longer JSON.
+        if getattr(error, "sqlite_errorname", "") != "SQLITE_ERROR":
+            raise
+        is_sound = False
+    if not is_sound:
         raise Damaged(path, _BAD_PAGES)

@@ -91,8 +91,8 @@ class Database:
             self._free_readers.send_nowait(reader)
 
     async def check(self) -> None:
-        """Reads every page."""
-        await self.read(lambda db: damage.check_pages(db, self._path))
+        """Reads every page, and compares each index with its table."""
+        await self.read(lambda db: damage.check_pages(db, self._path, with_indexes=True))
 
     def refuse_if_damaged(self) -> None:
         if self.damage:

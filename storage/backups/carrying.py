@@ -14,17 +14,18 @@ from storage.writes import State, Write
 
 _Rows: TypeAlias = list[tuple[Any, ...]]
 
+# The columns, the table and the condition.
 _QUERIES = {
-    "forgetting": "SELECT salt, epoch FROM forgetting",
+    "forgetting": ("salt, epoch", "forgetting", "TRUE"),
     # Ids of writes, turns and pushes are made from these numbers.
-    "counters": "SELECT name, seq FROM sqlite_sequence WHERE name IN ('inbox', 'outbox', 'recommendations')",
-    "inbox": "SELECT channel, message_id, at_s FROM inbox",
-    "outbox": "SELECT channel, key, at_s FROM outbox",
-    "permissions": "SELECT * FROM write_permissions",
-    "channels": "SELECT * FROM notes WHERE owner LIKE 'channel:%'",
-    "links": "SELECT * FROM notes WHERE owner LIKE 'link:%'",
-    "shared": "SELECT * FROM shared",
-    "usage": "SELECT * FROM model_usage",
+    "counters": ("name, seq", "sqlite_sequence", "name IN ('inbox', 'outbox', 'recommendations')"),
+    "inbox": ("channel, message_id, at_s", "inbox", "TRUE"),
+    "outbox": ("channel, key, at_s", "outbox", "TRUE"),
+    "permissions": ("*", "write_permissions", "TRUE"),
+    "channels": ("*", "notes", "owner LIKE 'channel:%'"),
+    "links": ("*", "notes", "owner LIKE 'link:%'"),
+    "shared": ("*", "shared", "TRUE"),
+    "usage": ("*", "model_usage", "TRUE"),
 }
 _NEVER_LEFT = (State.PREPARED, State.NOT_SENT)
 
@@ -70,13 +71,21 @@ def _read(current: Path) -> tuple[dict[str, _Rows], list[Write] | None]:
         if current.stat().st_size < damage.SMALLEST_PAGE_BYTES:
             return found, None
         with closing(damage.read_only(current)) as db:
-            for name, query in _QUERIES.items():
+            for name, (columns, table, condition) in _QUERIES.items():
                 with suppress(sqlite3.DatabaseError):
-                    found[name] = db.execute(query).fetchall()
+                    if _is_sound(db, table):
+                        found[name] = db.execute(
+                            f"SELECT {columns} FROM {table} WHERE {condition}"
+                        ).fetchall()
             # Its ids would clash with new ones unless the counters come too.
-            return found, writes.every(db) if "counters" in found else None
+            return found, writes.every(db) if "counters" in found and _is_sound(db, "writes") else None
     except (OSError, sqlite3.DatabaseError, ValueError, BaseValidationError):
         return found, None
+
+
+def _is_sound(db: Connection, table: str) -> bool:
+    """A damaged page may be read without an error, and yield too few rows or rows of nulls."""
+    return db.execute(f"PRAGMA integrity_check({table})").fetchall() == [("ok",)]
 
 
 def _merge_ledger(db: Connection, ledger: list[Write]) -> None:

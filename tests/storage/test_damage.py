@@ -2,6 +2,7 @@
 
 import sqlite3
 from contextlib import closing
+from pathlib import PureWindowsPath
 
 import pytest
 
@@ -16,11 +17,26 @@ from tests.storage.test_backups import back_up, go_back
 WAY_BACK = r"^The database .* is damaged .*left untouched.*openbiliclaw restore FILE.*afresh\.$"
 
 
-def with_bad_page(path, name):
+def start_of(path, name):
     with closing(sqlite3.connect(path)) as db:
         [(page,)] = db.execute("SELECT rootpage FROM sqlite_master WHERE name = ?", (name,))
+    return (page - 1) * 4096
+
+
+def with_bad_page(path, name):
+    data, start = path.read_bytes(), start_of(path, name)
+    return data[:start] + b"\xff" * 4096 + data[start + 4096 :]
+
+
+def with_end_lost(path, name):
+    """Its rows can still be read, as nulls."""
+    data, start = path.read_bytes(), start_of(path, name)
+    return data[: start + 3584] + bytes(512) + data[start + 4096 :]
+
+
+def with_byte(path, place):
     data = path.read_bytes()
-    return data[: (page - 1) * 4096] + b"\xff" * 4096 + data[page * 4096 :]
+    return data[:place] + b"\xff" + data[place + 1 :]
 
 
 DAMAGES = {
@@ -29,7 +45,12 @@ DAMAGES = {
     "one byte": lambda path: b"S",
     "halved": lambda path: path.read_bytes()[: 20 * 4096],
     "last bytes": lambda path: path.read_bytes()[:-3],
+    "file format": lambda path: with_byte(path, 47),
+    "schema": lambda path: with_byte(path, path.read_bytes().index(b"CREATE TABLE saved") + 8),
+    "json": lambda path: path.read_bytes().replace(b'"query":', b'"query";'),
     "page": lambda path: with_bad_page(path, "saved"),
+    "permissions": lambda path: with_end_lost(path, "write_permissions"),
+    "spending": lambda path: with_end_lost(path, "model_usage"),
 }
 
 
@@ -81,3 +102,19 @@ async def test_the_way_back_names_an_automatic_backup_and_starting_afresh_works(
     home.database.rename(rich / "damaged.db")
     async with opened(rich) as app:
         assert await app(table.ADD_INTERESTS, interests=["围棋"])
+
+
+async def test_doctor_finds_an_index_that_disagrees_with_its_table(rich, autojump_clock):
+    path = Home(rich).database
+    data, key = path.read_bytes(), "绝杀".encode()
+    place = data.index(key, start_of(path, "rules"))
+    path.write_bytes(data[:place] + "绝技".encode() + data[place + len(key) :])
+    with pytest.raises(Refusal, match=WAY_BACK):
+        async with opened(rich) as app:
+            [check] = [one for one in (await app(table.CHECK))["checks"] if one["name"] == "database"]
+            assert not check["ok"]
+
+
+def test_a_home_on_a_windows_share_has_an_address_that_sqlite_takes():
+    assert damage.uri_of(PureWindowsPath(r"\\nas\me\a.db")) == "file:////nas/me/a.db"
+    assert damage.uri_of(PureWindowsPath(r"C:\me\a.db")) == "file:///C:/me/a.db"
