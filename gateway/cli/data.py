@@ -4,12 +4,13 @@ import sys
 from pathlib import Path
 from typing import IO
 
+from actors.sources.importers import own_export
 from gateway.cli.session import Session
 from gateway.cli.terminal import Outcome, named_path
 from gateway.operations import table
 from gateway.operations.wire import encode
 from storage.home import refuse_inside, replacing
-from storage.wording import Refusal, Text
+from storage.wording import Cause, Refusal, Text
 
 
 async def import_files(session: Session, files: list[Path]) -> Outcome:
@@ -45,6 +46,12 @@ async def export(session: Session, output: Path | None) -> Outcome:
         return Outcome({})
     path = named_path(output)
     refuse_inside(session.terminal.home, path, ".jsonl")
+    if path.is_file() and path.stat().st_size and not own_export.recognises(path, path.name):
+        taken = Text(
+            "{path} 已经存在，而且不是导出的文件。请换一个名字。",
+            "{path} exists and is not an export. Choose another name.",
+        )
+        raise Refusal(taken.fill(path=path), Cause.CONFLICT)
     with replacing(path) as file:
         await _export_to(session, file)
     return Outcome({}, [Text("已导出到 {path}", "Exported to {path}").fill(path=path)])

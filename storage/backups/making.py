@@ -50,16 +50,26 @@ class Backup:
     has_secrets: bool = False
     # Ours go when the forgetting ends. Any other would keep what was to be forgotten.
     is_automatic: bool = False
+    # Where the database is copied, if not in the home itself.
+    workshop: Home | None = None
     # Known once it has been written.
     size: int = 0
     files: dict[str, int] = Factory(dict)
     left_out: list[str] = Factory(list)
+
+    def include_secrets(self) -> None:
+        self.has_secrets = True
+        # A part with no file would have the restore take away the logins that it finds.
+        if self.home.secrets.exists():
+            self.parts = (*self.parts, SECRETS)
 
     def destination(self, chosen: Path) -> Path:
         """A folder gets a dated name. Only another backup is ever overwritten."""
         try:
             if chosen.is_dir():
                 chosen /= self.name
+            elif not chosen.suffix:
+                chosen = chosen.with_suffix(".zip")
             refuse_inside(self.home, chosen, ".zip")
             if chosen.exists() and not _is_a_backup(chosen):
                 raise Refusal(_TAKEN.fill(path=chosen), Cause.CONFLICT)
@@ -78,7 +88,8 @@ class Backup:
     def write(self, file: IO[bytes]) -> Steps:
         """Raises OSError if the file cannot be written."""
         yield Step(_COPYING)
-        with TemporaryDirectory(dir=self.home.make_scratch(), ignore_cleanup_errors=True) as folder:
+        scratch = (self.workshop or self.home).make_scratch()
+        with TemporaryDirectory(dir=scratch, ignore_cleanup_errors=True) as folder:
             copy = Path(folder, DATABASE)
             # First: an archive's files are on the disk before its row says so.
             found_format, found_epoch = self._copy_database(copy)

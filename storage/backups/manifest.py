@@ -38,6 +38,14 @@ class Manifest:
 
 
 @frozen
+class Origin:
+    """As much of a manifest as a folder needs, under the same name."""
+
+    made_s: float
+    parts: tuple[str, ...]
+
+
+@frozen
 class Step:
     """How far the work has come. Between two steps it can be given up."""
 

@@ -2,19 +2,21 @@
 
 import sqlite3
 from collections.abc import Callable, Generator
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TypeVar
 
 from attrs import frozen
+from cattrs import BaseValidationError
 
 from storage import damage, retention
 from storage.backups import carrying, settings, swap
 from storage.backups.making import Backup
-from storage.backups.manifest import PARTS, SECRETS, SETTINGS, Manifest, Step
+from storage.backups.manifest import NAME, PARTS, SECRETS, SETTINGS, Manifest, Origin, Step
 from storage.backups.unpacking import unpack_into
 from storage.home import Home, cannot_write
+from storage.packing import unpack
 from storage.wording import Refusal, Text
 
 T = TypeVar("T")
@@ -42,7 +44,7 @@ def restore(home: Home, path: Path, now_s: float, report: Callable[[Step], None]
             staged = Home(Path(folder, "home"))
             staged.create()
             if path.is_dir():
-                path = _packed(Home(path), Path(folder, f"{path.name}.zip"), now_s, report)
+                path = _packed(Home(path), Home(Path(folder)), report)
             said = _follow(unpack_into(staged, path), report)
             carried = _prepare(staged, home, said)
             kept = swap.begin(home, staged, said.parts, now_s)
@@ -52,13 +54,22 @@ def restore(home: Home, path: Path, now_s: float, report: Callable[[Step], None]
     return Restored(said, carried, kept if kept.exists() else None)
 
 
-def _packed(kept: Home, path: Path, now_s: float, report: Callable[[Step], None]) -> Path:
+def _packed(kept: Home, workshop: Home, report: Callable[[Step], None]) -> Path:
     if not kept.database.is_file():
         raise Refusal(_NO_HOME.fill(path=kept.root))
     damage.check_at_start(kept.database)
-    parts = [part for part in PARTS if (kept.root / part).exists()]
-    _follow(Backup(kept, now_s, parts, has_secrets=True, is_automatic=True).save(path), report)
+    origin, path = _origin_of(kept), workshop.root / f"{kept.root.name}.zip"
+    backup = Backup(kept, origin.made_s, origin.parts, has_secrets=True, is_automatic=True, workshop=workshop)
+    _follow(backup.save(path), report)
     return path
+
+
+def _origin_of(kept: Home) -> Origin:
+    """What a restore kept says so itself, as does an unzipped backup. A copy of a home does not."""
+    with suppress(OSError, ValueError, TypeError, BaseValidationError):
+        return unpack((kept.root / NAME).read_text(encoding="utf-8"), Origin)
+    parts = tuple(part for part in PARTS if (kept.root / part).exists())
+    return Origin(kept.database.stat().st_mtime, parts)
 
 
 def _prepare(staged: Home, home: Home, said: Manifest) -> carrying.Carried:

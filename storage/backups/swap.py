@@ -11,7 +11,7 @@ from pathlib import Path
 
 from attrs import frozen
 
-from storage.backups.manifest import DATABASE, FOLDERS
+from storage.backups.manifest import DATABASE, NAME, Origin
 from storage.home import Home, write_private
 from storage.packing import pack, unpack
 from storage.wording import Cause, Refusal, Text
@@ -29,15 +29,17 @@ class _Plan:
     names: tuple[str, ...]
     # Under the home's backups.
     kept_in: str
+    origin: Origin
 
 
 def begin(home: Home, staged: Home, parts: Sequence[str], now_s: float) -> Path:
     """Returns where what is replaced will be kept. Raises OSError, having changed nothing."""
     # An old log must never meet another database.
     with_database = (f"{DATABASE}-wal", f"{DATABASE}-shm", f"{DATABASE}-journal", home.profile.name)
+    origin = Origin(now_s, tuple(parts))
     while (kept := home.replaced(time.strftime("%Y-%m-%d-%H%M%S", time.localtime(now_s)))).exists():
         now_s += 1
-    write_private(staged.root / _PLAN, pack(_Plan((*with_database, *parts), kept.name)))
+    write_private(staged.root / _PLAN, pack(_Plan((*with_database, *parts), kept.name, origin)))
     staged.root.rename(_clearing(home))
     return kept
 
@@ -53,10 +55,9 @@ def finish(home: Home) -> None:
                 home.backups.mkdir(mode=0o700, exist_ok=True)
                 kept.mkdir(mode=0o700, exist_ok=True)
                 (home.root / name).replace(kept / name)
-            # So that undoing the restore also takes away the folders that it brought.
-            for name in (name for name in plan.names if name in FOLDERS and kept.exists()):
-                if not os.path.lexists(kept / name):
-                    (kept / name).mkdir()
+            # So that undoing the restore also takes away the parts that it brought.
+            if kept.exists():
+                write_private(kept / NAME, pack(plan.origin))
             clearing.rename(placing)
         if placing.exists():
             for path in [path for path in placing.iterdir() if path.name != _PLAN]:

@@ -173,10 +173,36 @@ def test_a_restore_keeps_what_it_replaces_and_can_be_undone(rich, tmp_path):
     assert not (rich / "workspace" / "later.md").exists()
     for name in ("config.toml", "secrets.json"):
         assert (rich / name).read_bytes() == before[name]
-    assert files_of(done.kept) == {name: data for name, data in before.items() if name != "secrets.json"}
-    assert go_back(rich, done.kept).kept != done.kept
+    kept = files_of(done.kept)
+    assert kept.pop(manifest.NAME) and kept == {
+        name: before[name] for name in before.keys() - {"secrets.json"}
+    }
+    undone = restore(Home(rich), done.kept, EPOCH_S + 600, lambda _: None)
+    assert undone.manifest.made_s == EPOCH_S and not (done.kept / "scratch").exists()
     assert not rows_of(rich)["rules"] and (rich / "workspace" / "later.md").exists()
     assert not (rich / "reports").exists()
+
+
+async def test_logins_go_with_an_undone_restore_and_stay_if_the_backup_had_none(
+    rich, tmp_path, autojump_clock
+):
+    for home in (rich, bare := tmp_path / "bare"):
+        async with opened(home) as app:
+            await app(table.BACKUP, path=str(tmp_path / home.name) + ".zip", with_secrets=True)
+    kept = go_back(bare, tmp_path / f"{rich.name}.zip").kept
+    assert Home(bare).secrets.exists()
+    go_back(bare, kept)
+    assert not Home(bare).secrets.exists()
+    go_back(rich, tmp_path / "bare.zip")
+    assert Home(rich).secrets.exists()
+
+
+async def test_an_unused_home_does_not_overwrite_a_backup(rich, tmp_path, autojump_clock):
+    before = back_up(rich, tmp_path / "weekly.zip").read_bytes()
+    async with opened(tmp_path / "mistyped") as app:
+        with pytest.raises(Refusal, match=r"mistyped holds no records yet.*weekly\.zip"):
+            await app(table.BACKUP, path=str(tmp_path / "weekly"))
+    assert (tmp_path / "weekly.zip").read_bytes() == before
 
 
 def test_a_key_stays_only_with_the_address_that_it_was_typed_for(rich, tmp_path):

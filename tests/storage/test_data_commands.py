@@ -12,7 +12,8 @@ def test_from_a_running_daemon_through_damage_and_back(tmp_path):
         running.http.post("/interests", json={"interests": ["围棋"]}).raise_for_status()
         made = run(home, "backup", backup)
         assert made.returncode == 0 and "Logins and keys were left out" in made.stdout, made.stderr
-        assert run(home, "export", "--output", export).returncode == 0
+        assert [run(home, "export", "--output", export).returncode for _ in range(2)] == [0, 0]
+        assert "is not an export" in run(home, "export", "--output", backup).stderr
         refused = run(home, "restore", backup)
         assert refused.returncode == 1 and "openbiliclaw stop" in refused.stderr
     assert json.loads(export.read_bytes().splitlines()[-1])["type"] == "end"

@@ -7,10 +7,10 @@ from pathlib import Path
 from actors.contracts.news import Progress
 from actors.tree import Tree
 from gateway.operations import backup_shapes as shapes
+from storage import export
 from storage.backups.making import Backup, Steps
-from storage.backups.manifest import PARTS
 from storage.records import clean_text
-from storage.wording import Text
+from storage.wording import Cause, Refusal, Text
 
 MOST_NAMED = 20
 
@@ -22,6 +22,10 @@ _WITH_SECRETS = Text(
     "备份里有你的登录和密钥，没有加密，别发给任何人。",
     "It holds your logins and keys, unencrypted. Give it to nobody.",
 )
+_NOTHING_YET = Text(
+    "{home} 里还没有任何记录，所以没有用它覆盖 {path} 。想用那份备份的话，请用 openbiliclaw restore。",
+    "{home} holds no records yet, so {path} was not overwritten. To go back to it, use `openbiliclaw restore`.",
+)
 _LEFT_OUT = Text(
     "有 {count} 个文件没有备份（是链接、名字在 Windows 上不能用，或是无法解析的设置）：{names}",
     "Left out {count}, as links, names that Windows does not allow, or unreadable settings: {names}",
@@ -31,8 +35,11 @@ _LEFT_OUT = Text(
 async def make(tree: Tree, request: shapes.BackupRequest) -> shapes.BackedUp:
     blocking, backup = tree.around.world.blocking, Backup(tree.home, tree.around.world.now())
     if request.with_secrets:
-        backup.parts, backup.has_secrets = PARTS, True
+        backup.include_secrets()
     path = await blocking(partial(backup.destination, Path(request.path)))
+    # As after a damaged database was moved away, or with a mistyped home.
+    if await blocking(path.exists) and await tree.around.database.read(export.is_unused):
+        raise Refusal(_NOTHING_YET.fill(home=tree.home.root, path=path), Cause.CONFLICT)
     await see_through(tree, backup.save(path))
     notes = [_WITH_SECRETS if request.with_secrets else _WITHOUT_SECRETS]
     if left_out := [clean_text(name, 300) for name in backup.left_out]:
