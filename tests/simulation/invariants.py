@@ -47,6 +47,8 @@ class Audit:
     requests: int = 0
     last_request_s: float = 0
     jumps_s: set = Factory(set)
+    # As it is stored, and so by the computer's clock of that time.
+    cool_until_s: float = 0
     tokens: int = 0
     served: set = Factory(set)
     titles: set = Factory(set)
@@ -218,21 +220,20 @@ def the_platform_is_treated_with_care(life, db):
     pairs = [pair for pair in pairwise([audit.last_request_s, *times]) if pair[0] not in audit.jumps_s]
     assert not (close := [(earlier, later) for earlier, later in pairs if later - earlier < 0.999]), close
     assert not [at_s for at_s in times if at_s > life.off_since.get("bilibili", at_s)]
-    assert not [
-        at_s for at_s in times for until_s, known_s in life.cool_downs.items() if known_s < at_s < until_s
-    ]
+    for until_s, known_s in life.cool_downs.items():
+        assert not [at_s for at_s in times if known_s < at_s < until_s], "asked during a cool-down"
     audit.requests, audit.last_request_s = (
         len(life.bilibili.requests),
         max([audit.last_request_s, *times[-1:]]),
     )
     for (note,) in db.execute("SELECT note FROM notes WHERE owner = 'link:bilibili'"):
-        until_s, now_s = (
-            json.loads(note).get("cool_until_s", 0) - life.machine.skew_s,
-            life.machine.true_now(),
-        )
+        stored_s, now_s = json.loads(note).get("cool_until_s", 0), life.machine.true_now()
+        until_s = stored_s - life.machine.skew_s
+        # Each is read once, or a clock that is set back would revive one that is long over.
         # One that ends further off was begun under a wrong clock.
-        if until_s - now_s <= 6 * HOUR_S:
-            life.cool_downs.setdefault(until_s, now_s)
+        if stored_s != audit.cool_until_s and until_s - now_s <= 6 * HOUR_S:
+            life.cool_downs[until_s] = now_s
+        audit.cool_until_s = stored_s
 
 
 def the_gate_holds(life, db):

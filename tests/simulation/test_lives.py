@@ -25,7 +25,7 @@ from tests.simulation.steps import (
     Watch,
     lives,
 )
-from tests.simulation.troubles import BreakSettings, DiskFills, Kill, Restart
+from tests.simulation.troubles import BilibiliFails, BreakSettings, DiskFills, Kill, Restart, SetClock, Sleep
 from tests.virtual_time import run_virtually
 
 
@@ -99,3 +99,11 @@ def test_every_actor_starts_on_a_full_disk():
 def test_a_start_with_unreadable_settings_carries_on_once_they_are_mended():
     steps = [BreakSettings(100), Restart(), Reshuffle(3), Wait(101), Reshuffle(5)]
     assert len(live(steps, seed=6, person=PEOPLE["hermit"]).cards) == 5
+
+
+def test_a_clock_that_is_set_back_does_not_revive_a_cool_down():
+    asking = [Restart(), Reshuffle(14), Reshuffle(14), Wait(30)]
+    steps = [SetClock(2 * 86_400), BilibiliFails("412", 1), *asking, Sleep(30), *asking]
+    steps += [Sleep(45), SetClock(0), Wait(1), *asking]
+    life = live(steps, seed=7, person=Person(sources=("bilibili",)))
+    assert life.bilibili.requests[-1][0] > max(life.audit.jumps_s)
