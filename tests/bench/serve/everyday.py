@@ -33,6 +33,8 @@ def measure(homes):
             }
             _use(running, homes)
             figures["memory_embedded_s"] = round(seconds(lambda: _embed_memory(running)))
+            # The worker has not left yet.
+            figures["embedding_peak_memory_mb"] = memory_mb(running.process.pid, "VmHWM")
             figures |= {"idle_after_use": _idle(running), "sigterm_s": _stop(running)}
         with daemon(home) as running:
             return figures | {"idle_after_restart": _idle(running)}
