@@ -4,6 +4,7 @@ from contextlib import contextmanager
 
 from playwright.sync_api import expect
 
+from storage.home import Home
 from tests.browser.test_model_pages import stock
 from tests.running import daemon, exported
 from tests.standins.critic import MODEL_SETTINGS
@@ -168,11 +169,13 @@ def test_what_a_model_thinks_waits_for_the_users_word_a_few_at_a_time(tmp_path, 
 def test_forgetting_previews_asks_and_erases_and_a_pause_shows_on_the_feed(tmp_path, open_page):
     with daemon(tmp_path) as running:
         begin(running)
+        Home(tmp_path).replaced("2027-01-01-000000").mkdir(parents=True)
         page = open_page(f"{running.url}/profile", "zh-CN")
         dialog = page.get_by_role("dialog")
         button(page, "科学").click()
         button(page.locator("#interest li", has_text="天文 第0期"), "忘掉").click()
         expect(dialog.get_by_text("无法恢复")).to_be_visible()
+        expect(dialog.get_by_text("自动备份")).to_contain_text("1")
         button(dialog, "永久忘掉").click()
         button(dialog, "好").click()
         expect(page.locator("#interest").get_by_role("link").first).to_have_text("天文 第1期")
