@@ -96,7 +96,7 @@ def test_the_report_holds_nothing_personal(tmp_path):
         checked = run(home, "doctor", "--live", "--report", report)
     written = report.read_text(encoding="utf-8")
     # What the user is shown names them, so the report had these to leave out.
-    for personal in ("home-of-wang", "wangs", blog_url):
+    for personal in ("home-of-wang", "wangs", blog_url.removeprefix("http://")):
         assert personal in checked.stdout and personal not in written
     cookie = site.cookie.partition("SESSDATA=")[2].partition("%2C")[0]
     for personal in (
