@@ -17,6 +17,7 @@ from actors.sources.importers.event_ids import stable_id
 from actors.sources.importers.formats import not_accepted
 from actors.sources.importers.reading import Reading, Record, Skipped, Unfinished
 from actors.sources.importers.times import LATEST_S
+from storage.damage import read_only
 from storage.home import cannot_write
 from storage.records import Event, EventKind
 from storage.wording import Refusal, Text
@@ -90,7 +91,7 @@ def _copy(file: io.BufferedReader, copy: Path, name: str) -> None:
 
 def _newest_visits(copy: Path, name: str) -> list[tuple[Any, ...]]:
     try:
-        with closing(sqlite3.connect(f"{copy.as_uri()}?mode=ro", uri=True)) as db:
+        with closing(read_only(copy)) as db:
             db.text_factory = lambda data: data.decode(errors="replace")
             db.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, 16 * contents.MEGABYTE)
             db.set_progress_handler(lambda: True, MAX_STEPS)
